@@ -1,0 +1,5 @@
+"""What does happen: simulators and solvers, with NumPy arrays as results."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
