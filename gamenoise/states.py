@@ -1,0 +1,117 @@
+"""States: one probability vector per player. Inside the package they are joined end to end."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+import sympy
+
+from gamenoise.errors import InputError, abridged
+from gamenoise.expressions import Value
+from gamenoise.table import Array, Floats, Integers, Table
+
+# The number of strategies of each player or population.
+Shape: TypeAlias = tuple[int, ...]
+
+# Sums may miss 1 by this much, as those of rounded floats do.
+SUM_TOLERANCE = 1e-6
+
+
+def offsets(shape: Shape) -> Integers:
+    """Where each player's vector starts in a flat state, and where the last one ends."""
+    return np.concatenate(([0], np.cumsum(shape))).astype(np.int64)
+
+
+def owners(shape: Shape) -> Integers:
+    """The player to whom each entry of a flat state belongs."""
+    return np.repeat(np.arange(len(shape)), shape)
+
+
+def independent(shape: Shape) -> Integers:
+    """The entries that Jacobians and covariances use: each player's strategies but the last."""
+    return np.delete(np.arange(sum(shape)), offsets(shape)[1:] - 1)
+
+
+def split(flat: Array, shape: Shape) -> list[Array]:
+    """Each player's part of the last axis."""
+    return np.split(flat, offsets(shape)[1:-1], axis=-1)
+
+
+def nested(flat: Floats, shape: Shape) -> Floats | list[Floats]:
+    """A flat state as users write it: one array if the players have equally many strategies."""
+    return flat.reshape(len(shape), -1) if len(set(shape)) == 1 else split(flat, shape)
+
+
+def totals(flat: Array, shape: Shape) -> Array:
+    """Each player's sum over the last axis."""
+    return np.add.reduceat(flat, offsets(shape)[:-1], axis=-1)
+
+
+def read_vectors(vectors: Value, shape: Shape, what: str) -> Table:
+    """One vector per player, flattened. A single vector stands for the same one for everybody."""
+    if len(set(shape)) == 1:
+        table = Table.read(vectors, what)
+        if table.shape in ((len(shape), shape[0]), (shape[0],)):
+            return table.rearranged(lambda a: np.broadcast_to(a, (len(shape), shape[0])).ravel())
+        found = f"an array of shape {table.shape}"
+    else:
+        rows = vectors if isinstance(vectors, Sequence | np.ndarray) else []
+        lengths = tuple(len(row) if isinstance(row, Sequence | np.ndarray) else 0 for row in rows)
+        if lengths == shape:
+            return Table.read([entry for row in rows for entry in row], what)
+        found = f"lengths {abridged(lengths)}"
+    raise InputError(
+        f"{what} must be one vector per player or population, of lengths {abridged(shape)}, "
+        f"not {found}. Two players with two strategies take [[0.5, 0.5], [0.5, 0.5]]."
+    )
+
+
+def read_state(state: Value, shape: Shape, what: str = "The state") -> Floats:
+    """The user's state as flat floats on the simplex."""
+    flat = read_vectors(state, shape, what).floats
+    sums = totals(flat, shape)
+    lowest = np.minimum.reduceat(flat, offsets(shape)[:-1])
+    for player in np.flatnonzero((lowest < 0) | (abs(sums - 1) > SUM_TOLERANCE))[:1]:
+        raise _off_simplex(what, player, split(flat, shape)[player])
+    scaled: Floats = flat / np.repeat(sums, shape)
+    return scaled
+
+
+def read_exact_state(state: Value, shape: Shape, what: str = "The state") -> Array:
+    """The user's state as flat SymPy expressions on the simplex. It may hold symbols."""
+    vectors = []
+    for player, vector in enumerate(split(read_vectors(state, shape, what).exact, shape)):
+        total = sympy.cancel(sympy.Add(*vector))
+        negative = any(entry.is_negative for entry in vector)
+        if negative or not total.is_number or abs(total - 1) > SUM_TOLERANCE:
+            raise _off_simplex(what, player, vector)
+        vectors.append(vector / total)
+    return np.concatenate(vectors)
+
+
+def nearest_counts(flat: Floats, shape: Shape, size: int) -> Integers:
+    """The nearest state of populations of `size` individuals, by largest remainders."""
+    counts = []
+    for share in split(flat * size, shape):
+        whole = np.floor(share).astype(np.int64)
+        whole[np.argsort(whole - share, kind="stable")[: size - whole.sum()]] += 1
+        counts.append(whole)
+    return np.concatenate(counts)
+
+
+def compositions(total: int, parts: int) -> Integers:
+    """Every way to share `total` among `parts`, one a row, in lexicographic order."""
+    rows = np.empty((1, 0), np.int64)
+    left = np.array([total])
+    for _ in range(parts - 1):
+        parent = np.repeat(np.arange(len(left)), left + 1)
+        share = np.arange(len(parent)) - (np.cumsum(left + 1) - left - 1)[parent]
+        rows, left = np.column_stack((rows[parent], share)), left[parent] - share
+    return np.column_stack((rows, left))
+
+
+def _off_simplex(what: str, player: int, vector: Array) -> InputError:
+    return InputError(
+        f"{what} must hold probabilities that are at least 0 and sum to 1, but vector "
+        f"{player + 1} is ({abridged(vector)}). Give a probability for every strategy."
+    )
