@@ -1,0 +1,1 @@
+"""The processes that play a game. Each is a definition only: no derivation and no simulation."""

@@ -1,0 +1,76 @@
+"""Evolution by imitation or by birth and death, one individual at a time."""
+
+from collections.abc import Mapping, Sequence
+from itertools import permutations
+from typing import Any
+
+from gamenoise.errors import unknown_name
+from gamenoise.expressions import Value
+from gamenoise.game import Game
+from gamenoise.processes.population import JumpProcess, Transition
+from gamenoise.processes.rules import RULES, Ceiling, Rule
+from gamenoise.processes.selection import Selection
+from gamenoise.processes.user_rates import UserRates
+from gamenoise.states import offsets, split
+from gamenoise.table import Array, Floats
+
+
+class Evolution(Selection, JumpProcess):
+    """A j turns into an i at the rate T = (1 - mutation) x_i x_j g + mutation x_j / (S - 1).
+
+    With payoffs p and selection w, the rule `"local"` has g = (1 + w (p_i - p_j)) / 2, `"fermi"`
+    has g = 1 / (1 + exp(-w (p_i - p_j))), and `"moran"` has g = f_i / sum_k x_k f_k with
+    f = 1 - w + w p. `"local"` at w = 1 is Eqs. 15 and 20 of Realpe-Gomez et al.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        rule: str | Rule = "local",
+        N: Value = None,
+        selection: Value = None,
+        mutation: Value = 0,
+        populations: int = 1,
+        self_interaction: bool = True,
+    ) -> None:
+        if not isinstance(rule, Rule):
+            if str(rule).lower() not in RULES:
+                raise unknown_name("rule", rule, RULES)
+            rule = RULES[rule.lower()]
+        super().__init__(game, N, selection, mutation, populations, self_interaction, rule=rule)
+
+    @staticmethod
+    def from_rates(
+        strategies: Sequence[Any], rates: Mapping[tuple[str, str], Value], N: Value = None
+    ) -> UserRates:
+        """The user's own rates T, keyed (from, to); a strategy's name stands for its frequency.
+
+        For several populations give one list of names for each.
+        """
+        return UserRates(strategies, rates, N)
+
+    @property
+    def rule(self) -> Rule:
+        rule: Rule = self.options["rule"]
+        return rule
+
+    @property
+    def name(self) -> str:
+        return f"evolution by the {self.rule} rule"
+
+    def selection_ceiling(self, states: Floats, payoffs: Floats) -> Ceiling:
+        return self.rule.ceiling(states, payoffs)
+
+    def transitions(self, state: Array) -> list[Transition]:
+        w, mutation = self.selection, self.mutation
+        vectors, payoffs = split(state, self.shape), split(self.payoffs(state), self.shape)
+        return [
+            Transition(
+                start + j,
+                start + i,
+                (1 - mutation) * x[i] * x[j] * self.rule.switch(x, p, i, j, w)
+                + mutation * x[j] / (len(x) - 1),
+            )
+            for start, x, p in zip(offsets(self.shape).tolist(), vectors, payoffs, strict=False)
+            for i, j in permutations(range(len(x)), 2)
+        ]

@@ -1,0 +1,246 @@
+"""What every process has: parameters that may be symbols, and a state space."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, ClassVar, Literal, NoReturn, Self, TypeAlias
+
+import numpy as np
+import sympy
+from sympy.logic.boolalg import Boolean
+
+from gamenoise.errors import InputError, abridged, unknown_name
+from gamenoise.expressions import Value, exact
+from gamenoise.game import Game
+from gamenoise.processes.parameters import Parameter
+from gamenoise.processes.variables import state_variables
+from gamenoise.states import Shape
+from gamenoise.table import Array, Floats, Table, require_values
+
+Time: TypeAlias = Literal["discrete", "continuous"]
+
+
+class Process(ABC):
+    """An immutable model. `subs` and `free` give new ones."""
+
+    time: ClassVar[Time]
+    time_unit: ClassVar[str]
+    parameters: ClassVar[Mapping[str, Parameter]]
+
+    game: Game | None
+    given: Mapping[str, Table]
+    options: Mapping[str, Any]
+
+    def __init__(
+        self, game: Game | None, given: Mapping[str, Value], options: Mapping[str, Any]
+    ) -> None:
+        tables = {name: _read(name, value) for name, value in given.items()}
+        vars(self).update(game=game, given=tables, options=dict(options))
+        self._check()
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """What a report calls the process."""
+
+    @property
+    @abstractmethod
+    def strategies(self) -> tuple[tuple[str, ...], ...]:
+        """The labels of each player's or population's strategies."""
+
+    @property
+    @abstractmethod
+    def imitative(self) -> bool:
+        """Whether the rest points are the states in which all strategies in use earn the same."""
+
+    @cached_property
+    def shape(self) -> Shape:
+        """The number of strategies of each player or population."""
+        return tuple(map(len, self.strategies))
+
+    @cached_property
+    def variables(self) -> tuple[tuple[sympy.Symbol, ...], ...]:
+        """A symbol for each player's strategies but the last."""
+        return state_variables(self.strategies, self.names)
+
+    @cached_property
+    def general_state(self) -> Array:
+        """The flat state in terms of `variables`."""
+        return np.array([x for own in self.variables for x in (*own, 1 - sympy.Add(*own))], object)
+
+    @property
+    def names(self) -> list[str]:
+        """Everything that `subs` and `free` accept."""
+        return list(dict.fromkeys([*self.parameters, *(n for t in self._tables for n in t.names)]))
+
+    @cached_property
+    def symbols(self) -> dict[str, sympy.Symbol]:
+        """The symbols that have no value, by name."""
+        tables = [*map(self.table, self.given), *([self.game.table] if self.game else [])]
+        return dict(sorted(item for table in tables for item in table.symbols.items()))
+
+    @cached_property
+    def values(self) -> dict[str, sympy.Expr]:
+        """The number behind each name that has one. Per-player keywords are left out."""
+        found = {name: value for table in self._tables for name, value in table.values.items()}
+        for name in self.given.keys() & self.parameters.keys():
+            table = self.table(name)
+            if table.shape == () and not table.symbols:
+                found[name] = table.first
+        return dict(sorted(found.items()))
+
+    @property
+    def assumptions(self) -> Boolean:
+        """The ranges of the parameters that still hold symbols."""
+        return sympy.And(
+            *(
+                parameter.condition(value)
+                for name, parameter in self.parameters.items()
+                if name in self.given and self.table(name).symbols
+                for value in set(self.table(name).exact.flat)
+            )
+        )
+
+    @property
+    def size(self) -> sympy.Expr:
+        """The N of the fluctuations sqrt(N) (z - z*): the first player's, if they differ."""
+        return self.table("N").first
+
+    def table(self, name: str) -> Table:
+        """A keyword's value, with the other keywords that it mentions filled in."""
+        table = self.given[name]
+        mentioned = table.symbols.keys() & self.given.keys() - {name}
+        if not mentioned:
+            return table
+        return Table(table.exact).subs({n: self.given[n].first for n in mentioned})
+
+    def exact(self, name: str) -> Array:
+        """A keyword's value for each player, as SymPy expressions."""
+        return np.broadcast_to(self.table(name).exact, len(self.shape))
+
+    def floats(self, name: str) -> Floats:
+        """A keyword's value for each player."""
+        return np.broadcast_to(self.table(name).floats, len(self.shape))
+
+    def require_values(self, *, size: bool = True) -> None:
+        """Refuse numerical work while a symbol has no value. Theory can do without N."""
+        optional = {} if size else self.table("N").symbols
+        require_values({n: s for n, s in self.symbols.items() if n not in optional})
+
+    def resolve_time(self, time: Time | None) -> Time:
+        """The kind of time to work in: the process's own, or the flow that a map tends to."""
+        allowed = list(dict.fromkeys([self.time, "continuous"]))
+        if time is not None and time not in allowed:
+            raise unknown_name("kind of time for this process", time, allowed)
+        return time or self.time
+
+    def strategy_index(self, strategy: int | str, player: int = 0) -> int:
+        """The position of a strategy that is given by index or by label."""
+        labels = self.strategies[player]
+        if isinstance(strategy, int | np.integer) and 0 <= strategy < len(labels):
+            return int(strategy)
+        if isinstance(strategy, str) and strategy in labels:
+            return labels.index(strategy)
+        raise unknown_name("strategy", strategy, labels)
+
+    def subs(self, values: Mapping[Any, Value] | None = None, /, **named: Value) -> Self:
+        """The model with values, or new values, for keywords and symbols."""
+        changes = {str(name): value for name, value in {**(values or {}), **named}.items()}
+        for name in changes.keys() - set(self.names):
+            raise unknown_name("parameter", name, self.names)
+        keywords = {n: _read(n, changes.pop(n)) for n in list(changes) if self._is_keyword(n)}
+        numbers = {name: exact(value, name) for name, value in changes.items()}
+        game = self.game
+        if game is not None and numbers.keys() & game.table.names.keys():
+            game = replace(game, table=game.table.subs(numbers))
+        given = {name: table.subs(numbers) for name, table in self.given.items()}
+        return self._with(game, self._overwritten(given, keywords))
+
+    def free(self, name: str) -> Self:
+        """The model in which `name` is a symbol again, as `model.symbols[name]`."""
+        if name not in self.names:
+            raise unknown_name("parameter", name, self.names)
+        if name in self.symbols:
+            return self
+        if not self._is_keyword(name):
+            game = self.game and replace(self.game, table=self.game.table.free(name))
+            return self._with(game, {n: table.free(name) for n, table in self.given.items()})
+        if len(set(self.table(name).exact.flat)) > 1:
+            raise InputError(
+                f"{name} differs between players ({abridged(self.table(name).exact.flat)}), so it "
+                f'is not one parameter. Write it with a symbol, as in {name}=["k", "2*k"].'
+            )
+        return self.subs({name: sympy.Symbol(name)})
+
+    @property
+    def _tables(self) -> list[Table]:
+        return [*self.given.values(), *([self.game.table] if self.game else [])]
+
+    def _is_keyword(self, name: str) -> bool:
+        return name in self.parameters
+
+    def _overwritten(self, given: dict[str, Table], new: dict[str, Table]) -> dict[str, Table]:
+        return given | new
+
+    def _with(self, game: Game | None, given: Mapping[str, Value], **options: Any) -> Self:
+        model = object.__new__(type(self))
+        Process.__init__(model, game, given, {**self.options, **options})
+        return model
+
+    def _shown(self, name: str) -> Any:
+        table = self.table(name)
+        return tuple(table.exact) if table.shape else table.first
+
+    def _check(self) -> None:
+        for name in self.game.symbols if self.game else ():
+            if self._is_keyword(name):
+                raise InputError(
+                    f"The payoff symbol {name} has the name of the {self.parameters[name].meaning}."
+                    f' Rename it, for example with game.subs({name}="{name}_0").'
+                )
+        for name, table in self.given.items():
+            if name in table.symbols and (table.shape or not table.first.is_Symbol):
+                raise InputError(f"{name} cannot be written in terms of itself. Use a new symbol.")
+            for other in table.symbols.keys() & self.given.keys() - {name}:
+                source = self.given[other]
+                if source.shape or source.symbols.keys() & self.given.keys() - {other}:
+                    raise InputError(
+                        f"{name} mentions {other}, which is not one plain value. Write it out."
+                    )
+            if name in self.parameters:
+                self.parameters[name].check(name, self.table(name), len(self.shape))
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"A model is immutable. Use model.subs({name}=...) for a new one.")
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    @property
+    def _identity(self) -> tuple[Any, ...]:
+        return self.game, *sorted(self.given.items()), *sorted(self.options.items())
+
+    def __repr__(self) -> str:
+        settings = {name: self._shown(name) for name in self.given} | dict(self.options)
+        parts = [*([self.game] if self.game else []), *(f"{n}={v}" for n, v in settings.items())]
+        return f"{type(self).__name__}({', '.join(map(str, parts))})"
+
+
+def require_game(game: object) -> Game:
+    """Refuse a bare matrix, which does not say which game is meant."""
+    if not isinstance(game, Game):
+        raise InputError(
+            f"A process needs a Game, not a {type(game).__name__}. Say which game is meant with "
+            "Game.symmetric(A), Game.zero_sum(A) or Game.bimatrix(A, B)."
+        )
+    return game
+
+
+def _read(name: str, value: Value) -> Table:
+    if isinstance(value, Table):
+        return value
+    return Table.read(sympy.Symbol(name) if value is None else value, name)
