@@ -1,0 +1,1 @@
+"""Exact stochastic simulation: the plumbing that all processes share, and their kernels."""

@@ -1,0 +1,37 @@
+"""How kernels are compiled and cached."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so they can do without reference counts, which cost more than a step.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+
+
+def inlined(function: Function) -> Function:
+    """A part of a kernel that is copied into its callers."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def kernel(function: Function, variant: str = "") -> Function:
+    """An entry point that releases the GIL and is cached on disk, under its name and `variant`."""
+    # Numba watches only the file of the entry point, so the name stands for all the others.
+    function.__qualname__ = f"{function.__name__}_{variant}_{_source_digest()}"
+    dispatcher: Any = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # neither the install nor the user's cache folder is writable
+        dispatcher.enable_caching()
+    return cast(Function, dispatcher)
+
+
+@cache
+def _source_digest() -> str:
+    sources = sorted(Path(__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]

@@ -1,0 +1,80 @@
+"""Stochastic trajectories."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import sympy
+
+from gamenoise.errors import InputError
+from gamenoise.expressions import Value, exact
+from gamenoise.limits import whole_number
+from gamenoise.numeric.simulation.families import engine_for, starting_point, unit
+from gamenoise.numeric.simulation.runs import new_runs, require_room
+from gamenoise.numeric.simulation.scheduling import finish
+from gamenoise.numeric.simulation.streams import Seed
+from gamenoise.processes.process import Process
+from gamenoise.table import Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ensemble:
+    """`states[run, time, k]` at `times`, with k over all players' probabilities."""
+
+    model: Process
+    times: Floats
+    states: Floats
+
+    def __repr__(self) -> str:
+        runs, times, size = self.states.shape
+        return (
+            f"<{runs} runs of {self.model.name}: {size} probabilities at {times} times "
+            f"from 0 to {self.times[-1]:g} {self.model.time_unit}>"
+        )
+
+
+def simulate(
+    model: Process,
+    start: Value,
+    duration: Value,
+    runs: int = 1,
+    every: Value = 1,
+    seed: Seed = None,
+    workers: int | None = None,
+) -> Ensemble:
+    """Play the exact process, and keep the states at the times 0, every, 2 every, ..., duration.
+
+    The last interval is shorter if `every` does not divide the duration. A seed gives the same
+    run k whatever `runs` and `workers` are. All cores work by default.
+    """
+    point = starting_point(model, start)
+    runs = whole_number(runs, "runs")
+    duration, every = read_time(model, duration, "duration"), read_time(model, every, "every")
+    if every == 0:
+        raise InputError("every must be positive, not 0. Use every=duration to keep only the ends.")
+    intervals = int(sympy.ceiling(duration / every))
+    require_room(runs, (intervals + 1.0) * (len(point) + 1 / runs))
+    numerator, denominator = map(float, every.as_numer_denom())
+    times = np.append(np.arange(intervals) * numerator / denominator, float(duration))
+    engine = engine_for(model)
+    state = engine.internal(point)
+    ensemble = new_runs(np.broadcast_to(state, (runs, len(state))), seed, times, len(point))
+    states = finish(engine, ensemble, workers=workers).frames
+    if unit(model) != 1:
+        states /= unit(model)
+    return Ensemble(model, times, states)
+
+
+# Up to here a float counts whole updates exactly.
+LONGEST_TIME = 2**53
+
+
+def read_time(model: Process, value: Value, name: str) -> sympy.Expr:
+    """A length of the model's time, which is a whole number if that time is discrete."""
+    time = exact(value, name)
+    whole = model.time == "discrete"
+    if not (time.is_number and 0 <= time <= LONGEST_TIME and (time.is_integer or not whole)):
+        raise InputError(
+            f"{name} must be a {'whole ' * whole}number of {model.time_unit} from 0 to "
+            f"{LONGEST_TIME:.0e}, not {value!r}."
+        )
+    return time

@@ -1,0 +1,37 @@
+"""The engine and the units of each family of processes."""
+
+from gamenoise.errors import InputError
+from gamenoise.expressions import Value
+from gamenoise.numeric.simulation.engine import Engine
+from gamenoise.processes.learning import Learning
+from gamenoise.processes.population import Population
+from gamenoise.processes.process import Process
+from gamenoise.states import nearest_counts, read_state
+from gamenoise.table import Array
+
+
+def engine_for(model: Process) -> Engine:
+    """The simulator of a model. Each family's kernels are imported when first needed."""
+    model.require_values()
+    if isinstance(model, Learning):
+        from gamenoise.numeric.simulation.learning.engine import LearningEngine
+
+        return LearningEngine(model)
+    raise InputError(f"There is no simulator for a {type(model).__name__}.")
+
+
+def unit(model: Process) -> int:
+    """What a probability of 1 is in the units of a run: N individuals, or 1 for learners."""
+    return int(model.size) if isinstance(model, Population) else 1
+
+
+def starting_point(model: Process, start: Value) -> Array:
+    """The user's start, flat and in the units of a run."""
+    if not isinstance(model, Process):
+        raise InputError(
+            f"A simulation needs a process, not a {type(model).__name__}. "
+            "Make one with Learning(game, ...) or Evolution(game, ...)."
+        )
+    model.require_values()
+    flat = read_state(start, model.shape, "The start")
+    return nearest_counts(flat, model.shape, unit(model)) if isinstance(model, Population) else flat

@@ -1,0 +1,155 @@
+"""Runs side by side. A lane whose run has ended takes the next one that is waiting."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from gamenoise.numeric.simulation.compiling import inlined, kernel
+from gamenoise.numeric.simulation.packs import PACK, buffer, flags, load, padded, store
+from gamenoise.numeric.simulation.runs import ABOVE, ABSORBED, BELOW, RUNNING, TIMED_OUT, Runs
+from gamenoise.numeric.simulation.stopping import Stop, gauge
+from gamenoise.numeric.simulation.streams import Words
+from gamenoise.table import Floats, Integers
+
+IDLE = -1
+
+
+class Lanes(NamedTuple):
+    """`width` runs in progress. Entry k of a lane's state is `values[places[k] + lane]`.
+
+    The other arrays have one entry a lane, and room for a whole last pack.
+    """
+
+    width: int
+    values: Floats
+    places: Integers
+    clocks: Floats
+    until: Floats
+    absorbed: Integers
+    streams: Words
+    gauges: Floats
+    runs: Integers
+
+
+# step(rule, lanes, stop) takes every lane one update or event further. It adds to `clocks` but
+# never passes `until`, draws from the lane's `streams` alone, and sets `absorbed` to 1 where
+# nothing can happen any more. It may take several events if none but the last meets the stop.
+# Lanes whose `runs` are IDLE hold zeros or an old state, and may be stepped or left.
+Step: TypeAlias = Callable[[Any, Lanes, Stop], None]
+# (rule, lanes, stop, runs, waiting, steps) -> how many of the waiting runs were begun.
+Kernel: TypeAlias = Callable[[Any, Lanes, Stop, Runs, Integers, int], int]
+
+
+def new_lanes(width: int, size: int) -> Lanes:
+    """Lanes for states of `size` entries, each entry in a row of whole packs."""
+    return lanes_over(width, buffer(size * padded(width)), np.arange(size) * padded(width))
+
+
+def lanes_over(width: int, values: Floats, places: Integers) -> Lanes:
+    """Lanes for states that are laid out as an engine likes."""
+    return Lanes(
+        width=width,
+        values=values,
+        places=places,
+        clocks=buffer(width),
+        until=buffer(width),
+        absorbed=buffer(width, np.int64),
+        streams=buffer(width, np.uint64),
+        gauges=buffer(width),
+        runs=np.full(width + PACK, IDLE, np.int64),
+    )
+
+
+@cache
+def lane_kernel(step: Step) -> Kernel:
+    """The compiled loop around an `inlined` step, whose name must be its own.
+
+    It returns after `steps` steps, or when half of the lanes are idle, with all states back in
+    `runs`. So it does not matter to a run how the work is cut into calls.
+    """
+
+    def advance(
+        rule: Any, lanes: Lanes, stop: Stop, runs: Runs, waiting: Integers, steps: int
+    ) -> int:
+        begun = busy = lanes.width
+        for lane in range(lanes.width):
+            _begin(lanes, lane, runs, waiting[lane])
+        while True:
+            for first in range(0, lanes.width, PACK):
+                renewed = True
+                # A run that takes over a lane may have to stop or record before its first step.
+                while renewed:
+                    due, renewed, lane = _due(lanes, first, stop), False, first
+                    while due:
+                        if due & 1 and _attend(lanes, lane, stop, runs):
+                            _put_back(lanes, lane, runs)
+                            if begun < len(waiting):
+                                _begin(lanes, lane, runs, waiting[begun])
+                                begun, renewed = begun + 1, True
+                            else:
+                                busy -= 1
+                        due, lane = due >> 1, lane + 1
+            if steps <= 0 or 2 * busy <= lanes.width:
+                break
+            step(rule, lanes, stop)
+            steps -= 1
+        for lane in range(lanes.width):
+            if lanes.runs[lane] != IDLE:
+                _put_back(lanes, lane, runs)
+        return begun
+
+    return kernel(advance, step.__name__)
+
+
+@inlined
+def _due(lanes: Lanes, first: int, stop: Stop) -> int:
+    """One bit for each lane of a pack that has to stop or record."""
+    level = gauge(stop, lanes.values, lanes.places, first)
+    store(lanes.gauges, first, level)
+    stopped = (level > stop.high) | (level < stop.low) | (load(lanes.absorbed, first) != 0)
+    marked = load(lanes.clocks, first) >= load(lanes.until, first)
+    due: int = flags((stopped | marked) & (load(lanes.runs, first) != IDLE))
+    return due
+
+
+@inlined
+def _attend(lanes: Lanes, lane: int, stop: Stop, runs: Runs) -> bool:
+    """Record the marks that a lane has reached, and say whether its run has ended."""
+    run, absorbed = lanes.runs[lane], lanes.absorbed[lane] != 0
+    mark = runs.marked[run]
+    while mark < len(runs.marks) and (absorbed or runs.marks[mark] <= lanes.clocks[lane]):
+        for k in range(runs.frames.shape[2]):
+            runs.frames[run, mark, k] = lanes.values[lanes.places[k] + lane]
+        mark += 1
+    runs.marked[run] = mark
+    if lanes.gauges[lane] > stop.high:
+        runs.outcomes[run] = ABOVE
+    elif lanes.gauges[lane] < stop.low:
+        runs.outcomes[run] = BELOW
+    elif absorbed:
+        runs.outcomes[run] = ABSORBED
+    elif mark == len(runs.marks):
+        runs.outcomes[run] = TIMED_OUT
+    else:
+        lanes.until[lane] = runs.marks[mark]
+    return bool(runs.outcomes[run] != RUNNING)
+
+
+@inlined
+def _begin(lanes: Lanes, lane: int, runs: Runs, run: int) -> None:
+    for k in range(len(lanes.places)):
+        lanes.values[lanes.places[k] + lane] = runs.states[run, k]
+    lanes.runs[lane], lanes.absorbed[lane] = run, 0
+    lanes.clocks[lane], lanes.until[lane] = runs.clocks[run], runs.marks[runs.marked[run]]
+    lanes.streams[lane] = runs.streams[run]
+
+
+@inlined
+def _put_back(lanes: Lanes, lane: int, runs: Runs) -> None:
+    run = lanes.runs[lane]
+    for k in range(len(lanes.places)):
+        runs.states[run, k] = lanes.values[lanes.places[k] + lane]
+    runs.clocks[run], runs.gauges[run] = lanes.clocks[lane], lanes.gauges[lane]
+    runs.streams[run], lanes.runs[lane] = lanes.streams[lane], IDLE

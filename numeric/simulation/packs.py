@@ -1,0 +1,214 @@
+"""Packs: `PACK` numbers that compiled code treats as one, with the processor's vector instructions.
+
+A pack holds floats, 64-bit words or truth values. The usual operators work entry by entry, and
+a plain number on either side stands for a pack full of it. On words `>>` shifts in zeros and
+comparisons are signed. LLVM splits packs to fit the processor, so any processor will do.
+
+Unlike a loop left to the vectoriser, a pack gives every entry the same instructions. That is why
+a run does not depend, even in its last bit, on which runs are beside it.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.typing import DTypeLike
+
+from gamenoise.table import Array
+
+PACK = 8
+_CACHE_LINE = 64
+
+# Packs exist only inside compiled code.
+Pack: TypeAlias = Any
+
+
+def padded(count: int) -> int:
+    """The least whole number of packs that holds `count` entries, in entries."""
+    return -(-count // PACK) * PACK
+
+
+def buffer(count: int, dtype: DTypeLike = np.float64) -> Array:
+    """Zeros that start on a cache line, with room for a pack that begins at the last of them."""
+    spare = np.zeros(count + PACK + _CACHE_LINE // 8, dtype)
+    start = -spare.__array_interface__["data"][0] % _CACHE_LINE // 8
+    return spare[start : start + count + PACK]
+
+
+class _PackType(types.Type):
+    def __init__(self, entry: Any, element: Any, code: str) -> None:
+        self.entry, self.vector, self.code = entry, ir.VectorType(element, PACK), f"v{PACK}{code}"
+        super().__init__(f"Pack({entry})")
+
+
+_FLOATS = _PackType(types.float64, ir.DoubleType(), "f64")
+_WORDS = _PackType(types.int64, ir.IntType(64), "i64")
+_TRUTHS = _PackType(types.boolean, ir.IntType(1), "i1")
+
+register_model(_PackType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.vector))
+
+_instruction: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
+
+
+def _common(*kinds: Any) -> _PackType:
+    """The pack that these packs or numbers are all turned into."""
+    packs = [kind for kind in kinds if isinstance(kind, _PackType)]
+    return packs[0] if packs else _FLOATS if isinstance(kinds[0], types.Float) else _WORDS
+
+
+def _spread(context: Any, builder: Any, value: Any, kind: Any, pack: _PackType) -> Any:
+    if isinstance(kind, _PackType):
+        return value
+    index = ir.IntType(32)
+    entry = context.cast(builder, value, kind, pack.entry)
+    first = builder.insert_element(pack.vector(ir.Undefined), entry, index(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(index, PACK)(None))
+
+
+def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    signature = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), values)
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, target: Any) -> Any:
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [index]), target.as_pointer())
+
+
+def _define_operator(function: Any, emit: Callable[..., Any], result: Any = None) -> None:
+    def typer(left: Any, right: Any) -> Any:
+        packs = {kind for kind in (left, right) if isinstance(kind, _PackType)}
+        return (result or packs.pop()) if len(packs) == 1 else None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pack = _common(*signature.args)
+        pairs = zip(values, signature.args, strict=True)
+        return emit(builder, pack == _FLOATS, *(_spread(context, builder, *p, pack) for p in pairs))
+
+    type_callable(function)(lambda _: typer)
+    for kinds in (_PackType, _PackType), (_PackType, types.Number), (types.Number, _PackType):
+        lower_builtin(function, *kinds)(lower)
+
+
+def _define_arithmetic(name: str, on_floats: str, on_words: str) -> None:
+    def emit(builder: Any, floats: bool, left: Any, right: Any) -> Any:
+        if floats:
+            return getattr(builder, on_floats)(left, right, flags=["contract"])
+        return getattr(builder, on_words)(left, right)
+
+    _define_operator(getattr(operator, f"__{name}__"), emit)
+    _define_operator(getattr(operator, f"__i{name}__"), emit)
+
+
+def _define_comparison(function: Any, sign: str) -> None:
+    def emit(builder: Any, floats: bool, left: Any, right: Any) -> Any:
+        return (builder.fcmp_ordered if floats else builder.icmp_signed)(sign, left, right)
+
+    _define_operator(function, emit, _TRUTHS)
+
+
+for _arithmetic in (
+    ("add", "fadd", "add"),
+    ("sub", "fsub", "sub"),
+    ("mul", "fmul", "mul"),
+    ("truediv", "fdiv", ""),
+    ("and", "", "and_"),
+    ("or", "", "or_"),
+    ("xor", "", "xor"),
+    ("lshift", "", "shl"),
+    ("rshift", "", "lshr"),
+):
+    _define_arithmetic(*_arithmetic)
+for _name, _sign in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
+    _define_comparison(getattr(operator, _name), _sign)
+
+
+def _unary(result: _PackType, emit: Callable[[Any, Any], Any]) -> Callable[[Pack], Pack]:
+    def typer(_: Any, pack: Any) -> Any:
+        return result(pack), lambda _, builder, __, values: emit(builder, values[0])
+
+    return _instruction(typer)
+
+
+def _native(name: str, pack: _PackType) -> Callable[[Pack], Pack]:
+    return _unary(pack, lambda b, value: _call(b, f"llvm.{name}.{pack.code}", pack.vector, value))
+
+
+sqrt = _native("sqrt", _FLOATS)
+floor = _native("floor", _FLOATS)
+absolute = _native("fabs", _FLOATS)
+count_ones = _native("ctpop", _WORDS)
+negated = _unary(_TRUTHS, lambda builder, value: builder.not_(value))
+from_bits = _unary(_FLOATS, lambda builder, value: builder.bitcast(value, _FLOATS.vector))
+to_bits = _unary(_WORDS, lambda builder, value: builder.bitcast(value, _WORDS.vector))
+to_floats = _unary(_FLOATS, lambda builder, value: builder.sitofp(value, _FLOATS.vector))
+to_words = _unary(_WORDS, lambda builder, value: builder.fptosi(value, _WORDS.vector))
+
+
+@_instruction
+def spread(_: Any, number: Any) -> Any:
+    """A pack full of one number."""
+    pack = _common(number)
+    return pack(number), lambda context, b, _, values: _spread(context, b, values[0], number, pack)
+
+
+@_instruction
+def where(_: Any, truths: Any, yes: Any, no: Any) -> Any:
+    """Entry by entry, `yes` or `no`, each of which is a pack or a number."""
+    pack = _common(yes, no)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pairs = zip(values[1:], signature.args[1:], strict=True)
+        return builder.select(values[0], *(_spread(context, builder, *p, pack) for p in pairs))
+
+    return pack(truths, yes, no), emit
+
+
+@_instruction
+def flags(_: Any, truths: Any) -> Any:
+    """A number whose bit i is entry i: true if any entry is."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.zext(builder.bitcast(values[0], ir.IntType(PACK)), ir.IntType(64))
+
+    return types.int64(truths), emit
+
+
+@_instruction
+def load(_: Any, array: Any, start: Any) -> Any:
+    """The pack that begins at a flat position of a contiguous array. Bounds are not checked."""
+    pack = _common(array.dtype)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, array, *values, pack.vector), align=8)
+
+    return pack(array, types.intp), emit
+
+
+@_instruction
+def store(_: Any, array: Any, start: Any, pack: Any) -> Any:
+    """The reverse of `load`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = _address(context, builder, array, *values[:2], pack.vector)
+        builder.store(values[2], address, align=8)
+
+    return (types.void(array, types.intp, pack), emit) if pack == _common(array.dtype) else None
+
+
+@_instruction
+def append(_: Any, array: Any, start: Any, pack: Any, truths: Any) -> Any:
+    """Store the chosen entries side by side, and give the position after the last."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, array, *values[:2], pack.vector.element)
+        name = f"llvm.masked.compressstore.{pack.code}"
+        _call(builder, name, ir.VoidType(), values[2], address, values[3])
+        chosen = builder.ctpop(builder.bitcast(values[3], ir.IntType(PACK)))
+        return builder.add(values[1], builder.zext(chosen, values[1].type))
+
+    return types.intp(array, types.intp, pack, truths), emit

@@ -1,0 +1,49 @@
+"""The result of `passage_time`, whatever the method."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import mpmath
+import numpy as np
+from numpy.typing import NDArray
+
+from gamenoise.processes.process import Process
+from gamenoise.table import Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PassageTime:
+    """The mean time to leave a region, with its standard error: floats, or mpmath numbers.
+
+    A simulation also gives each run's `times`, the flat state in which it ended (`ends`) and
+    whether it had `stopped` by then. A run that had not is censored: it enters the mean with
+    the time limit, which makes the mean a lower bound.
+    """
+
+    model: Process
+    method: str
+    mean: Any
+    stderr: Any
+    times: Floats | None = None
+    ends: Floats | None = None
+    stopped: NDArray[np.bool_] | None = None
+
+    @property
+    def censored(self) -> int:
+        """The number of runs that had not left by the time limit."""
+        return 0 if self.stopped is None else int(np.count_nonzero(~self.stopped))
+
+    @property
+    def lower_bound(self) -> bool:
+        """Whether the true mean is larger than what `mean` estimates."""
+        return self.censored > 0
+
+    def __repr__(self) -> str:
+        mean, stderr = (
+            mpmath.nstr(mpmath.mpf(self.mean), 6),
+            mpmath.nstr(mpmath.mpf(self.stderr), 2),
+        )
+        value = f"{'at least ' * self.lower_bound}{mean}{f' +- {stderr}' * bool(self.stderr)}"
+        source = self.method if self.times is None else f"{len(self.times)} runs"
+        censored = f", {self.censored} censored" * self.lower_bound
+        return f"<mean passage time {value} {self.model.time_unit} ({source}{censored})>"

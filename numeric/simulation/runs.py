@@ -1,0 +1,63 @@
+"""An ensemble of runs: all that is needed to take each of them further."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gamenoise.limits import require_memory
+from gamenoise.numeric.simulation.streams import Seed, Words, new_streams
+from gamenoise.table import Floats, Integers
+
+# How a run ended: above the stop's high level, below its low one, in a state that nothing
+# leaves, or at the last of the marks.
+RUNNING, ABOVE, BELOW, ABSORBED, TIMED_OUT = range(5)
+
+
+class Runs(NamedTuple):
+    """Arrays with one row a run, which engines update in place.
+
+    `states` are an engine's internal states, `clocks` the elapsed times and `gauges` the stop's
+    gauge where the run ended. At each of the times `marks` a run copies the start of its state
+    to `frames[run, mark]`; `marked` counts these, and at the last mark the run ends.
+    """
+
+    states: Floats
+    clocks: Floats
+    gauges: Floats
+    outcomes: Integers
+    streams: Words
+    marks: Floats
+    marked: Integers
+    frames: Floats
+
+
+def new_runs(
+    states: Floats, seed: Seed, marks: Floats | float = math.inf, recorded: int = 0
+) -> Runs:
+    """Runs from a copy of each row of `states`, recording their first `recorded` entries.
+
+    A single mark is a time limit.
+    """
+    marks = np.array(marks, float, ndmin=1)
+    count, size = states.shape
+    require_room(count, size + len(marks) * recorded)
+    return Runs(
+        states=np.array(states, float, order="C"),
+        clocks=np.zeros(count),
+        gauges=np.zeros(count),
+        outcomes=np.full(count, RUNNING, np.int64),
+        streams=new_streams(seed, count),
+        marks=marks,
+        marked=np.zeros(count, np.int64),
+        frames=np.empty((count, len(marks), recorded)),
+    )
+
+
+def require_room(count: int, numbers: float) -> None:
+    """Refuse `count` runs that keep so many numbers each, if they would not fit in memory."""
+    require_memory(
+        8.0 * count * (numbers + len(Runs._fields)),
+        f"Keeping {numbers:.6g} numbers for each of {count:,} runs",
+        "Ask for fewer runs, or record less often with every=",
+    )

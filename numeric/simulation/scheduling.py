@@ -1,0 +1,83 @@
+"""Threads, and slices of work so short that Ctrl-C is prompt and progress shows."""
+
+import os
+import time
+from collections.abc import Iterator
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from threading import Event
+
+import numpy as np
+
+from gamenoise.limits import whole_number
+from gamenoise.numeric.simulation.engine import Engine
+from gamenoise.numeric.simulation.progress import Progress
+from gamenoise.numeric.simulation.runs import RUNNING, Runs
+from gamenoise.numeric.simulation.stopping import NEVER, Stop
+from gamenoise.table import Integers
+
+SLICE_SECONDS = 0.05
+_GROWTH = 16
+
+
+def finish(engine: Engine, runs: Runs, stop: Stop = NEVER, workers: int | None = None) -> Runs:
+    """Take every run that is still RUNNING to its end, in place, on all cores by default."""
+    waiting = np.flatnonzero(runs.outcomes == RUNNING)
+    threads = min(worker_count(workers), len(waiting))
+    with Progress(lambda: _share_done(runs)) as progress:
+        if threads <= 1:
+            for _ in _slices(engine, runs, stop, waiting):
+                progress.show()
+        else:
+            shares = np.array_split(waiting, threads)
+            _in_threads([_slices(engine, runs, stop, share) for share in shares], progress)
+    return runs
+
+
+def worker_count(workers: int | None) -> int:
+    """The number of threads: as asked, or the cores that this process may use."""
+    if workers is not None:
+        return whole_number(workers, "workers")
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _slices(engine: Engine, runs: Runs, stop: Stop, waiting: Integers) -> Iterator[None]:
+    """Finish the waiting runs, pausing about every SLICE_SECONDS."""
+    steps, workspace = 1, None
+    while len(waiting):
+        width = min(engine.width, len(waiting))
+        if workspace is None or workspace.lanes.width != width:
+            workspace = engine.workspace(width)
+        started = time.perf_counter()
+        begun = workspace.kernel(workspace.rule, workspace.lanes, stop, runs, waiting, steps)
+        seconds = time.perf_counter() - started
+        unfinished = waiting[:begun][runs.outcomes[waiting[:begun]] == RUNNING]
+        waiting = waiting[begun - len(unfinished) :]
+        waiting[: len(unfinished)] = unfinished
+        # A slice that ended early, to narrow the lanes, says nothing of how long a step takes.
+        if 2 * len(waiting) > width:
+            steps = max(1, int(steps * SLICE_SECONDS / max(seconds, SLICE_SECONDS / _GROWTH)))
+        yield
+
+
+def _in_threads(jobs: list[Iterator[None]], progress: Progress) -> None:
+    cancelled = Event()
+
+    def work(job: Iterator[None]) -> None:
+        for _ in job:
+            if cancelled.is_set():
+                return
+
+    with ThreadPoolExecutor(len(jobs)) as pool:
+        try:
+            pending = {pool.submit(work, job) for job in jobs}
+            while pending:
+                done, pending = wait(pending, 2 * SLICE_SECONDS, FIRST_EXCEPTION)
+                for future in done:
+                    future.result()
+                progress.show()
+        finally:
+            cancelled.set()
+
+
+def _share_done(runs: Runs) -> float:
+    return float(np.where(runs.outcomes == RUNNING, runs.clocks / runs.marks[-1], 1).mean())
