@@ -1,0 +1,13 @@
+from .quantities import Covariance as Covariance
+from .quantities import Displacement as Displacement
+from .quantities import EscapeTime as EscapeTime
+from .quantities import FixationProbability as FixationProbability
+from .quantities import Mean as Mean
+from .quantities import Quantity as Quantity
+from .quantities import Spectrum as Spectrum
+from .quantities import Threshold as Threshold
+from .quantities import Variance as Variance
+from .report import Report as Report
+from .report import Row as Row
+from .report import Sample as Sample
+from .report import SpectrumCurve as SpectrumCurve

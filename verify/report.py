@@ -1,0 +1,181 @@
+"""What a check found, and what is needed to repeat it."""
+
+import math
+import platform
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from typing import Any, Literal, TypeAlias
+
+import gamenoise
+from gamenoise.processes.process import Process
+from gamenoise.table import Floats
+from gamenoise.verify.quantities import Quantity, Spectrum
+
+Verdict: TypeAlias = Literal["agree", "asymptotic", "disagree", "inconclusive"]
+
+# The chance that all intervals of a study hold their true values, at all looks together.
+CONFIDENCE = 0.95
+
+_WORST_FIRST: tuple[Verdict, ...] = ("disagree", "inconclusive", "asymptotic", "agree")
+_LIBRARIES = ("numpy", "scipy", "sympy", "numba", "mpmath", "hypothesis")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One quantity. The numbers are floats, or mpmath.mpf beyond their range.
+
+    A spectrum is compared in several bands and a displacement in every coordinate; the row shows
+    the part that is furthest off, and `note` names it.
+    """
+
+    quantity: Quantity
+    label: str
+    prediction: float
+    estimate: float
+    interval: tuple[float, float]
+    verdict: Verdict
+    # (prediction - estimate) in the unit of `tolerance`: the estimate itself, or for a mean the
+    # standard deviation, or for a covariance the product of the two standard deviations.
+    deviation: float
+    tolerance: float
+    # The N of the estimate, and the N from which the prediction is good to 5%, if one was found.
+    size: int | None = None
+    valid_from: int | None = None
+    # The fixed point or start, one tuple of probabilities for each player.
+    state: tuple[tuple[float, ...], ...] | None = None
+    method: str = "simulation"
+    note: str = ""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The row in types that JSON holds."""
+        return {name: _plain(value) for name, value in vars(self).items()}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SpectrumCurve:
+    """A measured spectrum, corrected for its window and sampling, and the predicted one."""
+
+    quantity: Spectrum
+    label: str
+    omega: Floats
+    estimate: Floats
+    stderr: Floats
+    prediction: Floats
+
+    def __repr__(self) -> str:
+        return f"<{self.label} at {len(self.omega)} frequencies>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sample:
+    """Part of the runs at one stable point, for figures.
+
+    `states[time, k]` is one run from the point, and `scatter[draw, k]` holds nearly independent
+    stationary states; in both, k runs over all probabilities, as in `flat`. `covariance` is the
+    theory's, of sqrt(size) times the independent coordinates.
+    """
+
+    flat: Floats
+    size: int
+    times: Floats
+    states: Floats
+    scatter: Floats
+    covariance: Floats
+    spectra: tuple[SpectrumCurve, ...]
+
+    def __repr__(self) -> str:
+        return f"<sample of {len(self.times)} times and {len(self.spectra)} spectra>"
+
+
+def library_versions() -> dict[str, str]:
+    """The versions on which a seeded result depends."""
+    own = {"gamenoise": gamenoise.__version__, "python": platform.python_version()}
+    return own | {name: version(name) for name in _LIBRARIES}
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """The rows of a check. `command` is Python that repeats it; `notes` say what was left out."""
+
+    model: Process
+    rows: tuple[Row, ...]
+    seed: int
+    command: str
+    notes: tuple[str, ...] = ()
+    samples: tuple[Sample, ...] = field(default=(), compare=False)
+    # The parameters at which a search over ranges found a claim to fail.
+    counterexample: Mapping[str, Any] | None = None
+    versions: Mapping[str, str] = field(default_factory=library_versions)
+
+    @property
+    def verdict(self) -> Verdict:
+        """The worst of the rows' verdicts, and "inconclusive" if there are none."""
+        return worst(row.verdict for row in self.rows)
+
+    @property
+    def conventions(self) -> tuple[str, ...]:
+        """What the numbers mean."""
+        return (
+            f"Time counts {self.model.time_unit}.",
+            "Coordinates are each player's strategies but the last.",
+            "Variances, covariances and spectra are those of sqrt(N) (z - z*).",
+            "A spectrum integrates to the variance with d omega / 2 pi.",
+            f"The intervals at one point and N hold together with {CONFIDENCE:.0%} confidence.",
+            "Tolerances are relative; for means and covariances, to the standard deviations.",
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the samples, in types that JSON holds."""
+        names = ("verdict", "model", "rows", "notes", "counterexample", "seed", "command")
+        return {name: _plain(getattr(self, name)) for name in (*names, "versions", "conventions")}
+
+    def __repr__(self) -> str:
+        return f"<report of {len(self.rows)} rows: {self.verdict}>"
+
+    def __str__(self) -> str:
+        lines = [f"Verdict: {self.verdict}"]
+        for state in dict.fromkeys(row.state for row in self.rows):
+            lines += [f"At {describe_state(state)}:"] if state else []
+            lines += _table([row for row in self.rows if row.state == state])
+        return "\n".join([*lines, *self.notes, f"Repeat with: {self.command}"])
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    """The verdict on several things together. Nothing at all is inconclusive."""
+    return min(verdicts, key=_WORST_FIRST.index, default="inconclusive")
+
+
+def describe_state(state: Iterable[Iterable[float]], most: int = 12) -> str:
+    """A state in three digits, cut short after `most` probabilities."""
+    text = ", ".join(f"({', '.join(f'{x:.3g}' for x in own)})" for own in state)
+    parts = text.split(", ")
+    return text if len(parts) <= most else ", ".join([*parts[:most], "..."])
+
+
+def _table(rows: list[Row]) -> list[str]:
+    cells = [("quantity", "prediction", "estimate", "interval", "verdict", "5% from N")]
+    for row in rows:
+        prediction, estimate, low, high = map(_short, (row.prediction, row.estimate, *row.interval))
+        valid_from = str(row.valid_from or "")
+        cells.append((row.label, prediction, estimate, f"{low} to {high}", row.verdict, valid_from))
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = ["  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in cells]
+    doubts = (row for row in rows if row.note and row.verdict != "agree")
+    return lines + [f"  {row.label}: {row.note}" for row in doubts]
+
+
+def _short(number: Any) -> str:
+    return f"{number:.5g}" if isinstance(number, float) else f"{number.context.nstr(number, 5)}"
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Row):
+        return value.to_dict()
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    return value if value is None or isinstance(value, int | str) else str(value)
