@@ -9,6 +9,10 @@ from .processes.evolution import Evolution as Evolution
 from .processes.experience_weighted import ExperienceWeighted as ExperienceWeighted
 from .processes.learning import Learning as Learning
 from .processes.wright_fisher import WrightFisher as WrightFisher
+from .readers.files import read_game as read_game
+from .readers.files import read_graph as read_graph
+from .readers.files import write_game as write_game
+from .readers.objects import as_game as as_game
 from .regions import Ball as Ball
 from .regions import Extinction as Extinction
 from .regions import Fixation as Fixation

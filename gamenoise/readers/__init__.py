@@ -1,0 +1,1 @@
+"""Games and graphs from files, and from the objects of other libraries."""

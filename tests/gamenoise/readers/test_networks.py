@@ -1,0 +1,71 @@
+import networkx
+import pytest
+
+from gamenoise import GameNoiseError, read_graph
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1 2\n2 3\n10 3\n",
+        "1.0e+00 2.0\n2 3\n1.0e+01 3",
+        "source,target\n1,2\n2,3\n3,10",
+        "\ufeffMy graph\r\n\r\na;b\r\n2;1\r\n1;2\r\n2;3\r\n3;10\r\n",
+        "# comment\n% another\n1\t2\t0.5\n2\t3\t1\n3\t10\t2 # heavy",
+        "1 2 {}\n2  3 {'weight': 4, 'colour': 'red'}\n3 10 {}",
+        "Id,Type,Target,Source\n0,Undirected,2,1\n1,Undirected,3,2\n2,Undirected,10,3",
+        ',source,target\n0,"1","2"\n1,2,3\n2,3,10',
+    ],
+)
+def test_edge_lists_give_the_same_path(saved, text):
+    graph = read_graph(saved(text))
+    assert list(graph) == [1, 2, 3, 10]
+    assert sorted(map(sorted, graph.edges)) == [[1, 2], [2, 3], [3, 10]]
+
+
+def test_names_and_isolated_nodes(saved):
+    graph = read_graph(saved("from,to\nZoë,NA\nNA,Ann Lee\n007,7\nAlone"))
+    assert list(graph) == ["Zoë", "NA", "Ann Lee", "007", "7", "Alone"]
+    assert graph.number_of_edges() == 3
+
+
+def test_a_first_row_that_may_be_a_header_needs_the_option(saved):
+    path = saved("person,friend\nAnn,Bob\nBob,Cy")
+    with pytest.raises(GameNoiseError, match="header=True"):
+        read_graph(path)
+    assert [len(read_graph(path, header=header)) for header in (True, False)] == [3, 5]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("source,target\n", "no graph"),
+        ("0 1 1 0\n1 0 0 1\n1 0 0 1\n0 1 1 0", "two nodes"),
+        ("0,1,1\n1,0,1\n1,1,0", "two nodes"),
+        ("1 2 3\n2 4", "row 1"),
+        ("3\n0 1\n1 2", "count of nodes"),
+        ("1,2\n,3", "row 2 lacks"),
+        ("1,2\n2,2", "loop"),
+        ("1,2\n#N/A,3", "Fill in its number"),
+    ],
+)
+def test_what_is_not_an_edge_list_is_refused(saved, text, message):
+    with pytest.raises(GameNoiseError, match=message):
+        read_graph(saved(text))
+
+
+def test_graphml(tmp_path):
+    path, graph = tmp_path / "g.graphml", networkx.karate_club_graph()
+    graph.add_node(34)
+    for written in (graph, graph.to_directed()):
+        networkx.write_graphml(written, path)
+        assert networkx.to_dict_of_lists(read_graph(path)).keys() == set(graph)
+        assert networkx.utils.edges_equal(read_graph(path).edges, graph.edges)
+    networkx.write_graphml(networkx.DiGraph([(0, 1)]), path)
+    with pytest.raises(GameNoiseError, match="no reverse"):
+        read_graph(path)
+
+
+def test_graphml_entities_are_not_expanded(saved):
+    with pytest.raises(GameNoiseError, match="entities"):
+        read_graph(saved('<!DOCTYPE g [<!ENTITY a "x">]><graphml>&a;</graphml>', ".graphml"))

@@ -1,0 +1,162 @@
+import datetime
+import io
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gamenoise import Game, GameNoiseError, read_game
+from gamenoise.readers import files
+
+DILEMMA = Game.symmetric([[3, 0], [5, 1]], ["C", "D"])
+PAIRS = ',C,D\nC,"3,3","0,5"\nD,"5,0","1,1"\n'
+
+
+def workbook(**sheets):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        page = book.create_sheet(name)
+        for row in rows:
+            page.append(row)
+    book.save(content)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PAIRS,
+        ",C,D\nC,3,0\nD,5,1",
+        "\ufeff;C;D\r\nC;3;0\r\n\r\nD;5,0;1\r\n;;\r\n",
+        "\tC\tD\rC\t3,3\t0,5\rD\t5,0\t1,1\r",
+        "Dilemma, Axelrod 1984\nYear,1984\n\n,Column player,\n,C,D\nC,3,0\nD,5,1\n\nSource: a book",
+        "sep=;\nRow\\Column;C;D\nC;(3, 3);(0, 5)\nD;(5, 0);(1, 1)",
+        "A title\nstrategy,C,D\nC,(3,3),(0,5)\nD,(5,0),(1,1)",
+        ",C,D\nC,3;3,0;5\nD,5;0,1;1",
+        '"C" "D"\n"C" 3 0\n"D"   5 1\n',
+        "C,D\n3,0\n5,1",
+        "C,3,0\nD,5,1",
+        ",,,\n,,d,c,\n,C,0,6/2,\n,D,1e0,5,\n",
+        "```csv\n, C , D\nC, 3, 0\nD, 5, 1\n```",
+    ],
+)
+def test_untidy_tables_give_the_same_game(saved, text):
+    assert read_game(saved(text)) == DILEMMA
+
+
+@pytest.mark.parametrize(
+    ("text", "payoffs", "labels"),
+    [
+        ("R,S\nT,P", [["R", "S"], ["T", "P"]], None),
+        ("a,b,c\nd,e,f\ng,h,i", [list("abc"), list("def"), list("ghi")], None),
+        ("0,-l,w\nw,0,-l\n-l,w,0", [[0, "-l", "w"], ["w", 0, "-l"], ["-l", "w", 0]], None),
+        (",C,D\nC,(b-c)/2,max(a,b)\nD,0,C", [["(b-c)/2", "max(a,b)"], [0, "C"]], ["C", "D"]),
+        ("-0,5;1\n0;0,5", [["-1/2", 1], [0, "1/2"]], None),
+        (",NA,De\u0301fi\nNA,1,2\nDéfi,3,\u22124", [[1, 2], [3, -4]], ["NA", "Défi"]),
+        (",0,1\n0,3,0\n1,5,1", [[3, 0], [5, 1]], [0, 1]),
+        ("# saved by NumPy\n1.5e+00 2.0e+00\n3.0e+00 4.0e+00", [[1.5, 2], [3, 4]], None),
+    ],
+)
+def test_symbols_fractions_and_labels(saved, text, payoffs, labels):
+    assert read_game(saved(text)) == Game.symmetric(payoffs, labels)
+
+
+def test_asymmetric_games(saved):
+    game = read_game(saved(',L,M,R\nU,"1,2","3,4","a,-b"\nD,"5,6","7,8","1/2,0"'))
+    first, second = [[1, 3, "a"], [5, 7, "1/2"]], [[2, 4, "-b"], [6, 8, 0]]
+    assert game == Game.bimatrix(first, second, [["U", "D"], ["L", "M", "R"]])
+    assert read_game(saved("1,2,3\n4,5,6"), kind="zero-sum") == Game.zero_sum(
+        [[1, 2, 3], [4, 5, 6]]
+    )
+
+
+def test_a_comma_between_semicolons_needs_the_option(saved):
+    path = saved(";C;D\nC;3,3;0,5\nD;5,0;1,1")
+    with pytest.raises(GameNoiseError, match=r"pair \(3, 3\).*decimal 3\.3.*comma='pair'"):
+        read_game(path)
+    assert read_game(path, comma="pair") == DILEMMA
+    assert read_game(path, comma="decimal") == Game.symmetric([[3.3, 0.5], [5, 1.1]], ["C", "D"])
+
+
+def test_symbols_that_may_be_labels_need_the_option(saved):
+    path = saved("a,b,c\nb,d,e\nc,e,f")
+    with pytest.raises(GameNoiseError, match="labels='both' or labels='none'"):
+        read_game(path)
+    assert read_game(path, labels="none").shape == (3, 3)
+    assert read_game(path, labels="both").strategies[0] == ("b", "c")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "no table"),
+        ("1,2,3\n4,5,6", "square"),
+        ("1,2\n3,4,5\n6,7,8", "labels or payoffs"),
+        ("1,2,3\n4,5\n6,7,8", "row 2"),
+        (",C,D\nC,3,3,0,5\nD,5,0,1,1", "pairs in quotes"),
+        (',C,D\nC,"3,3","0,5"\nD', "row 3"),
+        ("1,,3\n4,5,6\n7,8,9", "row 1, column 2, '', is missing"),
+        ("1,2\nNaN,4", "row 2, column 1"),
+        ("1,2\n3,n/a", "missing"),
+        ("1,2-Jan\n3,4", "is a date"),
+        ("1,about -2\n3,4", "a word"),
+        ("D,C,\n7,3,C\n1,5,D", "labels or payoffs"),
+        ("1,(2)\n3,4", "negative"),
+        ("1\t2,500\n3\t4", "thousands"),
+        ("1.000;2,5\n3;4", "one decimal mark"),
+        ('"3,3","0,5"\n"5,-1",1', "not a pair"),
+        ("1,2\n3,__import__('os')", "arithmetic"),
+        (",A,B,Total\nA,1,2,3\nB,3,4,7\nTotal,4,6,10", "totals"),
+        (",B,X\nA,1,2\nB,3,4", "same strategies"),
+        (",é,b\né,1,2\nb,3,4".encode("latin-1"), "UTF-8"),
+    ],
+)
+def test_nothing_is_misread_silently(saved, content, message):
+    with pytest.raises(GameNoiseError, match=message):
+        read_game(saved(content))
+
+
+def test_paths_and_limits(saved, tmp_path, monkeypatch):
+    with pytest.raises(GameNoiseError, match=r"absent\.csv: The file cannot be read"):
+        read_game(tmp_path / "absent.csv")
+    with pytest.raises(GameNoiseError, match=r"Did you mean '\.xlsx'"):
+        read_game(tmp_path / "old.xls")
+    monkeypatch.setattr(files, "MAX_BYTES", 10)
+    with pytest.raises(GameNoiseError, match="A file may have"):
+        read_game(saved(PAIRS))
+
+
+def test_workbooks(saved):
+    numbers = [["Title"], [], [None, None, "C", "D"], [None, "C", 3, 0], [None, "D", 5.0, "1"]]
+    pairs = [[None, "C", "D"], ["C", "3,3", "0,5"], ["D", "5,0", "1,1"]]
+    assert read_game(saved(workbook(notes=[["Read me"]], game=numbers), ".XLSX")) == DILEMMA
+    both = saved(workbook(first=numbers, second=pairs), ".xlsx")
+    assert read_game(both, sheet="second") == DILEMMA
+    with pytest.raises(GameNoiseError, match="Several sheets"):
+        read_game(both)
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"), [(datetime.date(2020, 1, 2), "date"), ("=1+1", "calculated")]
+)
+def test_cells_that_a_spreadsheet_has_changed(saved, cell, message):
+    with pytest.raises(GameNoiseError, match=message):
+        read_game(saved(workbook(game=[[1, 2], [cell, 4]]), ".xlsx"))
+
+
+@given(st.data(), st.integers(2, 4), st.sampled_from(",;\t"), st.booleans(), st.booleans())
+def test_round_trip(saved, data, size, separator, paired, labelled):
+    entry = st.fractions() | st.floats(-1e9, 1e9) | st.integers()
+    matrix = st.lists(st.lists(entry, min_size=size, max_size=size), min_size=size, max_size=size)
+    first, second = data.draw(matrix), data.draw(matrix)
+    labels = [f"s {n}" for n in range(size)] if labelled else None
+    rows = [
+        [f'"{a}, {b}"' if paired else str(a) for a, b in zip(*both, strict=True)]
+        for both in zip(first, second, strict=True)
+    ]
+    if labels:
+        rows = [["", *labels], *([label, *row] for label, row in zip(labels, rows, strict=True))]
+    game = Game.bimatrix(first, second, labels) if paired else Game.symmetric(first, labels)
+    assert read_game(saved("\n".join(map(separator.join, rows)))) == game
