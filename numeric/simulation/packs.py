@@ -39,6 +39,12 @@ def buffer(count: int, dtype: DTypeLike = np.float64) -> Array:
     return spare[start : start + count + PACK]
 
 
+def rows(count: int, length: int, dtype: DTypeLike = np.float64) -> Array:
+    """A matrix of zeros whose rows are each like a `buffer` of this length."""
+    stride = padded(length) + PACK
+    return buffer(count * stride, dtype)[:-PACK].reshape(count, stride)
+
+
 class _PackType(types.Type):
     def __init__(self, entry: Any, element: Any, code: str) -> None:
         self.entry, self.vector, self.code = entry, ir.VectorType(element, PACK), f"v{PACK}{code}"
@@ -212,3 +218,19 @@ def append(_: Any, array: Any, start: Any, pack: Any, truths: Any) -> Any:
         return builder.add(values[1], builder.zext(chosen, values[1].type))
 
     return types.intp(array, types.intp, pack, truths), emit
+
+
+@_instruction
+def gather(_: Any, array: Any, positions: Any) -> Any:
+    """The entries of a contiguous array at a pack of flat positions, which are not checked."""
+    pack = _common(array.dtype)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        result = pack.vector(ir.Undefined)
+        for entry in map(ir.IntType(32), range(PACK)):
+            position = builder.extract_element(values[1], entry)
+            address = _address(context, builder, array, values[0], position, pack.vector.element)
+            result = builder.insert_element(result, builder.load(address), entry)
+        return result
+
+    return pack(array, _WORDS), emit

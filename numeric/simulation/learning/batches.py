@@ -1,0 +1,55 @@
+"""What every way of sampling a batch provides."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gamenoise.numeric.simulation.lanes import Step
+from gamenoise.numeric.simulation.learning.learners import Learners
+from gamenoise.numeric.simulation.sampling import Sampler, most_drawn_singly, new_sampler
+from gamenoise.processes.learning import Learning
+from gamenoise.table import Floats
+
+
+class Batches(ABC):
+    """One exact way to sample a model's batches. The engine takes the cheapest."""
+
+    def __init__(self, model: Learning) -> None:
+        self.model = model
+        self.players, self.strategies = len(model.shape), max(model.shape)
+
+    @property
+    @abstractmethod
+    def cost(self) -> float:
+        """Roughly the processor cycles that an update of one pack takes; inf if it cannot be."""
+
+    @property
+    @abstractmethod
+    def step(self) -> Step:
+        """The compiled update."""
+
+    @abstractmethod
+    def rule(self, learners: Learners, width: int) -> Any:
+        """What `step` works on."""
+
+    @property
+    def cells(self) -> int:
+        """The categories of all samplers' cells, for one lane."""
+        return self.players * self.strategies
+
+    @cached_property
+    def ends(self) -> Floats:
+        """The rounds after which some player's batch ends, in order."""
+        return np.unique(self.model.table("N").floats)
+
+    def action_sampler(self, learners: Learners, trials: Floats) -> Sampler:
+        """A sampler of every cell's own actions."""
+        return new_sampler(trials, self.strategies)._replace(weights=learners.probabilities)
+
+
+def sampling_cost(trials: float, categories: int) -> float:
+    """Roughly the cycles that a pack of multinomial samples takes."""
+    singly = trials <= most_drawn_singly(categories)
+    return 10 + (2 * trials * categories if singly else 150 * (categories - 1))

@@ -1,0 +1,80 @@
+"""The simulator of every `Learning` model."""
+
+import numpy as np
+
+from gamenoise.errors import InputError, LimitError
+from gamenoise.numeric.simulation.engine import Engine, Workspace
+from gamenoise.numeric.simulation.lanes import lane_kernel, lanes_over
+from gamenoise.numeric.simulation.learning.learners import Learners
+from gamenoise.numeric.simulation.learning.pair import Pair
+from gamenoise.numeric.simulation.packs import PACK, rows
+from gamenoise.processes.learning import Learning
+from gamenoise.states import offsets, owners
+from gamenoise.table import Array, Floats
+
+# The sampler's rounding errors grow as the root of N, and are below 1e-9 up to here.
+LARGEST_BATCH = 10**12
+# An update cannot be interrupted, so it may take a few seconds at most.
+MOST_CYCLES = 2e10
+_LARGEST_VALUATION = 1e250
+
+_WAYS = (Pair,)
+# Lanes are added while their cells stay in the fastest caches, and a whole pack of them is
+# kept while that takes little memory.
+_CACHED_CELLS, _AFFORDABLE_CELLS = 1024, 2**20
+
+
+class LearningEngine(Engine):
+    """The internal state is all probabilities, followed by all valuations."""
+
+    def __init__(self, model: Learning) -> None:
+        self.model = model
+        self.batches = min((way(model) for way in _WAYS), key=lambda batches: batches.cost)
+        self._check_limits()
+        packs = _CACHED_CELLS // (self.batches.cells * PACK)
+        affordable = self.batches.cells * PACK <= _AFFORDABLE_CELLS
+        self.width = max(packs, 4 if packs else 1) * PACK if affordable else 1
+        shape = np.array(model.shape)
+        self._owners = owners(model.shape)
+        self._strategies = np.arange(shape.sum()) - offsets(model.shape)[self._owners]
+        batch = model.floats("N")
+        forgone = np.broadcast_to(model.forgone_weight.floats, len(shape))
+        retention, gain = 1 - model.floats("alpha"), model.floats("beta") / batch
+        self._settings = np.array([shape, retention, gain, batch, forgone])
+
+    def internal(self, point: Array) -> Floats:
+        with np.errstate(divide="ignore"):
+            return np.concatenate((point, np.log(point)))
+
+    def workspace(self, width: int) -> Workspace:
+        players, strategies = self.batches.players, self.batches.strategies
+        cells = players * width
+        matrices = rows(3 * strategies, cells)
+        settings = rows(len(self._settings), cells)
+        settings[0] = strategies
+        settings[:, :cells] = np.repeat(self._settings, width, axis=1)
+        learners = Learners(players, cells, *matrices.reshape(3, strategies, -1), *settings)
+        places = self._strategies * matrices.shape[1] + self._owners * width
+        places = np.concatenate((places, places + learners.probabilities.size))
+        lanes = lanes_over(width, matrices.reshape(-1), places)
+        return Workspace(lane_kernel(self.batches.step), self.batches.rule(learners, width), lanes)
+
+    def _check_limits(self) -> None:
+        batch = self.batches.ends[-1]
+        if batch > LARGEST_BATCH:
+            raise LimitError(
+                f"A simulated batch may have {LARGEST_BATCH:.0e} rounds, not {batch:.3g}. "
+                "Use numeric.trajectory for the limit of large batches."
+            )
+        if self.batches.cost > MOST_CYCLES:
+            raise LimitError(
+                f"The {self.batches.players} players of this game have to be sampled round by "
+                f"round, which allows N up to about {batch * MOST_CYCLES / self.batches.cost:.1g}, "
+                f"not {batch:.3g}. Use numeric.at for the noise of large batches."
+            )
+        payoff = float(abs(self.model.game.table.floats).max())
+        if payoff * max(1.0, float(self.model.floats("beta").max())) > _LARGEST_VALUATION:
+            raise InputError(
+                f"Payoffs, and their products with beta, must be below {_LARGEST_VALUATION:g}, "
+                f"but one payoff is {payoff:g}. Rescale the payoffs or beta."
+            )

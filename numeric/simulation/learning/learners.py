@@ -1,0 +1,119 @@
+"""The players of all lanes, and the update that follows a batch.
+
+Player p of a lane is the cell `p * width + lane`, so packs are full for many runs of a small
+game and for one run of a large one alike. A pack of one player's lanes may reach into the next
+player's cells, so such packs are only ever stored in the order of the players.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gamenoise.numeric.simulation.compiling import inlined
+from gamenoise.numeric.simulation.elementary import exp, larger, smaller
+from gamenoise.numeric.simulation.lanes import Lanes
+from gamenoise.numeric.simulation.packs import PACK, Pack, absolute, load, spread, store, where
+from gamenoise.numeric.simulation.streams import STRIDE, Words, scrambled
+from gamenoise.table import Floats
+
+
+class Learners(NamedTuple):
+    """Matrices are indexed [strategy, cell] and vectors [cell].
+
+    `valuations` are beta q, less the player's largest, so that they stay accurate however small
+    a probability gets. `rewards` are a batch's summed reinforcements, and `gain` is beta / N.
+    """
+
+    players: int
+    cells: int
+    probabilities: Floats
+    valuations: Floats
+    rewards: Floats
+    strategies: Floats
+    retention: Floats
+    gain: Floats
+    batch: Floats
+    forgone: Floats
+
+
+@inlined
+def deal_seeds(lanes: Lanes, seeds: Words, players: int) -> None:
+    """A fresh word from each lane's stream for each of its first `players` cells."""
+    for player in range(players):
+        offset = np.uint64(player + 1) * STRIDE
+        for lane in range(0, lanes.width, PACK):
+            store(seeds, player * lanes.width + lane, scrambled(load(lanes.streams, lane) + offset))
+    for lane in range(0, lanes.width, PACK):
+        store(lanes.streams, lane, load(lanes.streams, lane) + np.uint64(players) * STRIDE)
+
+
+@inlined
+def pay(payoffs: Floats, counts: Floats, source: int, rewards: Floats, target: int) -> None:
+    """rewards[:, target] = payoffs @ counts[:, source], for a pack of cells."""
+    strategies, outcomes = payoffs.shape
+    for one in range(0, strategies, 2):
+        # Two sums at a time keep the processor busy. An odd last one is done twice.
+        other = min(one + 1, strategies - 1)
+        first, second = spread(0.0), spread(0.0)
+        for outcome in range(outcomes):
+            count = load(counts, outcome * counts.shape[1] + source)
+            first += payoffs[one, outcome] * count
+            second += payoffs[other, outcome] * count
+        store(rewards, one * rewards.shape[1] + target, first)
+        store(rewards, other * rewards.shape[1] + target, second)
+
+
+@inlined
+def learn(learners: Learners, lanes: Lanes) -> None:
+    """End an update: discount the valuations, add the rewards, and choose anew."""
+    if len(learners.valuations) == 2:
+        _choose_between_two(learners)
+    else:
+        _choose(learners)
+    for lane in range(0, lanes.width, PACK):
+        store(lanes.clocks, lane, load(lanes.clocks, lane) + 1.0)
+
+
+@inlined
+def _choose(learners: Learners) -> None:
+    strategies, stride = learners.valuations.shape
+    for cell in range(0, learners.cells, PACK):
+        best, total = spread(-math.inf), spread(0.0)
+        for strategy in range(strategies):
+            valuation = _updated(learners, strategy, cell)
+            store(learners.valuations, strategy * stride + cell, valuation)
+            best = larger(best, valuation)
+        for at in range(cell, strategies * stride, stride):
+            valuation = load(learners.valuations, at) - best
+            weight = exp(valuation)
+            store(learners.valuations, at, valuation)
+            store(learners.probabilities, at, weight)
+            total += weight
+        scale = 1.0 / total
+        for at in range(cell, strategies * stride, stride):
+            store(learners.probabilities, at, load(learners.probabilities, at) * scale)
+
+
+@inlined
+def _choose_between_two(learners: Learners) -> None:
+    """`_choose` with one exponential."""
+    stride = learners.valuations.shape[1]
+    for cell in range(0, learners.cells, PACK):
+        lead = _updated(learners, 0, cell) - _updated(learners, 1, cell)
+        store(learners.valuations, cell, smaller(lead, spread(0.0)))
+        store(learners.valuations, stride + cell, smaller(0.0 - lead, spread(0.0)))
+        odds = exp(0.0 - absolute(lead))
+        major = 1.0 / (1.0 + odds)
+        store(learners.probabilities, cell, where(lead > 0.0, major, odds * major))
+        store(learners.probabilities, stride + cell, where(lead > 0.0, odds * major, major))
+
+
+@inlined
+def _updated(learners: Learners, strategy: int, cell: int) -> Pack:
+    at = strategy * learners.valuations.shape[1] + cell
+    retention = load(learners.retention, cell)
+    # Without any memory even a strategy of probability 0, and valuation -inf, comes back.
+    remembered = where(retention > 0.0, load(learners.valuations, at), 0.0)
+    valuation = retention * remembered + load(learners.gain, cell) * load(learners.rewards, at)
+    return where(load(learners.strategies, cell) > strategy, valuation, -math.inf)

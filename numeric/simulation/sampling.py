@@ -1,0 +1,243 @@
+"""Exact multinomial samples, for many independent cells at once.
+
+Few trials are drawn one by one. Many are shared out down a binary tree of the categories, with
+one binomial variate at each fork. The forks that the first try does not settle are queued, so
+that the costly tests always run on full packs.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gamenoise.numeric.simulation import binomial
+from gamenoise.numeric.simulation.compiling import inlined
+from gamenoise.numeric.simulation.elementary import smaller
+from gamenoise.numeric.simulation.packs import (
+    PACK,
+    Pack,
+    absolute,
+    append,
+    buffer,
+    flags,
+    load,
+    negated,
+    rows,
+    spread,
+    store,
+    where,
+)
+from gamenoise.numeric.simulation.streams import STRIDE, Words, uniform
+from gamenoise.table import Array, Floats, Integers
+
+_ENTRIES = np.arange(PACK)
+_TINY = np.finfo(float).tiny
+
+
+class _Queue(NamedTuple):
+    """Forks that are still to be drawn. `targets` are flat positions in the counts."""
+
+    targets: Integers
+    trials: Floats
+    chances: Floats
+    counters: Words
+
+
+class Sampler(NamedTuple):
+    """`multinomial` fills `counts[category, cell]` from `weights`, `trials` and `seeds`.
+
+    Weights need not sum to 1. A seed is a fresh random word for each cell and each sample.
+    `trials` may be lowered, but not raised above the largest that the sampler was made for.
+    """
+
+    cells: int
+    weights: Floats
+    trials: Floats
+    seeds: Words
+    counts: Floats
+    # The number of trials to draw one by one, or 0 to use the tree.
+    singly: int
+    uniforms: Floats
+    sums: Floats
+    chances: Floats
+    small: _Queue
+    large: _Queue
+
+
+def most_drawn_singly(categories: int) -> int:
+    """The number of trials up to which drawing each is faster than the tree."""
+    return 40 if categories == 2 else 64
+
+
+def new_sampler(trials: Array, categories: int) -> Sampler:
+    """A sampler with one cell for each of `trials`."""
+    cells, most = len(trials), int(trials.max())
+    singly = most if most <= most_drawn_singly(categories) else 0
+    forks = 0 if singly else categories // 2 * (cells + PACK)
+    sampler = Sampler(
+        cells=cells,
+        weights=rows(categories, cells),
+        trials=buffer(cells),
+        seeds=buffer(cells, np.uint64),
+        counts=rows(categories, cells),
+        singly=singly,
+        uniforms=buffer(singly * PACK),
+        sums=rows(categories, cells),
+        chances=rows(categories, cells),
+        small=_new_queue(forks),
+        large=_new_queue(forks),
+    )
+    sampler.trials[:cells] = trials
+    return sampler
+
+
+def _new_queue(room: int) -> _Queue:
+    block = rows(4, room)
+    return _Queue(block[0].view(np.int64), block[1], block[2], block[3].view(np.uint64))
+
+
+@inlined
+def multinomial(sampler: Sampler) -> None:
+    """Draw a sample in every cell."""
+    if sampler.singly:
+        draw_singly(sampler)
+        return
+    categories, stride = sampler.counts.shape
+    levels = _weigh_forks(sampler)
+    for cell in range(0, sampler.cells, PACK):
+        store(sampler.counts, cell, load(sampler.trials, cell))
+    # Each fork takes the next-but-so-many word of its cell's stream, so that none is used twice.
+    leap = np.uint64(categories) * STRIDE
+    for level in range(levels - 1, -1, -1):
+        nodes = ((categories - 1) >> level) + 1
+        half = (nodes + 1) // 2
+        small, large = _try_forks(sampler, half, nodes, leap)
+        _invert(sampler.small, small, sampler.counts)
+        while large:
+            large = _try_again(sampler.large, large, sampler.counts, leap)
+        for node in range(nodes - half):
+            for at in range(node * stride, node * stride + sampler.cells, PACK):
+                passed = load(sampler.counts, at + half * stride)
+                store(sampler.counts, at, load(sampler.counts, at) - passed)
+
+
+@inlined
+def draw_singly(sampler: Sampler) -> None:
+    """`multinomial` for a sampler of few trials."""
+    categories, stride = sampler.counts.shape
+    last = (categories - 1) * stride
+    for cell in range(0, sampler.cells, PACK):
+        total = spread(0.0)
+        for at in range(cell + last, cell - 1, -stride):
+            total += load(sampler.weights, at)
+        trials, counter = load(sampler.trials, cell), load(sampler.seeds, cell)
+        # `later` counts the draws that fall in the tail of the categories, as the tail grows.
+        tail, later, left = load(sampler.weights, cell + last), spread(0.0), trials
+        for trial in range(sampler.singly):
+            counter += STRIDE
+            draw = where(left > 0.0, uniform(counter) * total, total)
+            store(sampler.uniforms, trial * PACK, draw)
+            later, left = where(draw < tail, later + 1.0, later), left - 1.0
+        store(sampler.counts, cell + last, later)
+        for at in range(cell + last - stride, cell, -stride):
+            tail += load(sampler.weights, at)
+            within = spread(0.0)
+            for trial in range(sampler.singly):
+                within = where(load(sampler.uniforms, trial * PACK) < tail, within + 1.0, within)
+            store(sampler.counts, at, within - later)
+            later = within
+        store(sampler.counts, cell, trials - later if categories > 1 else trials)
+
+
+@inlined
+def _weigh_forks(sampler: Sampler) -> int:
+    """Fold the categories in half until one is left, and give the number of folds.
+
+    `chances[node]` is the chance that a trial passes to that node from the one it was folded
+    onto, or minus the chance that it stays if that is smaller. Nothing is subtracted.
+    """
+    nodes, stride = sampler.counts.shape
+    levels, source = 0, sampler.weights
+    while nodes > 1:
+        half = (nodes + 1) // 2
+        for node in range(half):
+            for at in range(node * stride, node * stride + sampler.cells, PACK):
+                total = staying = load(source, at)
+                if node + half < nodes:
+                    passing = load(source, at + half * stride)
+                    total = staying + passing
+                    chance = where(total > 0.0, smaller(staying, passing) / total, 0.0)
+                    # A chance of -0 would lose its sign in a comparison.
+                    signed = where(passing <= staying, chance, -_TINY - chance)
+                    store(sampler.chances, at + half * stride, signed)
+                store(sampler.sums, at, total)
+        nodes, levels, source = half, levels + 1, sampler.sums
+    return levels
+
+
+@inlined
+def _try_forks(sampler: Sampler, half: int, nodes: int, leap: np.uint64) -> tuple[int, int]:
+    """Settle the forks of one level that are cheap to settle, and give the queues' lengths."""
+    stride = sampler.counts.shape[1]
+    small = large = 0
+    for node in range(half, nodes):
+        for cell in range(0, sampler.cells, PACK):
+            at = node * stride + cell
+            n, chance = load(sampler.counts, at - half * stride), load(sampler.chances, at)
+            counter = load(sampler.seeds, cell) + np.uint64(node) * STRIDE
+            p, u, k = absolute(chance), uniform(counter), spread(0.0)
+            targets, is_large = load(_ENTRIES, 0) + at, n * p >= binomial.LARGE_MEAN
+            if flags(is_large):
+                candidate, squeezed, _ = binomial.proposed(n, p, u, uniform(counter + leap))
+                k, unsure = where(is_large, candidate, k), is_large & negated(squeezed)
+                large = _enqueue(sampler.large, large, unsure, targets, n, chance, counter)
+            if flags(negated(is_large)):
+                # The chance of any success is at most the mean.
+                unsure = negated(is_large) & (u < n * p)
+                small = _enqueue(sampler.small, small, unsure, targets, n, chance, counter)
+            store(sampler.counts, at, _passed(k, n, chance))
+    return small, large
+
+
+@inlined
+def _invert(queue: _Queue, length: int, counts: Floats) -> None:
+    for first in range(0, length, PACK):
+        n = where(load(_ENTRIES, 0) < length - first, load(queue.trials, first), 0.0)
+        chance = load(queue.chances, first)
+        p, u = absolute(chance), 1.0 - uniform(load(queue.counters, first))
+        k = binomial.inverted(n, p, binomial.chance_of_none(n, p), u)
+        store(queue.trials, first, _passed(k, n, chance))
+    for entry in range(length):
+        counts.flat[queue.targets[entry]] = queue.trials[entry]
+
+
+@inlined
+def _try_again(queue: _Queue, length: int, counts: Floats, leap: np.uint64) -> int:
+    """Give every queued candidate the full test, and queue the next one where it fails."""
+    rejected = 0
+    for first in range(0, length, PACK):
+        targets, n = load(queue.targets, first), load(queue.trials, first)
+        chance, counter = load(queue.chances, first), load(queue.counters, first)
+        p = absolute(chance)
+        k, _, height = binomial.proposed(n, p, uniform(counter), uniform(counter + leap))
+        store(queue.trials, first, _passed(k, n, chance))
+        for entry in range(first, min(first + PACK, length)):
+            counts.flat[queue.targets[entry]] = queue.trials[entry]
+        failed = negated(binomial.accepted(n, p, k, height)) & (load(_ENTRIES, 0) < length - first)
+        rejected = _enqueue(queue, rejected, failed, targets, n, chance, counter + leap + leap)
+    return rejected
+
+
+@inlined
+def _passed(k: Pack, n: Pack, chance: Pack) -> Pack:
+    return where(chance < 0.0, n - k, k)
+
+
+@inlined
+def _enqueue(
+    queue: _Queue, length: int, chosen: Pack, targets: Pack, n: Pack, chance: Pack, counter: Pack
+) -> int:
+    append(queue.targets, length, targets, chosen)
+    append(queue.trials, length, n, chosen)
+    append(queue.chances, length, chance, chosen)
+    longer: int = append(queue.counters, length, counter, chosen)
+    return longer
