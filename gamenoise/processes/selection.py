@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -118,6 +118,15 @@ class Selection(Population):
         rest = (state[..., np.newaxis, :] * size - own) / (size - 1)
         without_self: Array = (_draw_chances(form, rest, 1 / (size - 1)) * table).sum(-1)
         return without_self
+
+    def among(self, kept: Sequence[int]) -> Self:
+        """The model of one population that has only these strategies, in their old order."""
+        form, rows = self.played.form, sorted(kept)
+        assert isinstance(form, Group)
+        columns = form.others[:, rows].sum(1) == form.size - 1
+        table = self.played.table.rearranged(lambda entries: entries[rows][:, columns])
+        labels = [self.strategies[0][row] for row in rows]
+        return self._with(Game.of(Group(form.size, len(rows)), table, labels), self.given)
 
     @property
     def infinite(self) -> Self:

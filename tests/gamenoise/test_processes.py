@@ -156,3 +156,13 @@ def test_wright_fisher_offspring():
     model = WrightFisher(games.prisoners_dilemma(), selection=1, mutation=0.1)
     half = np.array([sympy.S.Half] * 2)
     assert model.offspring(half).tolist() == [Fraction(11, 30), Fraction(19, 30)]
+
+
+def test_a_model_among_fewer_strategies_pays_them_as_before():
+    others = [(2, 0, 0), (1, 1, 0), (1, 0, 1), (0, 2, 0), (0, 1, 1), (0, 0, 2)]
+    table = [{counts: s + k * k for k, counts in enumerate(others)} for s in (0, 3, 7)]
+    model = Evolution(Game.group(table, ["a", "b", "c"]), "fermi", N=10, self_interaction=False)
+    pair = model.among([2, 0])
+    assert pair.strategies == (("a", "c"),)
+    whole = model.payoffs(np.array([0.3, 0, 0.7]))
+    assert pair.payoffs(np.array([0.3, 0.7])) == pytest.approx(whole[[0, 2]])
