@@ -1,0 +1,1 @@
+from .typesetting.export import latex as latex

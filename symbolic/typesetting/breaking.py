@@ -1,0 +1,143 @@
+"""Line breaks: a box of any width as lines that fit, cut at the loosest joints first."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from gamenoise.symbolic.typesetting.boxes import (
+    COMMA,
+    CROSS,
+    QUAD,
+    TIMES,
+    Atom,
+    Box,
+    Bracket,
+    Fenced,
+    Fraction,
+    Grid,
+    Root,
+    Row,
+    Scripts,
+    bracketed,
+    digits,
+    joined,
+    levels,
+    row,
+)
+
+# A part that is wider than this share of a line is cut, so that signs and brackets can join it.
+_FULL = 0.9
+_OVER = Atom("binary", "/")
+_RAISED_TO = Atom("binary", "^")
+_LEADING = frozenset({"binary", "relation", "times", "sign", "word", "large", "space"})
+
+
+@dataclass(frozen=True)
+class Room:
+    """A width, and the way to measure a box in the same unit."""
+
+    width: float
+    measure: Callable[[Box], float]
+
+    def holds(self, box: Box) -> bool:
+        return self.measure(box) <= self.width
+
+    def narrowed(self, by: float) -> "Room":
+        return replace(self, width=self.width - by)
+
+
+def lines(box: Box, room: Room) -> list[Box]:
+    """The box as lines that each fit the room. A line that continues another starts with a sign."""
+    if room.holds(box):
+        return [box]
+    room = room.narrowed(room.measure(CROSS))
+    filled: list[list[Box]] = []
+    free = -1.0
+    for piece in _cut(box, room):
+        width = room.measure(piece)
+        if width > free:
+            filled.append([])
+            piece, free = _with_visible_product(piece), room.width
+        filled[-1].append(piece)
+        free -= width
+    return [row(*line) for line in filled]
+
+
+def _pieces(box: Box, room: Room) -> list[Box]:
+    return [box] if room.measure(box) <= _FULL * room.width else _cut(box, room)
+
+
+def _cut(box: Box, room: Room) -> list[Box]:
+    match box:
+        case Row(items):
+            return _cut_row(items, room)
+        case Fenced(_, Grid(), _) if room.holds(box):
+            return [box]
+        case Fenced(opening, inner, closing):
+            pieces = _pieces(inner, room)
+            height = max(map(levels, pieces))
+            pieces[:1] = _glued(Bracket(opening, height, opens=True), pieces[0], room)
+            pieces[-1:] = _glued(pieces[-1], Bracket(closing, height, opens=False), room)
+            return pieces
+        case Fraction():
+            return _cut(_unstacked(box, room), room)
+        case Root(inner):
+            return _cut(Scripts(bracketed(inner), sup=row(*map(digits, "1/2"))), room)
+        case Scripts():
+            return _cut_scripts(box, room)
+        case Grid(rows, align):
+            cells = (joined(COMMA if align == "center" else QUAD, cells) for cells in rows)
+            return _pieces(joined(Atom("comma", ";"), cells), room)
+        case Atom(kind, text) if len(text) > 1:
+            words = re.findall(r"\S+\s*|\s+", text)
+            parts = words if len(words) > 1 else [text[: len(text) // 2], text[len(text) // 2 :]]
+            return [piece for part in parts for piece in _pieces(Atom(kind, part), room)]
+    return [box]
+
+
+def _cut_row(items: tuple[Box, ...], room: Room) -> list[Box]:
+    """Signs stay with what follows them, and commas with what comes before."""
+    pieces: list[Box] = []
+    waiting = False
+    for item in items:
+        parts = _pieces(item, room)
+        kind = item.kind if isinstance(item, Atom) else None
+        if pieces and (waiting or kind == "comma"):
+            parts[:1] = _glued(pieces.pop(), parts[0], room)
+        pieces += parts
+        waiting = kind in _LEADING
+    return pieces
+
+
+def _unstacked(fraction: Fraction, room: Room) -> Box:
+    """A wide fraction as (1 / bottom) (top), or as (top) / (bottom)."""
+    top, bottom = fraction.top, fraction.bottom
+    is_sum = isinstance(top, Row) and any(
+        isinstance(item, Atom) and item.kind == "binary" for item in top.items
+    )
+    numerator = Fenced("(", top, ")") if is_sum else top
+    reciprocal = Fraction(digits(1), bottom)
+    if room.measure(reciprocal) <= _FULL * room.width:
+        return Row((reciprocal, TIMES, numerator))
+    return Row((numerator, _OVER, bracketed(bottom)))
+
+
+def _cut_scripts(box: Scripts, room: Room) -> list[Box]:
+    scripts = replace(box, base=Row(()))
+    if room.measure(scripts) <= room.width / 3:
+        *before, last = _pieces(box.base, room.narrowed(room.measure(scripts)))
+        return [*before, replace(box, base=last)]
+    index = [] if box.sub is None else [Fenced("[", box.sub, "]")]
+    exponent = [] if box.sup is None else [_RAISED_TO, bracketed(box.sup)]
+    return _cut_row((box.base, *index, *exponent), room)
+
+
+def _glued(first: Box, second: Box, room: Room) -> list[Box]:
+    both = Row((first, second))
+    return [both] if room.holds(both) else [first, second]
+
+
+def _with_visible_product(piece: Box) -> Box:
+    if isinstance(piece, Row) and piece.items:
+        return Row((_with_visible_product(piece.items[0]), *piece.items[1:]))
+    return CROSS if piece == TIMES else piece

@@ -1,0 +1,166 @@
+"""The notation for everything but arithmetic: functions, sums, conditions and collections."""
+
+from typing import TYPE_CHECKING, Any
+
+import sympy
+from sympy.logic.boolalg import BooleanAtom
+
+from gamenoise.symbolic.typesetting.boxes import (
+    COMMA,
+    EMPTY,
+    EQUALS,
+    NEGATIVE,
+    THIN,
+    Atom,
+    Box,
+    Fenced,
+    Fraction,
+    Grid,
+    Scripts,
+    applied,
+    bracketed,
+    digits,
+    joined,
+    label,
+    name,
+    row,
+    word,
+)
+
+if TYPE_CHECKING:
+    from gamenoise.symbolic.typesetting.layout import Layout
+
+# These extend to the right without end, so in a product they need brackets.
+OPEN_ENDED = (sympy.Sum, sympy.Product, sympy.Derivative, sympy.Piecewise)
+
+RELATIONS = {"==": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
+_INFINITY = Atom("sign", "∞")
+_CONSTANTS: dict[sympy.Basic, Box] = {
+    sympy.I: word("i"),
+    sympy.E: word("e"),
+    sympy.pi: name("pi"),
+    sympy.EulerGamma: Scripts(name("gamma"), word("E")),
+    sympy.oo: _INFINITY,
+    -sympy.oo: row(NEGATIVE, _INFINITY),
+    sympy.zoo: _INFINITY,
+    sympy.nan: label("undefined"),
+}
+_FENCES = {sympy.Abs: "||", sympy.floor: "⌊⌋", sympy.ceiling: "⌈⌉", sympy.FiniteSet: "{}"}
+_FUNCTIONS: dict[str, Box] = {
+    "log": word("ln"),
+    "re": word("Re"),
+    "im": word("Im"),
+    "Max": word("max"),
+    "Min": word("min"),
+    "sign": word("sgn"),
+    "atan": word("arctan"),
+    "acos": word("arccos"),
+    "asin": word("arcsin"),
+    "atanh": word("artanh"),
+    "Determinant": word("det"),
+    "Not": word("not"),
+    "gamma": name("Gamma"),
+}
+
+
+def construct(layout: "Layout", expression: Any) -> Box:
+    """Anything that has no notation here is written as a function of its arguments."""
+    if expression in _CONSTANTS:
+        return _CONSTANTS[expression]
+    arguments = expression.args
+    match expression:
+        case sympy.Rel():
+            sign = Atom("relation", RELATIONS[expression.rel_op])
+            return row(layout(expression.lhs), sign, layout(expression.rhs))
+        case sympy.And() | sympy.Or():
+            link = label(" and " if isinstance(expression, sympy.And) else " or ")
+            return joined(link, (_operand(layout, argument) for argument in arguments))
+        case BooleanAtom():
+            return label("always" if expression else "never")
+        case sympy.Piecewise():
+            return Fenced("{", Grid(tuple(_case(layout, *pair) for pair in arguments), "left"), "")
+        case sympy.Sum() | sympy.Product() | sympy.Integral():
+            return _ranging(layout, expression)
+        case sympy.Derivative():
+            return _derivative(layout, expression)
+        case sympy.Indexed():
+            indices = joined(Atom("sign", ","), map(layout.compact, expression.indices))
+            return Scripts(layout(expression.base.label), indices)
+        case sympy.Poly():
+            pairs = expression.terms()
+            return layout.terms([c * sympy.Monomial(m).as_expr(*expression.gens) for m, c in pairs])
+        case sympy.Order():
+            return applied(name("O"), layout(expression.expr))
+        case sympy.Tuple():
+            return collection(layout, arguments)
+    return _function(layout, expression)
+
+
+def collection(layout: "Layout", items: Any) -> Box:
+    """A matrix, or a list in round brackets."""
+    if isinstance(items, sympy.MatrixBase) and len(items):
+        rows = tuple(tuple(map(layout.compact, cells)) for cells in items.tolist())
+        return Fenced("(", Grid(rows), ")")
+    return bracketed(*(layout.compact(item) for item in items))
+
+
+def _function(layout: "Layout", expression: Any) -> Box:
+    arguments = expression.args
+    match expression:
+        case sympy.hyper():
+            upper, lower = (joined(COMMA, map(layout.compact, part)) for part in arguments[:2])
+            p, q = (digits(len(part)) for part in arguments[:2])
+            inner = joined(Atom("comma", ";"), (upper, lower, layout(arguments[2])))
+            return applied(row(Scripts(EMPTY, p), Scripts(name("F"), q)), inner)
+        case sympy.polygamma() if arguments[0] == 0:
+            return applied(name("psi"), layout(arguments[1]))
+        case sympy.CRootOf():
+            variable = expression.poly.gen
+            return applied(
+                Scripts(word("root"), digits(expression.index + 1)),
+                layout(sympy.Poly(expression.expr.subs(variable, _UNKNOWN), _UNKNOWN)),
+            )
+    boxes = [layout(argument) for argument in arguments]
+    if type(expression) in _FENCES:
+        opening, closing = _FENCES[type(expression)]
+        return Fenced(opening, joined(COMMA, boxes), closing)
+    function = type(expression).__name__
+    if isinstance(expression, sympy.core.function.AppliedUndef):
+        return applied(layout(sympy.Symbol(function)), *boxes)
+    return applied(_FUNCTIONS.get(function, function), *boxes) if boxes else label(str(expression))
+
+
+_UNKNOWN = sympy.Symbol("zeta")
+
+
+def _operand(layout: "Layout", condition: Any) -> Box:
+    nested = isinstance(condition, sympy.And | sympy.Or)
+    return bracketed(layout(condition)) if nested else layout(condition)
+
+
+def _case(layout: "Layout", value: Any, condition: Any) -> tuple[Box, Box]:
+    when = label("otherwise") if condition is sympy.true else row(label("if "), layout(condition))
+    return layout(value), when
+
+
+def _ranging(layout: "Layout", expression: Any) -> Box:
+    """A sum, product or integral. SymPy lists the innermost variable first."""
+    body = expression.function
+    box = bracketed(layout(body)) if body.is_Add else layout(body)
+    for variable, *ends in expression.limits:
+        low, high = map(layout.compact, ends) if len(ends) == 2 else (None, None)
+        if isinstance(expression, sympy.Integral):
+            measure = row(THIN, word("d"), layout(variable))
+            box = row(Scripts(Atom("large", "∫"), low, high), box, measure)
+        else:
+            sign = Atom("large", "∑" if isinstance(expression, sympy.Sum) else "∏")
+            box = row(Scripts(sign, row(layout(variable), EQUALS, low or EMPTY), high), box)
+    return box
+
+
+def _derivative(layout: "Layout", expression: Any) -> Box:
+    partial = Atom("sign", "∂")
+    below = [row(partial, layout(v**count)) for v, count in expression.variable_count]
+    order = expression.derivative_count
+    above = partial if order == 1 else Scripts(partial, sup=layout(order))
+    return row(Fraction(above, joined(THIN, below)), THIN, layout.factor(expression.expr))

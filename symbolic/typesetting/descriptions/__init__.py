@@ -1,0 +1,1 @@
+"""What is said about each kind of result, whatever the format."""

@@ -1,0 +1,169 @@
+"""A process: its rule, its parameters and the meaning of its variables."""
+
+from typing import Any
+
+import sympy
+
+from gamenoise.errors import abridged
+from gamenoise.game import Game
+from gamenoise.processes.learning import Learning
+from gamenoise.processes.population import GenerationProcess, JumpProcess
+from gamenoise.processes.process import Process
+from gamenoise.processes.selection import Selection
+from gamenoise.states import owners
+from gamenoise.symbolic.typesetting.boxes import (
+    ELLIPSIS,
+    EQUALS,
+    MINUS,
+    PLUS,
+    TIMES,
+    Atom,
+    Box,
+    Scripts,
+    applied,
+    bracketed,
+    digits,
+    label,
+    row,
+)
+from gamenoise.symbolic.typesetting.descriptions.games import describe_game
+from gamenoise.symbolic.typesetting.descriptions.notation import ARROW, SIZE
+from gamenoise.symbolic.typesetting.writer import Writer, decimal
+
+MOST_LISTED = 12
+
+
+def title(subject: Game | Process) -> str:
+    if isinstance(subject, Game):
+        return subject.title
+    if subject.game is not None and subject.game.title:
+        return f"{subject.game.title}: {subject.name}"
+    return subject.name[0].upper() + subject.name[1:]
+
+
+def describe_model(out: Writer, model: Process) -> None:
+    out.introduce(model)
+    if model.game is not None:
+        describe_game(out, model.game)
+    describe_process(out, model)
+    describe_parameters(out, model)
+    describe_variables(out, model)
+
+
+def describe_process(out: Writer, model: Process) -> None:
+    opening = f"The process is {model.name}. "
+    if isinstance(model, Learning):
+        _learning(out, model, opening)
+        return
+    count = len(model.shape)
+    size = "One population has " if count == 1 else f"Each of {count} populations has "
+    alone = isinstance(model, Selection) and not model.self_interaction
+    members = f" individuals{', none of whom plays against itself' * alone}. "
+    if isinstance(model, JumpProcess):
+        rate = row(SIZE, TIMES, out.box(transition_letter(out)))
+        change = ["One of them changes its strategy at the rate ", rate, " per generation."]
+        out.say(opening, size, SIZE, members, *change)
+    elif isinstance(model, GenerationProcess):
+        out.say(opening, size, SIZE, members, "Each generation is drawn anew from the one before.")
+
+
+def describe_transitions(out: Writer, model: JumpProcess, transitions: Any) -> None:
+    """The rates of (source, target, rate) triples."""
+    labels = [text for own in model.strategies for text in own]
+    population = owners(model.shape)
+    letter = out.box(transition_letter(out))
+
+    def named(source: int, target: int) -> Box:
+        place = [digits(population[source] + 1), label(": ")] * (len(model.shape) > 1)
+        return Scripts(letter, row(*place, label(labels[source]), ARROW, label(labels[target])))
+
+    out.equations((named(j, i), rate) for j, i, rate in transitions[:MOST_LISTED])
+    if len(transitions) > MOST_LISTED:
+        out.say(f"These are the first {MOST_LISTED} of {len(transitions)} rates.")
+
+
+def transition_letter(out: Writer) -> sympy.Symbol:
+    return out.letter("T", "W")
+
+
+def describe_parameters(out: Writer, model: Process) -> None:
+    rows: list[list[Any]] = []
+    for name, parameter in model.parameters.items():
+        if name in model.given:
+            symbol, table = sympy.Symbol(name), model.table(name)
+            values = [out.layout.compact(decimal(v)) for v in table.exact.flat[:MOST_LISTED]]
+            if table.shape:
+                value = bracketed(*values, *[ELLIPSIS] * (table.shape[0] > MOST_LISTED))
+            elif name in table.symbols:
+                value = out.box(_range(symbol, parameter.low, parameter.high, out))
+            else:
+                value = values[0]
+            rows.append([symbol, parameter.meaning, value])
+    keywords = {name for name in model.parameters if name in model.given}
+    rows += [
+        [
+            sympy.Symbol(name),
+            "in the payoffs" if model.game and name in model.game.table.names else "",
+            out.layout.compact(decimal(value)),
+        ]
+        for name, value in model.values.items()
+        if name not in keywords
+    ]
+    out.table(["Parameter", "Meaning", "Value"], rows)
+
+
+def describe_variables(out: Writer, model: Process) -> None:
+    is_learning = isinstance(model, Learning)
+    share, owner = ("probability", "player") if is_learning else ("frequency", "population")
+    names = model.game.players if model.game and is_learning else range(1, len(model.shape) + 1)
+    parts: list[Any] = []
+    for who, variables, labels in zip(names, model.variables[:3], model.strategies, strict=False):
+        if variables:
+            shown = variables if len(variables) <= 6 else (variables[0], ELLIPSIS, variables[-1])
+            whose = f" for {owner} {who}" * (len(model.shape) > 1)
+            listed = [part for variable in shown for part in (", ", variable)][1:]
+            verb = f"is the {share}" if len(variables) == 1 else f"are the {share[:-1]}ies"
+            parts += ["; ", *listed, f" {verb} of {abridged(labels[:-1], 8)}{whose}"]
+    further = f", and likewise for the other {owner}s" * (len(model.shape) > 3)
+    out.say(
+        "Here ",
+        *parts[1:],
+        f"{further}. The last strategy takes the rest. Time counts {model.time_unit}.",
+    )
+
+
+def _learning(out: Writer, model: Learning, opening: str) -> None:
+    alpha, beta = (out.box(sympy.Symbol(name)) for name in ("alpha", "beta"))
+    strategy = out.box(out.letter("s", "k"))
+    value, mean = (Scripts(out.box(out.letter(*c)), strategy) for c in ("qQ", "Uv"))
+    share = "" if model.counts_forgone_in_full else ", or a share of that if it was not played"
+    ratio = [", where ", row(alpha, EQUALS, out.box(sympy.Symbol("r")), TIMES, beta)]
+    out.say(
+        opening + "A player chooses strategy ",
+        strategy,
+        " with a probability proportional to ",
+        applied("exp", row(beta, TIMES, value)),
+        ". After each batch of ",
+        SIZE,
+        " rounds, ",
+        row(
+            value,
+            Atom("relation", "←"),
+            bracketed(row(digits(1), MINUS, alpha)),
+            TIMES,
+            value,
+            PLUS,
+            mean,
+        ),
+        *ratio * ("r" in model.given),
+        ". The reinforcement ",
+        mean,
+        f" is the batch's mean of what the strategy would have paid{share}.",
+    )
+
+
+def _range(symbol: sympy.Symbol, low: int, high: int | None, out: Writer) -> Box:
+    at_most = Atom("relation", "≤")
+    if high is None:
+        return row(out.box(symbol), Atom("relation", "≥"), digits(low))
+    return row(digits(low), at_most, out.box(symbol), at_most, digits(high))
