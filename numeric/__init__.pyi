@@ -5,3 +5,5 @@ from .chains.stationary import stationary_distribution as stationary_distributio
 from .simulation.ensemble import Ensemble as Ensemble
 from .simulation.ensemble import simulate as simulate
 from .simulation.passage_result import PassageTime as PassageTime
+from .sweeps.export import write_sweep as write_sweep
+from .sweeps.sweep import sweep as sweep

@@ -1,0 +1,105 @@
+"""The front door of sweeps."""
+
+import secrets
+import threading
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import gamenoise
+from gamenoise.errors import InputError
+from gamenoise.expressions import Value
+from gamenoise.limits import whole_number
+from gamenoise.numeric.simulation.progress import Progress
+from gamenoise.numeric.simulation.scheduling import worker_count
+from gamenoise.numeric.sweeps.checkpoint import Checkpoint
+from gamenoise.numeric.sweeps.dataset import assemble
+from gamenoise.numeric.sweeps.dispatch import CLUSTER_BACKLOG, Dispatcher
+from gamenoise.numeric.sweeps.fingerprint import fingerprint
+from gamenoise.numeric.sweeps.grid import Grid, Point
+from gamenoise.numeric.sweeps.job import Function, Job, Outcome, own_parameters
+from gamenoise.outputs import Location
+from gamenoise.processes.process import Process
+
+if TYPE_CHECKING:
+    import xarray
+
+
+def sweep(
+    function: Function,
+    model: Process,
+    grid: Mapping[Any, Iterable[Value]],
+    executor: Any = None,
+    seed: int | None = None,
+    *,
+    workers: int | None = None,
+    checkpoint: Location | None = None,
+) -> "xarray.Dataset":
+    """`function(model.subs(...))` at every combination of the grid's values.
+
+    The function returns a number, text or array, which becomes the variable `value`, or a dict of
+    them. If it has a parameter `seed`, it gets one that depends only on the sweep's seed and the
+    point's values, so results are the same wherever they are worked out. The grid may also name
+    its other parameters. A point that raises has NaN for results and its message in `error`.
+
+    `executor` is a `concurrent.futures.Executor` or a Dask client; without one, `workers` local
+    processes work, by default one for each core. Each finished point is saved to the file
+    `checkpoint`, from which the same sweep resumes.
+    """
+    if not isinstance(model, Process):
+        raise InputError(
+            f"A sweep needs a model such as Learning(game), not {type(model).__name__}."
+        )
+    keywords = own_parameters(function)
+    axes = Grid.read(grid, model.names, keywords)
+    pool, cores = _executor(executor), worker_count(workers)
+    root = secrets.randbits(63) if seed is None else whole_number(seed, "The seed", least=0)
+    job = Job(function, model, keywords, root)
+    points = list(axes)
+    outcomes: dict[str, Outcome] = {}
+    with ExitStack() as stack:
+        saved = None if checkpoint is None else stack.enter_context(closing(Checkpoint(checkpoint)))
+        if saved:
+            job = replace(job, seed=saved.resume(_identity(job), root, any_seed=seed is None))
+            outcomes.update(saved.load())
+        waiting = [point for point in points if point.key not in outcomes]
+        before, lock = len(outcomes), threading.Lock()
+        progress = stack.enter_context(Progress(lambda: (len(outcomes) - before) / len(waiting)))
+
+        def record(point: Point, outcome: Outcome) -> None:
+            with lock:
+                outcomes[point.key] = outcome
+                # Failures are not saved, so that resuming tries them again.
+                if saved and not isinstance(outcome, str):
+                    saved.save(point.key, outcome)
+                progress.show()
+
+        dispatcher = Dispatcher(job, waiting, record)
+        if pool is None:
+            dispatcher.on_local_cores(cores)
+        else:
+            dispatcher.on_executor(lambda: pool, CLUSTER_BACKLOG)
+    attributes = {"model": repr(model), "seed": str(job.seed), "gamenoise": gamenoise.__version__}
+    return assemble(axes, [outcomes[point.key] for point in points], attributes)
+
+
+def _executor(executor: Any) -> Executor | None:
+    if hasattr(executor, "get_executor"):
+        # Without pure=False, Dask would hash the arguments and share the results of like calls.
+        executor = executor.get_executor(pure=False)
+    if executor is None or isinstance(executor, Executor):
+        return executor
+    raise InputError(
+        f"The executor must be a concurrent.futures.Executor or a Dask client, not {executor!r}. "
+        "For a number of local processes use workers=."
+    )
+
+
+def _identity(job: Job) -> dict[str, str]:
+    return {
+        "model": fingerprint(job.model),
+        "function": fingerprint(job.function),
+        "version of gamenoise": gamenoise.__version__,
+    }

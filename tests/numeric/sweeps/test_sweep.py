@@ -1,0 +1,130 @@
+import csv
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from fractions import Fraction
+
+import mpmath
+import networkx
+import numpy as np
+import pytest
+import sympy
+import xarray
+
+from gamenoise import GameNoiseError, Learning, games, numeric
+
+MODEL = Learning(games.hawk_dove(), beta=0.1)
+GRID = {"alpha": [0.1, "1/4"], "N": [1, 10, 100]}
+TINY = mpmath.mpf("-7.453967698e-661")
+
+
+def sweep(function, grid=GRID, model=MODEL, **options):
+    return numeric.sweep(function, model, grid, workers=1, **options)
+
+
+def draw(model, seed):
+    return float(model.alpha) + np.random.default_rng(seed).random()
+
+
+def mixed(model):
+    if model.N == 10:
+        raise ZeroDivisionError("no ten")
+    return {
+        "wide": TINY if model.N == 1 else sympy.sqrt(4 * model.N),
+        "roots": [1j, Fraction(1, 2)][: 1 + int(model.N == 1)],
+        "label": "=1+1",
+    }
+
+
+def test_each_point_gets_its_model_and_the_functions_own_parameters():
+    result = sweep(lambda model, k: k * model.alpha * model.N, GRID | {"k": [1, 2]})
+    assert result.value.dims == ("alpha", "N", "k")
+    assert result.value.sel(alpha=0.25, N=10, k=2) == 5
+
+
+def test_a_points_seed_depends_on_its_values_alone():
+    whole = sweep(draw, seed=1)
+    with ThreadPoolExecutor(2) as threads:
+        part = sweep(draw, {"N": [100.0, 1], "alpha": [0.25]}, executor=threads, seed=1)
+    xarray.testing.assert_equal(part.value.T, whole.value.sel(alpha=[0.25], N=[100, 1]))
+    assert len(np.unique([whole.value, sweep(draw, seed=2).value])) == 12
+    unseeded = sweep(draw)
+    xarray.testing.assert_identical(unseeded, sweep(draw, seed=int(unseeded.seed)))
+
+
+def test_failures_are_recorded_and_no_value_is_lost():
+    result = sweep(mixed).isel(alpha=0)
+    assert result.error.values.tolist() == ["", "ZeroDivisionError: no ten", ""]
+    assert result.failed == 2
+    assert result.wide.values[[0, 2]].tolist() == [TINY, 20]
+    np.testing.assert_array_equal(result.roots, [[1j, 0.5], [np.nan] * 2, [1j, np.nan]])
+
+
+def test_files(tmp_path):
+    result = sweep(mixed)
+    with numeric.write_sweep(result, tmp_path / "s.csv").open(newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["N"] for row in rows] == ["1", "10", "100"] * 2
+    assert mpmath.mpf(rows[0]["wide"]) == TINY
+    assert (rows[0]["label"], rows[0]["roots_imag[0]"]) == ("'=1+1", "1.0")
+    again = xarray.load_dataset(numeric.write_sweep(result, tmp_path / "s.nc")).isel(alpha=0)
+    assert again.wide_log10[0] == pytest.approx(-660.1276125)
+    np.testing.assert_array_equal(
+        [again.wide, again.wide_sign], [[np.nan, np.nan, 20], [-1, np.nan, 1]]
+    )
+    assert again.error[1] == "ZeroDivisionError: no ten"
+
+
+@pytest.mark.parametrize(
+    ("function", "grid", "message"),
+    [
+        (draw, {"alfa": [1]}, "Did you mean 'alpha'"),
+        (draw, {"N": 5}, "list or an array"),
+        (draw, {"N": [1, 1.0]}, "must differ"),
+        (draw, {"N": range(10**12)}, "limit"),
+        (None, GRID, "function of the model"),
+        (lambda model: model, GRID, "Every point.*not a Learning"),
+        (lambda model: {"N": 1}, GRID, "cannot be called N"),
+    ],
+)
+def test_refusals(function, grid, message):
+    with pytest.raises(GameNoiseError, match=message):
+        sweep(function, grid)
+
+
+def test_a_checkpoint_gives_back_every_kind_of_value_and_the_seed(tmp_path):
+    for function in (mixed, draw):
+        path = tmp_path / function.__name__
+        first = sweep(function, checkpoint=path)
+        xarray.testing.assert_identical(sweep(function, checkpoint=path), first)
+
+
+def test_a_checkpoint_refuses_another_sweep(tmp_path):
+    def scaled(factor):
+        return lambda model: factor * model.N
+
+    def on(graph):
+        return Learning(games.best_shot(graph), beta=0.1)
+
+    path, model = tmp_path / "points", on(networkx.path_graph(4))
+    sweep(scaled(1), model=model, checkpoint=path, seed=0)
+    for name, function, other, seed in [
+        ("model", scaled(1), model.subs(a=2), 0),
+        ("model", scaled(1), on(networkx.star_graph(3)), 0),
+        ("function", scaled(2), model, 0),
+        ("seed", scaled(1), model, 1),
+    ]:
+        with pytest.raises(GameNoiseError, match=f"different {name}"):
+            sweep(function, model=other, checkpoint=path, seed=seed)
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA user_version = 2")
+    with pytest.raises(GameNoiseError, match="its format is 2"):
+        sweep(scaled(1), model=model, checkpoint=path)
+
+
+@pytest.mark.parametrize("content", ["x", "my notes\n" * 200])
+def test_a_checkpoint_never_overwrites_another_file(tmp_path, content):
+    (tmp_path / "notes").write_text(content)
+    with pytest.raises(GameNoiseError, match="cannot serve as a checkpoint"):
+        sweep(draw, checkpoint=tmp_path / "notes")
+    assert (tmp_path / "notes").read_text() == content
