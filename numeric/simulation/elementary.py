@@ -2,16 +2,21 @@
 
 import math
 
+import numpy as np
+
 from gamenoise.numeric.simulation.compiling import inlined
 from gamenoise.numeric.simulation.packs import (
+    PACK,
     Pack,
     from_bits,
+    load,
     spread,
     to_bits,
     to_floats,
     where,
 )
 
+_ENTRIES = np.arange(PACK)
 # ln 2 in two parts, the first of which has an exact product with any exponent.
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _LN2 = math.log(2)
@@ -20,6 +25,18 @@ _ROUNDER = 1.5 * 2.0**52 + 1023
 _LEAST_EXPONENT = -708.0
 _EXP_SERIES = tuple(1 / math.factorial(k) for k in range(13, -1, -1))
 _ATANH_SERIES = tuple(2 / k for k in range(23, 0, -2))
+
+
+@inlined
+def entries() -> Pack:
+    """0, 1, 2, ... as a pack of words."""
+    return load(_ENTRIES, 0)
+
+
+@inlined
+def first_entries(count: int) -> Pack:
+    """True in the first `count` entries."""
+    return entries() < count
 
 
 @inlined

@@ -11,7 +11,7 @@ import numpy as np
 
 from gamenoise.numeric.simulation import binomial
 from gamenoise.numeric.simulation.compiling import inlined
-from gamenoise.numeric.simulation.elementary import smaller
+from gamenoise.numeric.simulation.elementary import entries, first_entries, smaller
 from gamenoise.numeric.simulation.packs import (
     PACK,
     Pack,
@@ -29,7 +29,6 @@ from gamenoise.numeric.simulation.packs import (
 from gamenoise.numeric.simulation.streams import STRIDE, Words, uniform
 from gamenoise.table import Array, Floats, Integers
 
-_ENTRIES = np.arange(PACK)
 _TINY = np.finfo(float).tiny
 
 
@@ -185,7 +184,7 @@ def _try_forks(sampler: Sampler, half: int, nodes: int, leap: np.uint64) -> tupl
             n, chance = load(sampler.counts, at - half * stride), load(sampler.chances, at)
             counter = load(sampler.seeds, cell) + np.uint64(node) * STRIDE
             p, u, k = absolute(chance), uniform(counter), spread(0.0)
-            targets, is_large = load(_ENTRIES, 0) + at, n * p >= binomial.LARGE_MEAN
+            targets, is_large = entries() + at, n * p >= binomial.LARGE_MEAN
             if flags(is_large):
                 candidate, squeezed, _ = binomial.proposed(n, p, u, uniform(counter + leap))
                 k, unsure = where(is_large, candidate, k), is_large & negated(squeezed)
@@ -201,7 +200,7 @@ def _try_forks(sampler: Sampler, half: int, nodes: int, leap: np.uint64) -> tupl
 @inlined
 def _invert(queue: _Queue, length: int, counts: Floats) -> None:
     for first in range(0, length, PACK):
-        n = where(load(_ENTRIES, 0) < length - first, load(queue.trials, first), 0.0)
+        n = where(first_entries(length - first), load(queue.trials, first), 0.0)
         chance = load(queue.chances, first)
         p, u = absolute(chance), 1.0 - uniform(load(queue.counters, first))
         k = binomial.inverted(n, p, binomial.chance_of_none(n, p), u)
@@ -222,7 +221,7 @@ def _try_again(queue: _Queue, length: int, counts: Floats, leap: np.uint64) -> i
         store(queue.trials, first, _passed(k, n, chance))
         for entry in range(first, min(first + PACK, length)):
             counts.flat[queue.targets[entry]] = queue.trials[entry]
-        failed = negated(binomial.accepted(n, p, k, height)) & (load(_ENTRIES, 0) < length - first)
+        failed = negated(binomial.accepted(n, p, k, height)) & first_entries(length - first)
         rejected = _enqueue(queue, rejected, failed, targets, n, chance, counter + leap + leap)
     return rejected
 

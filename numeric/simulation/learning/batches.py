@@ -6,11 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from gamenoise.numeric.simulation.compiling import inlined
+from gamenoise.numeric.simulation.elementary import first_entries
 from gamenoise.numeric.simulation.lanes import Step
 from gamenoise.numeric.simulation.learning.learners import Learners
+from gamenoise.numeric.simulation.packs import PACK, store, where
 from gamenoise.numeric.simulation.sampling import Sampler, most_drawn_singly, new_sampler
 from gamenoise.processes.learning import Learning
 from gamenoise.table import Floats
+
+# Tables that a way of sampling works out beforehand may have this many entries.
+LARGEST_TABLE = 10**7
 
 
 class Batches(ABC):
@@ -44,6 +50,11 @@ class Batches(ABC):
         """The rounds after which some player's batch ends, in order."""
         return np.unique(self.model.table("N").floats)
 
+    @property
+    def longest_stretch(self) -> float:
+        """The most rounds between one of the `ends` and the next."""
+        return float(np.diff(self.ends, prepend=0).max())
+
     def action_sampler(self, learners: Learners, trials: Floats) -> Sampler:
         """A sampler of every cell's own actions."""
         return new_sampler(trials, self.strategies)._replace(weights=learners.probabilities)
@@ -53,3 +64,10 @@ def sampling_cost(trials: float, categories: int) -> float:
     """Roughly the cycles that a pack of multinomial samples takes."""
     singly = trials <= most_drawn_singly(categories)
     return 10 + (2 * trials * categories if singly else 150 * (categories - 1))
+
+
+@inlined
+def set_trials(sampler: Sampler, trials: float) -> None:
+    """The same number of trials in every cell."""
+    for cell in range(0, sampler.cells, PACK):
+        store(sampler.trials, cell, where(first_entries(sampler.cells - cell), trials, 0.0))

@@ -5,8 +5,14 @@ import numpy as np
 from gamenoise.errors import InputError, LimitError
 from gamenoise.numeric.simulation.engine import Engine, Workspace
 from gamenoise.numeric.simulation.lanes import lane_kernel, lanes_over
+from gamenoise.numeric.simulation.learning.batches import Batches
+from gamenoise.numeric.simulation.learning.best_shot import BestShotBits
+from gamenoise.numeric.simulation.learning.compositions import Compositions
 from gamenoise.numeric.simulation.learning.learners import Learners
+from gamenoise.numeric.simulation.learning.neighbours import NeighbourCounts
 from gamenoise.numeric.simulation.learning.pair import Pair
+from gamenoise.numeric.simulation.learning.profiles import Profiles
+from gamenoise.numeric.simulation.learning.rounds import Rounds
 from gamenoise.numeric.simulation.packs import PACK, rows
 from gamenoise.processes.learning import Learning
 from gamenoise.states import offsets, owners
@@ -18,7 +24,7 @@ LARGEST_BATCH = 10**12
 MOST_CYCLES = 2e10
 _LARGEST_VALUATION = 1e250
 
-_WAYS = (Pair,)
+_WAYS = Pair, Profiles, NeighbourCounts, BestShotBits, Compositions, Rounds
 # Lanes are added while their cells stay in the fastest caches, and a whole pack of them is
 # kept while that takes little memory.
 _CACHED_CELLS, _AFFORDABLE_CELLS = 1024, 2**20
@@ -27,9 +33,10 @@ _CACHED_CELLS, _AFFORDABLE_CELLS = 1024, 2**20
 class LearningEngine(Engine):
     """The internal state is all probabilities, followed by all valuations."""
 
-    def __init__(self, model: Learning) -> None:
+    def __init__(self, model: Learning, *ways: type[Batches]) -> None:
+        """Batches are sampled in the cheapest of the given ways, or of all."""
         self.model = model
-        self.batches = min((way(model) for way in _WAYS), key=lambda batches: batches.cost)
+        self.batches = min((way(model) for way in ways or _WAYS), key=lambda way: way.cost)
         self._check_limits()
         packs = _CACHED_CELLS // (self.batches.cells * PACK)
         affordable = self.batches.cells * PACK <= _AFFORDABLE_CELLS

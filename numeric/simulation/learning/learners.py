@@ -65,6 +65,16 @@ def pay(payoffs: Floats, counts: Floats, source: int, rewards: Floats, target: i
 
 
 @inlined
+def collect(learners: Learners, earned: Floats, start: float, end: float) -> None:
+    """Reward what the rounds from `start` to `end` earned, where a player's batch includes them."""
+    for strategy in range(len(earned)):
+        for cell in range(0, learners.cells, PACK):
+            at = strategy * earned.shape[1] + cell
+            reward = where(load(learners.batch, cell) >= end, load(earned, at), 0.0)
+            store(learners.rewards, at, load(learners.rewards, at) + reward if start else reward)
+
+
+@inlined
 def learn(learners: Learners, lanes: Lanes) -> None:
     """End an update: discount the valuations, add the rewards, and choose anew."""
     if len(learners.valuations) == 2:

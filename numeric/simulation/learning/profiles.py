@@ -1,0 +1,111 @@
+"""Any game with few profiles of actions: a batch is one multinomial sample of the profiles."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from gamenoise.numeric.simulation.compiling import inlined
+from gamenoise.numeric.simulation.lanes import Lanes, Step
+from gamenoise.numeric.simulation.learning.batches import (
+    LARGEST_TABLE,
+    Batches,
+    sampling_cost,
+    set_trials,
+)
+from gamenoise.numeric.simulation.learning.learners import Learners, collect, deal_seeds, learn, pay
+from gamenoise.numeric.simulation.packs import PACK, load, rows, spread, store
+from gamenoise.numeric.simulation.sampling import Sampler, multinomial, new_sampler
+from gamenoise.numeric.simulation.stopping import Stop
+from gamenoise.states import offsets, split
+from gamenoise.table import Floats, Integers
+
+# Games this small are always sampled here, so that a change of N needs no other kernel.
+_FEW_PROFILES = 32
+
+
+class ProfileRule(NamedTuple):
+    """`reinforcements[player, strategy, profile]` are those of one round."""
+
+    learners: Learners
+    sampler: Sampler
+    ends: Floats
+    earned: Floats
+    shape: Integers
+    reinforcements: Floats
+
+
+class Profiles(Batches):
+    @cached_property
+    def profiles(self) -> int:
+        """The number of profiles, or some number that is too large."""
+        return math.prod(self.model.shape[: LARGEST_TABLE.bit_length()]) * (
+            1 if self.players <= LARGEST_TABLE.bit_length() else LARGEST_TABLE
+        )
+
+    @property
+    def cost(self) -> float:
+        entries = self.profiles * self.players * self.strategies
+        if entries > LARGEST_TABLE:
+            return math.inf
+        if self.profiles <= _FEW_PROFILES:
+            return 1
+        return len(self.ends) * (entries + sampling_cost(self.longest_stretch, self.profiles))
+
+    @property
+    def cells(self) -> int:
+        return max(super().cells, self.profiles)
+
+    @property
+    def step(self) -> Step:
+        return update_by_profiles
+
+    @cached_property
+    def reinforcements(self) -> Floats:
+        shape, profiles = self.model.shape, np.arange(self.profiles)
+        pure = np.zeros((self.profiles, sum(shape)))
+        actions = np.unravel_index(profiles, shape, order="F")
+        pure[profiles, np.array(actions) + offsets(shape)[:-1, np.newaxis]] = 1
+        table = np.zeros((self.players, self.strategies, self.profiles))
+        for own, earned in zip(table, split(self.model.reinforcement(pure), shape), strict=True):
+            own[: earned.shape[1]] = earned.T
+        return table
+
+    def rule(self, learners: Learners, width: int) -> ProfileRule:
+        sampler = new_sampler(np.full(width, self.longest_stretch), self.profiles)
+        earned, shape = rows(self.strategies, learners.cells), np.array(self.model.shape)
+        return ProfileRule(learners, sampler, self.ends, earned, shape, self.reinforcements)
+
+
+@inlined
+def update_by_profiles(rule: ProfileRule, lanes: Lanes, stop: Stop) -> None:
+    for lane in range(0, lanes.width, PACK):
+        _weigh_profiles(rule, lanes.width, lane)
+    start = 0.0
+    for end in rule.ends:
+        set_trials(rule.sampler, end - start)
+        deal_seeds(lanes, rule.sampler.seeds, 1)
+        multinomial(rule.sampler)
+        for player in range(rule.learners.players):
+            for lane in range(0, lanes.width, PACK):
+                cell = player * lanes.width + lane
+                pay(rule.reinforcements[player], rule.sampler.counts, lane, rule.earned, cell)
+        collect(rule.learners, rule.earned, start, end)
+        start = end
+    learn(rule.learners, lanes)
+
+
+@inlined
+def _weigh_profiles(rule: ProfileRule, width: int, lane: int) -> None:
+    """The chance of each profile, with the first player's action varying fastest."""
+    weights, probabilities = rule.sampler.weights, rule.learners.probabilities
+    store(weights, lane, spread(1.0))
+    known = 1
+    for player in range(rule.learners.players):
+        for action in range(rule.shape[player] - 1, -1, -1):
+            chance = load(probabilities, action * probabilities.shape[1] + player * width + lane)
+            for profile in range(known):
+                weight = load(weights, profile * weights.shape[1] + lane) * chance
+                store(weights, (action * known + profile) * weights.shape[1] + lane, weight)
+        known *= rule.shape[player]
