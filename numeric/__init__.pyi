@@ -2,6 +2,13 @@ from .chains.distribution import Distribution as Distribution
 from .chains.fixation import fixation_probability as fixation_probability
 from .chains.stationary import rare_mutation_limit as rare_mutation_limit
 from .chains.stationary import stationary_distribution as stationary_distribution
+from .deterministic.orbits import Trajectory as Trajectory
+from .deterministic.orbits import diffusion as diffusion
+from .deterministic.orbits import trajectory as trajectory
+from .deterministic.orbits import velocity as velocity
+from .deterministic.point import FixedPoint as FixedPoint
+from .deterministic.point import at as at
+from .deterministic.point import boundary as boundary
 from .simulation.ensemble import Ensemble as Ensemble
 from .simulation.ensemble import simulate as simulate
 from .simulation.passage_result import PassageTime as PassageTime

@@ -1,0 +1,1 @@
+"""The limit of large N in floats: orbits, fixed points with their linear noise, and branches."""

@@ -1,0 +1,64 @@
+"""Derivatives by complex steps, which lose no digits to a difference."""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import sympy
+
+from gamenoise.table import Array, Floats
+
+STEP = 1e-30
+# The second derivative errs by this to the fourth power, and by rounding divided by it.
+_CURVATURE_STEP = 2e-4
+_LARGEST_EXPONENT = 700
+
+
+def directional(function: Callable[[Array], Array], point: Floats, directions: Floats) -> Floats:
+    """The derivative along each column of `directions`, as the columns of the result."""
+    steps = point[..., np.newaxis, :] + 1j * STEP * directions.swapaxes(-1, -2)
+    slopes: Floats = function(steps).imag.swapaxes(-1, -2) / STEP
+    return slopes
+
+
+def mean_curvature(function: Callable[[Array], Array], point: Floats, spread: Floats) -> Floats:
+    """(1/2) sum_ij spread_ij d_i d_j f: what fluctuations of that covariance add to the mean."""
+    variances, axes = np.linalg.eigh(spread)
+    steps = _CURVATURE_STEP * np.sqrt(1j) * axes.T
+    bends = (function(point + steps) + function(point - steps)).imag / _CURVATURE_STEP**2
+    shift: Floats = variances @ bends / 2
+    return shift
+
+
+def analytic(
+    symbols: Sequence[sympy.Symbol], expressions: Sequence[sympy.Expr]
+) -> Callable[..., list[Any]]:
+    """A NumPy function of the symbols, in which complex steps pass through abs, min and max."""
+    plain = [sympy.Symbol(f"_{position}") for position in range(len(symbols))]
+    by_name = {str(symbol): new for symbol, new in zip(symbols, plain, strict=True)}
+    renamed = [e.xreplace({s: by_name[str(s)] for s in e.free_symbols}) for e in expressions]
+    function: Callable[..., list[Any]] = sympy.lambdify(
+        plain, renamed, [_FUNCTIONS], cse=len(renamed) > 2, docstring_limit=0
+    )
+    return function
+
+
+def _exp(exponent: Any) -> Any:
+    # 1 / (1 + exp(1000)) must be 0, and an infinite complex number would make it NaN.
+    if np.asarray(exponent).dtype != object:
+        exponent = np.where(np.real(exponent) > _LARGEST_EXPONENT, _LARGEST_EXPONENT, exponent)
+    return np.exp(exponent)
+
+
+_FUNCTIONS: dict[str, Any] = {
+    **{f.__name__: f for f in (np.log, np.sqrt, np.sin, np.cos, np.sinh, np.cosh, np.tanh)},
+    "atan": np.arctan,
+    "pi": np.pi,
+    "e": np.e,
+    "exp": _exp,
+    "abs": lambda z: z * np.sign(np.real(z)),
+    # NumPy orders complex numbers by their real parts first.
+    "min": lambda *terms: reduce(np.minimum, terms),
+    "max": lambda *terms: reduce(np.maximum, terms),
+}

@@ -1,0 +1,158 @@
+"""The deterministic map and flow of learning, and their noise."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gamenoise.forms import BestShot, Pairwise
+from gamenoise.numeric.deterministic.derivatives import mean_curvature
+from gamenoise.numeric.deterministic.dynamics import Dynamics
+from gamenoise.numeric.deterministic.payoffs import Payoffs
+from gamenoise.numeric.deterministic.round_noise import round_covariance
+from gamenoise.numeric.deterministic.simplices import Matrix, dense, scale_rows, transposed
+from gamenoise.table import Array, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Learners(Dynamics):
+    """u = ln x changes by beta R(x) - alpha u in a step or in unit time; R is the reinforcement.
+
+    The parameters have one value for each entry of a state. `share` is N_1 / N of its player.
+    `forgetful` marks the players with memory loss, and stays as it is while alpha is varied.
+    """
+
+    payoffs: Payoffs
+    alpha: Array
+    beta: Array
+    forgone: Array
+    share: Floats
+    forgetful: NDArray[np.bool_]
+
+    @cached_property
+    def scale(self) -> float:
+        return float(abs(self.alpha).max() + abs(self.beta).max() * self.payoffs.scale)
+
+    @property
+    def logit(self) -> NDArray[np.bool_]:
+        return self.forgetful
+
+    @property
+    def invariant(self) -> NDArray[np.bool_]:
+        return self.alpha != 1 if self.time == "discrete" else np.ones(self.space.size, bool)
+
+    @property
+    def reversible(self) -> bool:
+        form = self.payoffs.form
+        return isinstance(form, BestShot) or (isinstance(form, Pairwise) and form.strategies == 2)
+
+    @cached_property
+    def in_full(self) -> bool:
+        """Whether forgone payoffs count in full, so that R is the payoff."""
+        return bool((self.forgone == 1).all())
+
+    def push(self, x: Array) -> Array:
+        """beta R(x)."""
+        push: Array = self.beta * self.payoffs(x)
+        return push if self.in_full else push * (self.forgone + (1 - self.forgone) * x)
+
+    def response(self, x: Floats) -> Matrix:
+        """The derivative of `push`."""
+        if self.in_full:
+            return scale_rows(self.beta, self.payoffs.derivative(x))
+        weight = self.beta * (self.forgone + (1 - self.forgone) * x)
+        own = self.space.diagonal(self.beta * (1 - self.forgone) * self.payoffs(x))
+        return scale_rows(weight, self.payoffs.derivative(x)) + own
+
+    def drift(self, y: Array) -> Array:
+        space, x = self.space, self.state(y)
+        odds: Array = space.relative(self.push(x)) - self.alpha[space.free] * y
+        if self._all_forget:
+            return odds
+        return np.where(self.logit[space.free], odds, (x * self._growth(x))[..., space.free])
+
+    def jacobian(self, x: Floats) -> Matrix:
+        space = self.space
+        change = self.response(x)
+        odds = space.embedding.T @ change
+        if not self._all_forget:
+            inside = self.logit[space.free]
+            plain = self._replication(x, change)[..., space.free, :]
+            odds = scale_rows(1.0 * inside, odds) + scale_rows(1.0 - inside, plain)
+        return odds @ self.tangent(x) - space.diagonal(self.alpha[space.free])
+
+    def state_jacobian(self, x: Floats) -> Matrix:
+        space = self.space
+        rows = self._replication(x, self.response(x))[space.free]
+        return rows @ space.embedding - space.diagonal(self.alpha[space.free])
+
+    def noise(self, x: Floats) -> Matrix:
+        space, inside = self.space, self.logit[self.space.free]
+        reach = scale_rows(1.0 * inside, space.embedding.T)
+        reach = reach + scale_rows(1.0 - inside, space.covariance(x)[space.free])
+        return reach @ self._push_covariance(x) @ reach.T
+
+    def diffusion(self, x: Floats) -> Matrix:
+        after = x + self.velocity(x) if self.time == "discrete" else x
+        reach = self.space.covariance(after)[..., self.space.free, :]
+        return reach @ self._push_covariance(x) @ transposed(reach)
+
+    def bias(self, x: Floats) -> Floats:
+        # Noise has mean zero in log-odds, and so not in probabilities.
+        if self._all_forget:
+            return np.zeros(len(self.space.free))
+        spread = dense(self._push_covariance(x))
+        bent = mean_curvature(lambda u: self.space.normalised(x * np.exp(u)), 0 * x, spread)
+        return (bent * ~self.logit)[self.space.free]
+
+    def velocity(self, x: Floats) -> Floats:
+        u = self.lift(x)
+        if self.time == "discrete":
+            return self.project(self.advance(u, x)) - x
+        return x * self.advance(np.where(x > 0, u, 0), x)
+
+    def lift(self, x: Floats) -> Floats:
+        return np.log(x, out=np.where(self.invariant, x * 0 - np.inf, -1e300), where=x > 0)
+
+    def project(self, u: Floats) -> Floats:
+        return self.space.softmax(u)
+
+    def advance(self, u: Floats, x: Floats) -> Floats:
+        # Taking away the mean keeps u near ln x, however large the payoffs and the time are.
+        advanced: Floats = self.push(x) + self._retained * u
+        if self.time == "discrete":
+            return advanced - self.space.largest(advanced)
+        centred: Floats = advanced - self.space.sums(x * advanced)
+        return centred
+
+    @cached_property
+    def _all_forget(self) -> bool:
+        return bool(self.forgetful.all())
+
+    @cached_property
+    def _retained(self) -> Floats:
+        return (self.time == "discrete") - self.alpha
+
+    def _growth(self, x: Array) -> Array:
+        """Each probability's relative change, for players without memory loss; else 0."""
+        push = self.push(x) * ~self.logit
+        lead: Array = push - self.space.sums(x * push)
+        if self.time == "continuous":
+            return lead
+        # Beyond this a strategy would take over in one step from any frequency that a float holds.
+        gain = np.expm1(np.minimum(lead, 700))
+        mean = self.space.sums(x * gain)
+        relative: Array = (gain - mean) / (1 + mean)
+        return relative
+
+    def _replication(self, x: Floats, response: Matrix) -> Matrix:
+        """The derivative of x times its growth, for changes within the simplices."""
+        space, growth = self.space, self._growth(x)
+        after = x * (1 + growth) if self.time == "discrete" else x
+        selection = space.diagonal(growth) - space.outer(after, growth)
+        return selection + space.covariance(after) @ response
+
+    def _push_covariance(self, x: Floats) -> Matrix:
+        beta = self.space.diagonal(self.beta)
+        return beta @ round_covariance(self.payoffs, self.forgone, self.share, x) @ beta

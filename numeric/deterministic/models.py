@@ -1,0 +1,127 @@
+"""From a model to its dynamics, at its own values or as a function of some of its parameters."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import sympy
+
+from gamenoise.errors import InputError
+from gamenoise.forms import BestShot, Pairwise
+from gamenoise.game import Game
+from gamenoise.numeric.deterministic.derivatives import analytic
+from gamenoise.numeric.deterministic.dynamics import Dynamics
+from gamenoise.numeric.deterministic.learners import Learners
+from gamenoise.numeric.deterministic.payoffs import Payoffs
+from gamenoise.numeric.deterministic.populations import Populations
+from gamenoise.numeric.deterministic.rules import rules_of
+from gamenoise.numeric.deterministic.simplices import Simplices
+from gamenoise.processes.learning import Learning
+from gamenoise.processes.population import Population
+from gamenoise.processes.process import Process, Time
+from gamenoise.processes.selection import Selection
+from gamenoise.table import Array, Table, require_values
+
+# The dynamics as a function of the values of some parameters, which may take a complex step.
+Varying: TypeAlias = Callable[..., Dynamics]
+
+# On a graph with more independent coordinates than this, matrices are sparse.
+MAX_DENSE = 200
+
+
+def dynamics_of(model: Process, time: Time | None = None) -> Dynamics:
+    """The deterministic dynamics of a model in which everything but N has a value."""
+    return varying(model, [], time)()
+
+
+def varying(model: Process, names: Sequence[str], time: Time | None = None) -> Varying:
+    """The dynamics as a function of these parameters, which is much faster than `subs`."""
+    model = freed(model, names)
+    time = model.resolve_time(time)
+    optional = {*names, *model.table("N").symbols}
+    require_values({name: s for name, s in model.symbols.items() if name not in optional})
+    symbols = [model.symbols[name] for name in names]
+    if isinstance(model, Learning):
+        return _learners(model, symbols, time)
+    assert isinstance(model, Population)
+    return _populations(model, symbols, time)
+
+
+def freed(model: Process, names: Sequence[str]) -> Process:
+    """The model in which these parameters are symbols."""
+    if not isinstance(model, Process):
+        raise InputError(
+            f"The dynamics need a model, not a {type(model).__name__}. "
+            "Make one with Learning(game, ...) or Evolution(game, ...)."
+        )
+    for name in names:
+        model = model.free(name)
+        if name in model.table("N").symbols:
+            raise InputError(f"Fixed points do not depend on N. Vary another name than {name}.")
+    for name in set(names) - model.symbols.keys():
+        raise InputError(f"{name} is fixed by the other parameters that vary. Choose another.")
+    return model
+
+
+def _learners(model: Learning, symbols: list[sympy.Symbol], time: Time) -> Varying:
+    form = model.game.form
+    on_graph = isinstance(form, BestShot | Pairwise)
+    space = Simplices(model.shape, on_graph and sum(model.shape) - len(model.shape) > MAX_DENSE)
+    payoffs = _payoffs(model.game, symbols, space, pooled=False)
+    tables = model.table("alpha"), model.table("beta"), model.forgone_weight
+    parameters = [_entries(_per_entry(table, space), symbols) for table in tables]
+    forgetful = np.broadcast_to(_per_entry(tables[0], space).exact != 0, space.size)
+    share = np.broadcast_to(_entries(_per_entry(_shares(model), space), [])(), space.size)
+    ones = np.ones(space.size)
+
+    def at(*values: Any) -> Learners:
+        alpha, beta, forgone = (parameter(*values) * ones for parameter in parameters)
+        return Learners(space, time, payoffs(*values), alpha, beta, forgone, share, forgetful)
+
+    return at
+
+
+def _populations(model: Population, symbols: list[sympy.Symbol], time: Time) -> Varying:
+    space, rules = Simplices(model.shape), rules_of(model)
+    payoffs = None
+    if isinstance(model, Selection):
+        payoffs = _payoffs(model.played, symbols, space, pooled=model.populations == 1)
+    known = model.symbols | model.values
+    named = [model.table(n).first if n in model.given else known[n] for n in rules.constants]
+    constants = _entries(Table(np.array(named, object)), symbols)
+
+    def at(*values: Any) -> Populations:
+        paid = payoffs and payoffs(*values)
+        return Populations(space, time, model, rules, paid, constants(*values))
+
+    return at
+
+
+def _payoffs(
+    game: Game, symbols: list[sympy.Symbol], space: Simplices, pooled: bool
+) -> Callable[..., Payoffs]:
+    table = _entries(game.table, symbols)
+    if game.symbols:
+        return lambda *values: Payoffs(game.form, table(*values), space, pooled)
+    constant = Payoffs(game.form, table(), space, pooled)
+    return lambda *values: constant
+
+
+def _entries(table: Table, symbols: list[sympy.Symbol]) -> Callable[..., Array]:
+    """The table in floats, as a function of the values of the symbols."""
+    if not table.symbols:
+        return lambda *values: table.floats
+    require_values({n: s for n, s in table.symbols.items() if n not in map(str, symbols)})
+    distinct = {entry: position for position, entry in enumerate(dict.fromkeys(table.exact.flat))}
+    where = np.reshape([distinct[entry] for entry in table.exact.flat], table.shape)
+    function = analytic(symbols, list(distinct))
+    return lambda *values: 1.0 * np.array(function(*values))[where]
+
+
+def _per_entry(table: Table, space: Simplices) -> Table:
+    return table.rearranged(lambda a: a[space.owner]) if table.shape else table
+
+
+def _shares(model: Learning) -> Table:
+    sizes = model.table("N")
+    return Table(np.array(model.size / sizes.exact, object) if sizes.shape else np.array(1.0))

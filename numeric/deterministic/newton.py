@@ -1,0 +1,98 @@
+"""Newton's method on a stack of starts, dense or sparse."""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.linalg import MatrixRankWarning, gmres, spsolve
+
+from gamenoise.numeric.deterministic.dynamics import Dynamics
+from gamenoise.numeric.deterministic.simplices import Matrix
+from gamenoise.table import Floats
+
+# A drift below this share of its terms is zero.
+TOLERANCE = 1e-12
+_ROUNDING = 2e-16
+_HALVINGS = 6
+# The factors of a random graph fill in, so larger systems than this are solved by iteration.
+_MAX_FACTORED = 2_000
+
+
+def solve(matrix: Matrix, right: Floats) -> Floats:
+    """matrix^-1 right, for stacks too. Singular dense systems get the shortest best solution."""
+    solution: Floats
+    if not sparse.issparse(matrix):
+        try:
+            solution = np.linalg.solve(matrix, right[..., np.newaxis])[..., 0]
+        except np.linalg.LinAlgError:
+            solution = (np.linalg.pinv(np.nan_to_num(matrix)) @ right[..., np.newaxis])[..., 0]
+    elif len(right) > _MAX_FACTORED:
+        solution = gmres(matrix, right, rtol=1e-9, restart=40, maxiter=10)[0]
+    else:
+        with warnings.catch_warnings(action="ignore", category=MatrixRankWarning):
+            solution = spsolve(matrix.tocsc(), right)
+    return solution
+
+
+def newton(
+    function: Callable[[Floats], Floats],
+    step: Callable[[Floats, Floats], Floats],
+    starts: Floats,
+    scale: float,
+    iterations: int = 60,
+) -> tuple[Floats, NDArray[np.bool_]]:
+    """Where damped steps lead from each row of `starts`, and whether `function` is zero there.
+
+    `step(y, function(y))` is what to take from y. Steps go on until rounding stops them, so that
+    multiple roots are found as well as floats allow.
+    """
+    y = starts.copy()
+    with np.errstate(all="ignore"):
+        values = function(y)
+        errors = np.linalg.norm(values, axis=-1)
+        active = np.flatnonzero(errors > _ROUNDING * scale)
+        for _ in range(iterations):
+            if not len(active):
+                break
+            steps, stuck = step(y[active], values[active]), active
+            for _ in range(_HALVINGS):
+                trial = y[stuck] - steps
+                reached = function(trial)
+                error = np.linalg.norm(reached, axis=-1)
+                better = error < errors[stuck]
+                moved = stuck[better]
+                y[moved], values[moved], errors[moved] = (
+                    trial[better],
+                    reached[better],
+                    error[better],
+                )
+                stuck, steps = stuck[~better], steps[~better] / 3
+                if not (errors[stuck] > TOLERANCE * scale).any():
+                    break
+            active = active[~np.isin(active, stuck) & (errors[active] > _ROUNDING * scale)]
+    return y, abs(values).max(-1, initial=0) <= TOLERANCE * scale
+
+
+def zeros_from(flow: Dynamics, starts: Floats, iterations: int = 60) -> Floats:
+    """The fixed points in the simplices that are reached from rows of coordinates, with repeats."""
+
+    def step(y: Floats, drift: Floats) -> Floats:
+        if flow.space.large:
+            pairs = zip(flow.state(y), drift, strict=True)
+            return np.array([solve(flow.jacobian(x), row) for x, row in pairs])
+        return solve(flow.jacobian(flow.state(y)), drift)
+
+    y, found = newton(flow.drift, step, starts, flow.scale, iterations)
+    inside: Floats = y[found][(flow.state(y[found]) > -1e-7).all(-1)]
+    return inside
+
+
+def distinct(states: Floats, tolerance: float = 1e-6) -> list[int]:
+    """The first of each group of rows that agree to within the tolerance."""
+    kept, left = [], np.arange(len(states))
+    while len(left):
+        kept.append(int(left[0]))
+        left = left[abs(states[left] - states[left[0]]).max(-1) > tolerance]
+    return kept

@@ -1,0 +1,152 @@
+"""Deterministic orbits, of one start or of many at once."""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+from scipy.integrate import odeint
+
+from gamenoise.errors import InputError, LimitError
+from gamenoise.expressions import Value
+from gamenoise.limits import require_memory, whole_number
+from gamenoise.numeric.deterministic.dynamics import Dynamics
+from gamenoise.numeric.deterministic.models import dynamics_of
+from gamenoise.numeric.deterministic.simplices import dense
+from gamenoise.processes.process import Process, Time
+from gamenoise.states import SUM_TOLERANCE, Shape, read_state, totals
+from gamenoise.table import Floats, Table
+
+DEFAULT_INTERVALS = 1000
+_TOLERANCE = 1e-10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trajectory:
+    """`states[time, k]`, or `states[orbit, time, k]`, with k over all players' probabilities."""
+
+    model: Process
+    times: Floats
+    states: Floats
+
+    def __repr__(self) -> str:
+        end = f"{self.times[-1]:g} {self.model.time_unit}"
+        return f"Trajectory(to {end}, states of shape {self.states.shape})"
+
+
+def trajectory(
+    model: Process,
+    start: Value,
+    duration: float,
+    time: Time | None = None,
+    every: float | None = None,
+) -> Trajectory:
+    """The orbit of the map or flow from a state, or from each of a stack of states.
+
+    A state is kept at each multiple of `every` and at the end. By default that is every step of
+    a map, and 1000 equal intervals of a flow. Orbits are followed in logarithms, so that a rare
+    strategy comes back when it should.
+    """
+    dynamics = dynamics_of(model, time)
+    starts = read_states(start, model.shape)
+    times = _times(dynamics.time, duration, every, starts.size)
+    states = dynamics.project(orbit(dynamics, dynamics.lift(starts), times))
+    states[0] = starts
+    return Trajectory(model, times, np.moveaxis(states, 0, -2))
+
+
+def velocity(model: Process, states: Value, time: Time | None = None) -> Floats:
+    """dx/dt of the flow, or x' - x of the map, as `[k]` or `[state, k]`."""
+    return dynamics_of(model, time).velocity(read_states(states, model.shape))
+
+
+def diffusion(model: Process, states: Value, time: Time | None = None) -> Floats:
+    """N times the covariance gained in unit time, as `[i, j]` or `[state, i, j]`.
+
+    It uses each player's strategies but the last, and at a fixed point it is `point.noise`.
+    """
+    dynamics, rows = dynamics_of(model, time), read_states(states, model.shape)
+    require_memory(48 * rows.size * rows.shape[-1], "The noise", "Give fewer states")
+    if dynamics.space.large and rows.ndim > 1:
+        return np.array([dense(dynamics.diffusion(row)) for row in rows])
+    return dense(dynamics.diffusion(rows))
+
+
+def orbit(dynamics: Dynamics, u: Floats, times: Floats) -> Floats:
+    """The lifted states at the times, along a new first axis, given those at the first time."""
+    absent = np.isneginf(u)
+    if dynamics.time == "discrete":
+        path = np.empty((len(times), *u.shape))
+        path[0] = u
+        for kept, steps in enumerate(np.diff(times).astype(int).tolist(), start=1):
+            for _ in range(steps):
+                u = dynamics.advance(u, dynamics.project(u))
+            path[kept] = u
+    else:
+        u, gone = np.where(absent, 0, u), np.where(absent, -np.inf, 0)
+
+        def rate(flat: Floats, _: float) -> Floats:
+            stacked = flat.reshape(u.shape)
+            return dynamics.advance(stacked, dynamics.project(stacked + gone)).ravel()
+
+        # Orbits do not interact, so if they turn out stiff their Jacobian is a narrow band.
+        band = 0 if dynamics.space.large else dynamics.space.size - 1
+        floor = np.where(dynamics.invariant, _TOLERANCE, 1e-8 * _TOLERANCE)
+        path, report = odeint(
+            rate,
+            u.ravel(),
+            times,
+            rtol=_TOLERANCE / 10,
+            atol=np.broadcast_to(floor, u.shape).ravel(),
+            ml=band,
+            mu=band,
+            mxstep=10**9,
+            full_output=True,
+        )
+        if report["message"] != "Integration successful." and len(times) > 1:
+            raise LimitError(f"The flow could not be followed: {report['message']}")
+        path = path.reshape(len(times), *u.shape)
+    path[:, absent] = -np.inf
+    return path
+
+
+def read_states(states: Value, shape: Shape) -> Floats:
+    """One state as `[k]`, or a stack as `[state, k]`. The rows of a stack may be flat."""
+    if len(set(shape)) > 1 and not isinstance(states, np.ndarray):
+        stacked = _depth(states) > 2
+        rows = [read_state(state, shape) for state in (states if stacked else [states])]
+        return np.array(rows) if stacked else rows[0]
+    array = Table.read(states, "The state").floats
+    nested, flat = (len(shape), shape[0]), (sum(shape),)
+    if array.shape != nested and (array.shape[1:] in (nested, flat) or array.shape == flat):
+        rows = array.reshape(-1, sum(shape))
+        sums = totals(rows, shape)
+        for row in rows[(rows < 0).any(-1) | (abs(sums - 1) > SUM_TOLERANCE).any(-1)][:1]:
+            read_state(np.split(row, np.cumsum(shape)[:-1]), shape)
+        scaled: Floats = rows / np.repeat(sums, shape, axis=-1)
+        return scaled if array.ndim > 1 else scaled[0]
+    return read_state(array, shape)
+
+
+def read_span(value: object, name: str, time: Time) -> float:
+    """A positive length of time, which for a map is whole."""
+    if time == "discrete":
+        return whole_number(value, name)
+    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        raise InputError(f"{name} must be a positive, finite number, not {value!r}.")
+    return float(value)
+
+
+def _times(time: Time, duration: float, every: float | None, width: int) -> Floats:
+    duration = read_span(duration, "duration", time)
+    if every is None:
+        every = 1 if time == "discrete" else duration / DEFAULT_INTERVALS
+    every = read_span(every, "every", time)
+    count = duration / every
+    require_memory(32 * (count + 2) * width, "The trajectory", "Keep fewer states with every=")
+    return np.append(np.arange(math.ceil(count * (1 - 1e-12))) * every, duration)
+
+
+def _depth(entries: Value) -> int:
+    is_row = isinstance(entries, list | tuple | np.ndarray) and len(entries) > 0
+    return 1 + _depth(entries[0]) if is_row else 0

@@ -1,0 +1,90 @@
+"""A game's mean payoffs and their derivatives, in floats."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse, special
+
+from gamenoise.forms import BestShot, Form, Group, NormalForm, Pairwise
+from gamenoise.graphs import Neighbours
+from gamenoise.numeric.deterministic.derivatives import directional
+from gamenoise.numeric.deterministic.simplices import Matrix, Simplices, dense
+from gamenoise.table import Array, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Payoffs:
+    """Every strategy's mean payoff as a function of the state, or of a stack of states.
+
+    If `pooled`, all members of a group are drawn from one population.
+    """
+
+    form: Form
+    table: Array
+    space: Simplices
+    pooled: bool = False
+
+    def __call__(self, state: Array) -> Array:
+        payoffs: Array
+        if self.matrix is not None and not self.space.large:
+            payoffs = state.dot(self.matrix.T)
+        elif self.pooled and isinstance(self.form, Group):
+            others = self.form.others
+            ways = special.factorial(self.form.size - 1) / special.factorial(others).prod(-1)
+            payoffs = (state[..., np.newaxis, :] ** others).prod(-1) @ (ways * self.table).T
+        else:
+            payoffs = self.form.expected_payoffs(self.table, state.astype(self._type(state)))
+        return payoffs
+
+    @cached_property
+    def matrix(self) -> Matrix | None:
+        """M if the payoffs are M x, as they are when players meet in pairs."""
+        match self.form:
+            case Pairwise(graph=graph):
+                return self._stored(sparse.kron(adjacency(graph), self.table, format="csr"))
+            case Group(size=2):
+                against = self.table[:, ::-1]
+                return against if self.pooled else np.kron([[0, 1], [1, 0]], against)
+            case NormalForm(shape=(rows, columns)):
+                matrix = np.zeros((rows + columns,) * 2, self.table.dtype)
+                matrix[:rows, rows:], matrix[rows:, :rows] = self.table[0], self.table[1].T
+                return matrix
+        return None
+
+    @cached_property
+    def scale(self) -> float:
+        """A bound on the payoffs, by which their rounding errors go."""
+        meetings = self.form.graph.degrees.max() if isinstance(self.form, Pairwise) else 1
+        return float(abs(self.table).max() * meetings)
+
+    def derivative(self, state: Floats) -> Matrix:
+        """d payoff_i / d x_j."""
+        if self.matrix is not None:
+            return self.matrix
+        if isinstance(self.form, BestShot) and self.space.large:
+            stakes = [[0, self.table[0]], [0, -self.table[1]]]
+            return sparse.kron(_alone_derivative(self.form.graph, state[1::2]), stakes, "csr")
+        return directional(self, state, np.eye(self.space.size))
+
+    def _stored(self, matrix: Matrix) -> Matrix:
+        return matrix if self.space.large else dense(matrix)
+
+    def _type(self, state: Array) -> np.dtype:
+        return np.result_type(state, self.table)
+
+
+def adjacency(graph: Neighbours) -> Matrix:
+    shape = (len(graph.nodes),) * 2
+    return sparse.csr_array((np.ones(len(graph.indices)), graph.indices, graph.starts), shape)
+
+
+def _alone_derivative(graph: Neighbours, abstaining: Floats) -> Matrix:
+    """[i, j]: the chance that i's other neighbours than j all abstain."""
+    never = abstaining == 0
+    factors = np.where(never, 1.0, abstaining)
+    slopes = adjacency(graph)
+    zeros = np.repeat(slopes @ never, graph.degrees) - never[graph.indices]
+    logarithms = np.repeat(slopes @ np.log(abs(factors)), graph.degrees)
+    slopes.data = (zeros == 0) * np.exp(logarithms - np.log(abs(factors))[graph.indices])
+    return slopes

@@ -1,0 +1,110 @@
+"""The deterministic flow or map of populations, and their noise."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import sympy
+from numpy.typing import NDArray
+
+from gamenoise.numeric.deterministic.derivatives import directional
+from gamenoise.numeric.deterministic.dynamics import Dynamics
+from gamenoise.numeric.deterministic.payoffs import Payoffs
+from gamenoise.numeric.deterministic.rules import Rules, formulas
+from gamenoise.processes.population import Population
+from gamenoise.table import Array, Floats
+
+# A strategy this rare grows at the rate of an absent one, and products of two do not underflow.
+_RARE = 1e-140
+# At this size, what is left of the rules' dependence on N is its first order alone.
+_HUGE = 10**25
+
+
+@dataclass(frozen=True, eq=False)
+class Populations(Dynamics):
+    """The mean change of the frequencies in a generation, as N grows."""
+
+    model: Population
+    rules: Rules
+    payoffs: Payoffs | None
+    constants: Array
+
+    @cached_property
+    def scale(self) -> float:
+        return float(abs(self._outcomes(self._probe)).sum())
+
+    @cached_property
+    def logit(self) -> NDArray[np.bool_]:
+        return np.zeros(self.space.size, bool)
+
+    @cached_property
+    def invariant(self) -> NDArray[np.bool_]:
+        without_each = self.space.normalised(self._probe * (1 - np.eye(self.space.size)))
+        unmoved: NDArray[np.bool_] = np.diagonal(self.velocity(without_each)) == 0
+        return unmoved
+
+    def drift(self, y: Array) -> Array:
+        return self.velocity(self.state(y))[..., self.space.free]
+
+    def jacobian(self, x: Floats) -> Floats:
+        return directional(self.velocity, x, self.space.embedding)[..., self.space.free, :]
+
+    def state_jacobian(self, x: Floats) -> Floats:
+        return self.jacobian(x)
+
+    def noise(self, x: Floats) -> Floats:
+        return self.diffusion(x)
+
+    def diffusion(self, x: Floats) -> Floats:
+        outcomes, free, moves = self._outcomes(x), self.space.free, self.rules.moves
+        noise: Floats
+        if moves is None:
+            noise = self.space.covariance(outcomes)[..., free[:, np.newaxis], free]
+        else:
+            noise = moves.T[free] * outcomes[..., np.newaxis, :] @ moves[:, free]
+        return noise
+
+    def bias(self, x: Floats) -> Floats:
+        if self.model.infinite is self.model:
+            return np.zeros(len(self.space.free))
+        finite = self.model.free("N")
+        state = np.array([sympy.Rational(share) for share in x.tolist()], object)
+        terms, moves = formulas(finite, state)
+        limits, _ = formulas(finite.infinite, state)
+        size = {finite.size: sympy.Integer(_HUGE)}
+        gaps = [(a.xreplace(size) - b).evalf() * _HUGE for a, b in zip(terms, limits, strict=True)]
+        change = np.array(gaps, float)
+        return (change if moves is None else change @ moves)[self.space.free]
+
+    def velocity(self, x: Array) -> Array:
+        moves = self.rules.moves
+        change: Array = self._outcomes(x) - x if moves is None else self._outcomes(x) @ moves
+        return change
+
+    def lift(self, x: Floats) -> Floats:
+        with np.errstate(divide="ignore"):
+            return np.where(self.invariant, np.log(x), x)
+
+    def project(self, u: Floats) -> Floats:
+        if self.invariant.all():
+            return self.space.softmax(u)
+        return self.space.normalised(np.where(self.invariant, np.exp(u), np.maximum(u, 0)))
+
+    def advance(self, u: Floats, x: Floats) -> Floats:
+        x = np.maximum(x, _RARE * self.invariant)
+        unit = np.where(self.invariant, x, 1)
+        if self.time == "continuous":
+            return self.velocity(x) / unit
+        after = self._outcomes(x)
+        return np.where(self.invariant, u + np.log(np.maximum(after / unit, _RARE)), after)
+
+    @property
+    def _probe(self) -> Floats:
+        """A state at which nothing vanishes by chance."""
+        return self.space.normalised(np.sqrt(np.pi + np.arange(self.space.size)))
+
+    def _outcomes(self, x: Array) -> Array:
+        """The rates of all transitions, or the next generation, along the last axis."""
+        payoffs = () if self.payoffs is None else np.moveaxis(self.payoffs(x), -1, 0)
+        terms = self.rules.function(*np.moveaxis(x, -1, 0), *payoffs, *self.constants)
+        return np.stack(np.broadcast_arrays(x[..., 0], *terms)[1:], axis=-1)
