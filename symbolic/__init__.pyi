@@ -1,1 +1,9 @@
+from .escape_formulas import escape_asymptotes as escape_asymptotes
+from .escape_formulas import escape_integral as escape_integral
+from .escape_formulas import escape_time_from as escape_time_from
+from .escape_formulas import mean_escape_time as mean_escape_time
+from .fixation import fixation_probability as fixation_probability
+from .fixation import fixation_time as fixation_time
+from .fixation_series import weak_selection as weak_selection
+from .networks import homogeneous as homogeneous
 from .typesetting.export import latex as latex
