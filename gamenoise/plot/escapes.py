@@ -1,0 +1,79 @@
+"""Escape and fixation times against N."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import mpmath
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from gamenoise.errors import InputError
+from gamenoise.plot.entries import size_label
+from gamenoise.plot.style import Style, legend, next_style, plain, prepared
+from gamenoise.table import Floats
+
+if TYPE_CHECKING:
+    from gamenoise.numeric import PassageTime
+
+# Matplotlib's logarithmic axes overflow well before a float does.
+_LARGEST_DRAWN = 1e200
+
+
+def escape_times(
+    times: "Sequence[PassageTime]",
+    theory: Sequence[Any] | None = None,
+    *,
+    label: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Mean passage times against their models' N, with `theory`, one value for each, as a line.
+
+    A mean of censored runs is a lower bound, and gets an arrow. Both axes are logarithmic; use
+    `ax.set_yscale("linear")` to see a logarithmic law as a line, or `ax.set_xscale` an exponential.
+    """
+    if not times or (theory is not None and len(theory) != len(times)):
+        raise InputError("The plot needs some passage times, and one value of the theory for each.")
+    ax = prepared(ax)
+    style, model = next_style(ax), times[0].model
+    sizes = np.array([float(time.model.size) for time in times])
+    predicted = [] if theory is None else [getattr(value, "value", value) for value in theory]
+    vast = max([time.mean for time in times] + predicted) > _LARGEST_DRAWN
+    _measurements(
+        sizes,
+        times,
+        vast,
+        style,
+        plain(label or times[0].method.replace("simulate", "simulation")),
+        ax,
+    )
+    if predicted:
+        order = np.argsort(sizes)
+        ax.plot(sizes[order], _heights(predicted, vast)[order], "k", linewidth=1, label="theory")
+    ax.set(xscale="log", xlabel=size_label(model), ylabel=f"mean time ({model.time_unit})")
+    if vast:
+        ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+        ax.yaxis.set_major_formatter(FuncFormatter(lambda power, _: f"$10^{{{power:g}}}$"))
+    else:
+        ax.set_yscale("log")
+    legend(ax)
+    return ax
+
+
+def _measurements(
+    sizes: Floats, times: "Sequence[PassageTime]", vast: bool, style: Style, label: str, ax: Axes
+) -> None:
+    means = _heights([time.mean for time in times], vast)
+    errors = _heights([time.mean + time.stderr for time in times], vast) - means
+    ax.errorbar(sizes, means, errors, capsize=2, zorder=3, label=label, **style.symbols)
+    bounds = np.array([time.lower_bound for time in times])
+    if bounds.any():
+        look: dict[str, Any] = {"color": style.colour, "markersize": 14, "markeredgewidth": 0}
+        ax.plot(
+            sizes[bounds], means[bounds], ls="", marker=r"$\uparrow$", label="lower bound", **look
+        )
+
+
+def _heights(values: Sequence[Any], vast: bool) -> Floats:
+    """The values, or their logarithms if they are too large for an axis."""
+    return np.array([float(mpmath.log10(value) if vast else value) for value in values])

@@ -1,0 +1,138 @@
+"""Runs beside the linear noise theory: in time, as a distribution and in frequency."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from gamenoise.errors import InputError
+from gamenoise.plot.entries import (
+    Centre,
+    Paths,
+    axis_label,
+    checked,
+    entry_name,
+    position,
+    share_word,
+    spread,
+)
+from gamenoise.plot.style import legend, next_style, plain, prepared
+from gamenoise.processes.population import Population
+from gamenoise.processes.process import Process
+from gamenoise.states import offsets
+from gamenoise.table import Floats
+
+if TYPE_CHECKING:
+    from gamenoise.verify import SpectrumCurve
+
+_MOST_ENTRIES = 4
+_MOST_BINS = 40
+
+
+def time_series(
+    paths: Paths,
+    point: Centre | None = None,
+    *,
+    entries: Sequence[int] | None = None,
+    label: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Runs or orbits against time, in the band of two standard deviations that `point` predicts.
+
+    `entries` picks probabilities of the flat state: by default each player's first, or all of a
+    single population's, up to four.
+    """
+    ax, model = prepared(ax), paths.model
+    entries = checked(model, _usual_entries(model) if entries is None else entries)
+    states = paths.states.reshape(-1, *paths.states.shape[-2:])
+    for entry in entries:
+        style = next_style(ax)
+        name = [] if label and len(entries) == 1 else [entry_name(model, entry)]
+        lines = ax.plot(paths.times, states[..., entry].T, color=style.colour, linewidth=0.8)
+        lines[0].set_label(", ".join([plain(label), *name] if label else name))
+        # Dashes are lost in a noisy line, so a few markers tell the series apart in grey.
+        lines[0].set(marker=style.marker, markersize=4, markerfacecolor="white")
+        lines[0].set_markevery(
+            list(range(len(paths.times)))[entry % 3 :: len(paths.times) // 8 + 1]
+        )
+        if point is not None:
+            centre, width = position(point)[entry], 2 * spread(model, point, [entry]).item() ** 0.5
+            low, high = centre - width, centre + width
+            ax.axhspan(low, high, color="0.88", linewidth=0, zorder=0, label="2 s.d., theory")
+            ax.axhline(centre, color="black", linewidth=0.7, linestyle="--", zorder=3)
+    ylabel = axis_label(model, entries[0]) if len(entries) == 1 else share_word(model)
+    ax.set(xlabel=f"time ({model.time_unit})", ylabel=ylabel)
+    ax.margins(x=0)
+    legend(ax)
+    return ax
+
+
+def histogram(
+    model: Process,
+    states: ArrayLike,
+    point: Centre | None = None,
+    *,
+    entry: int = 0,
+    label: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """The density of one entry of flat `states[..., k]`, beside the Gaussian of `point`.
+
+    The error bars hold for independent states, such as the ends of separate runs.
+    """
+    ax, states = prepared(ax), np.asarray(states, float)
+    if states.shape[-1:] != (sum(model.shape),) or not states.size:
+        raise InputError(
+            f"The states' last axis must hold all {sum(model.shape)} probabilities, but their "
+            f"shape is {states.shape}. Pass runs.states[:, -1], for example."
+        )
+    values, style = states[..., checked(model, [entry])].ravel(), next_style(ax)
+    counts, edges = np.histogram(values, _bin_edges(model, values))
+    unit = 1 / (len(values) * np.diff(edges))
+    middles, name = (edges[1:] + edges[:-1]) / 2, plain(label or "simulation")
+    ax.errorbar(middles, counts * unit, np.sqrt(counts) * unit, label=name, **style.symbols)
+    if point is not None and (deviation := spread(model, point, [entry]).item() ** 0.5):
+        steps = np.linspace(-4, 4, 201)
+        density = np.exp(-(steps**2) / 2) / (deviation * np.sqrt(2 * np.pi))
+        ax.plot(position(point)[entry] + steps * deviation, density, "k", lw=1, label="theory")
+    ax.set(xlabel=axis_label(model, entry), ylabel="probability density")
+    ax.set_ylim(0, 1.05 * ax.dataLim.ymax)
+    legend(ax)
+    return ax
+
+
+def spectrum(curve: "SpectrumCurve", *, label: str | None = None, ax: Axes | None = None) -> Axes:
+    """A measured power spectrum with its standard errors, beside the predicted one."""
+    ax = prepared(ax)
+    symbols, name = next_style(ax).symbols, plain(label or "simulation")
+    ax.errorbar(curve.omega, curve.estimate, curve.stderr, label=name, **symbols)
+    ax.plot(curve.omega, curve.prediction, color="black", linewidth=1, zorder=3, label="theory")
+    ax.set(xlabel=r"angular frequency $\omega$", ylabel=plain(curve.label))
+    ax.set(yscale="log" if _spans_decades(curve.prediction, 1) else "linear")
+    ax.set(xscale="log" if _spans_decades(curve.omega[curve.omega > 0], 2) else "linear")
+    legend(ax)
+    return ax
+
+
+def _usual_entries(model: Process) -> list[int]:
+    if len(model.shape) == 1:
+        return list(range(model.shape[0] if model.shape[0] > 2 else 1))[:_MOST_ENTRIES]
+    firsts: list[int] = offsets(model.shape)[:-1][:_MOST_ENTRIES].tolist()
+    return firsts
+
+
+def _bin_edges(model: Process, values: Floats) -> Floats:
+    bins = int(min(_MOST_BINS, 2 * len(values) ** (1 / 3)))
+    if not isinstance(model, Population):
+        return np.histogram_bin_edges(values, bins)
+    # Each bin holds equally many points of the lattice, or the density would seem to ripple.
+    size = float(model.size)
+    low, high = round(values.min() * size), round(values.max() * size)
+    step = (high - low) // bins + 1
+    return (np.arange(low, high + step + 1, step) - 0.5) / size
+
+
+def _spans_decades(values: Floats, decades: int) -> bool:
+    return bool(values.size and values.max() > 10**decades * values.min() > 0)

@@ -1,0 +1,89 @@
+"""The common look. Series differ in dashes and markers as well as colour, so grey is enough."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from gamenoise.errors import InputError
+
+PANEL_INCHES = (4.2, 3.4)
+GREY = "0.6"
+
+# Okabe and Ito's colours, which colour-blind readers tell apart, with dark and light in turn.
+COLOURS = ("#0072B2", "#E69F00", "#000000", "#CC79A7", "#009E73", "#56B4E9", "#D55E00")
+MARKERS = "os^Dv<>"
+DASHES = ("-", "--", "-.", ":")
+
+_LONGEST_LABEL = 40
+_series_drawn: WeakKeyDictionary[Axes, int] = WeakKeyDictionary()
+
+
+class Style(NamedTuple):
+    colour: str
+    marker: str
+    dashes: str
+
+    @property
+    def symbols(self) -> dict[str, Any]:
+        """How measurements are drawn."""
+        shape = {"marker": self.marker, "markersize": 4, "markerfacecolor": "white"}
+        return {"color": self.colour, "linestyle": "none", "linewidth": 0.8, **shape}
+
+
+def panels(rows: int = 1, columns: int = 1) -> tuple[Figure, list[Axes]]:
+    """A figure that needs no display, and its axes row by row."""
+    width, height = PANEL_INCHES
+    figure = Figure((width * columns, height * rows), layout="constrained")
+    return figure, list(figure.subplots(rows, columns, squeeze=False).flat)
+
+
+def prepared(ax: Axes | None) -> Axes:
+    """The given axes, or those of a new pyplot figure."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.figure(figsize=PANEL_INCHES, layout="constrained").add_subplot()
+    if not isinstance(ax, Axes):
+        raise InputError(f"ax must be one Matplotlib Axes, not a {type(ax).__name__}.")
+    ax.tick_params(which="both", direction="in", top=True, right=True)
+    return ax
+
+
+def next_style(ax: Axes) -> Style:
+    """A style that earlier calls on these axes have not used."""
+    count = _series_drawn.get(ax, 0) if ax.has_data() else 0
+    _series_drawn[ax] = count + 1
+    return nth_style(count)
+
+
+def nth_style(n: int) -> Style:
+    return Style(COLOURS[n % len(COLOURS)], MARKERS[n % len(MARKERS)], DASHES[n % len(DASHES)])
+
+
+def plain(label: object) -> str:
+    """A user's label as Matplotlib must get it to show it as typed."""
+    text = " ".join(str(label).split())
+    if len(text) > _LONGEST_LABEL:
+        text = text[: _LONGEST_LABEL - 1] + "\N{HORIZONTAL ELLIPSIS}"
+    # Text between dollars would be read as mathematics, and a legend skips labels like _this.
+    return " " * text.startswith("_") + text.replace("$", r"\$")
+
+
+def legend(ax: Axes, handles: Sequence[Artist] = (), **placement: Any) -> None:
+    """A key with each label once."""
+    found = dict(zip(*reversed(ax.get_legend_handles_labels()), strict=True))
+    found |= {str(handle.get_label()): handle for handle in handles}
+    if found:
+        look: dict[str, Any] = {"fontsize": "small", "edgecolor": "none", "handlelength": 2.4}
+        ax.legend(found.values(), found.keys(), **(look | {"loc": "best"} | placement))
+
+
+def legend_below(ax: Axes, handles: Sequence[Artist] = ()) -> None:
+    """A key under axes whose whole area is in use."""
+    drop = -0.17 if ax.axison else -0.04
+    place = {"loc": "upper center", "bbox_to_anchor": (0.5, drop), "ncols": 3}
+    legend(ax, handles, **place, columnspacing=1.0, handlelength=1.5, borderpad=0, frameon=False)
