@@ -11,6 +11,7 @@ from .deterministic.point import at as at
 from .deterministic.point import boundary as boundary
 from .simulation.ensemble import Ensemble as Ensemble
 from .simulation.ensemble import simulate as simulate
+from .simulation.passage import passage_time as passage_time
 from .simulation.passage_result import PassageTime as PassageTime
 from .sweeps.export import write_sweep as write_sweep
 from .sweeps.sweep import sweep as sweep

@@ -24,6 +24,8 @@ class Engine(ABC):
 
     # The most lanes that are worth having side by side.
     width: int = 128
+    # Roughly what a unit of time takes for one run, if that is more than its state suggests.
+    nanoseconds: float = 0.0
 
     def internal(self, point: Array) -> Floats:
         """The internal state of a run that starts at a flat point, in the units of a `Boundary`."""

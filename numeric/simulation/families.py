@@ -1,16 +1,20 @@
 """The engine and the units of each family of processes."""
 
+from typing import TYPE_CHECKING
+
 from gamenoise.errors import InputError
 from gamenoise.expressions import Value
-from gamenoise.numeric.simulation.engine import Engine
 from gamenoise.processes.learning import Learning
 from gamenoise.processes.population import Population
 from gamenoise.processes.process import Process
 from gamenoise.states import nearest_counts, read_state
 from gamenoise.table import Array
 
+if TYPE_CHECKING:
+    from gamenoise.numeric.simulation.engine import Engine
 
-def engine_for(model: Process) -> Engine:
+
+def engine_for(model: Process) -> "Engine":
     """The simulator of a model. Each family's kernels are imported when first needed."""
     model.require_values()
     if isinstance(model, Learning):

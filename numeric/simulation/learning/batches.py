@@ -32,6 +32,11 @@ class Batches(ABC):
         """Roughly the processor cycles that an update of one pack takes; inf if it cannot be."""
 
     @property
+    def preferred(self) -> bool:
+        """Whether to take this way whatever N is, so that one compiled kernel serves the game."""
+        return False
+
+    @property
     @abstractmethod
     def step(self) -> Step:
         """The compiled update."""

@@ -22,6 +22,7 @@ from gamenoise.table import Array, Floats
 LARGEST_BATCH = 10**12
 # An update cannot be interrupted, so it may take a few seconds at most.
 MOST_CYCLES = 2e10
+_CYCLES_A_NANOSECOND = 4
 _LARGEST_VALUATION = 1e250
 
 _WAYS = Pair, Profiles, NeighbourCounts, BestShotBits, Compositions, Rounds
@@ -36,8 +37,11 @@ class LearningEngine(Engine):
     def __init__(self, model: Learning, *ways: type[Batches]) -> None:
         """Batches are sampled in the cheapest of the given ways, or of all."""
         self.model = model
-        self.batches = min((way(model) for way in ways or _WAYS), key=lambda way: way.cost)
+        self.batches = min(
+            (way(model) for way in ways or _WAYS), key=lambda way: (not way.preferred, way.cost)
+        )
         self._check_limits()
+        self.nanoseconds = self.batches.cost / (PACK * _CYCLES_A_NANOSECOND)
         packs = _CACHED_CELLS // (self.batches.cells * PACK)
         affordable = self.batches.cells * PACK <= _AFFORDABLE_CELLS
         self.width = max(packs, 4 if packs else 1) * PACK if affordable else 1

@@ -8,7 +8,7 @@ import numpy as np
 from gamenoise.forms import NormalForm
 from gamenoise.numeric.simulation.compiling import inlined
 from gamenoise.numeric.simulation.lanes import Lanes, Step
-from gamenoise.numeric.simulation.learning.batches import Batches
+from gamenoise.numeric.simulation.learning.batches import Batches, sampling_cost
 from gamenoise.numeric.simulation.learning.learners import Learners, deal_seeds, learn, pay
 from gamenoise.numeric.simulation.packs import PACK
 from gamenoise.numeric.simulation.sampling import Sampler, multinomial
@@ -27,9 +27,14 @@ class PairRule(NamedTuple):
 
 class Pair(Batches):
     @property
-    def cost(self) -> float:
+    def preferred(self) -> bool:
         is_pair = isinstance(self.model.game.form, NormalForm) and self.players == 2
-        return 0 if is_pair and self.model.counts_forgone_in_full else math.inf
+        return is_pair and self.model.counts_forgone_in_full
+
+    @property
+    def cost(self) -> float:
+        sampling = sampling_cost(self.ends[-1], self.strategies)
+        return 2 * (sampling + math.prod(self.model.shape)) if self.preferred else math.inf
 
     @property
     def step(self) -> Step:

@@ -15,14 +15,15 @@ from gamenoise.numeric.simulation.learning.batches import (
     set_trials,
 )
 from gamenoise.numeric.simulation.learning.learners import Learners, collect, deal_seeds, learn, pay
+from gamenoise.numeric.simulation.learning.pair import Pair
 from gamenoise.numeric.simulation.packs import PACK, load, rows, spread, store
 from gamenoise.numeric.simulation.sampling import Sampler, multinomial, new_sampler
 from gamenoise.numeric.simulation.stopping import Stop
 from gamenoise.states import offsets, split
 from gamenoise.table import Floats, Integers
 
-# Games this small are always sampled here, so that a change of N needs no other kernel.
 _FEW_PROFILES = 32
+_TOO_MANY_PLAYERS = 32
 
 
 class ProfileRule(NamedTuple):
@@ -40,17 +41,17 @@ class Profiles(Batches):
     @cached_property
     def profiles(self) -> int:
         """The number of profiles, or some number that is too large."""
-        return math.prod(self.model.shape[: LARGEST_TABLE.bit_length()]) * (
-            1 if self.players <= LARGEST_TABLE.bit_length() else LARGEST_TABLE
-        )
+        return math.prod(self.model.shape) if self.players < _TOO_MANY_PLAYERS else LARGEST_TABLE
+
+    @property
+    def preferred(self) -> bool:
+        return self.profiles <= _FEW_PROFILES and not Pair(self.model).preferred
 
     @property
     def cost(self) -> float:
         entries = self.profiles * self.players * self.strategies
         if entries > LARGEST_TABLE:
             return math.inf
-        if self.profiles <= _FEW_PROFILES:
-            return 1
         return len(self.ends) * (entries + sampling_cost(self.longest_stretch, self.profiles))
 
     @property
