@@ -8,6 +8,7 @@ import numpy as np
 import sympy
 
 from gamenoise.processes.population import GenerationProcess, JumpProcess, Population
+from gamenoise.states import Shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,7 @@ class Formulas:
     No name that a user chose occurs in them, so they are safe to turn into code.
     """
 
+    shape: Shape
     frequencies: tuple[sympy.Symbol, ...]
     constants: tuple[sympy.Symbol, ...]
     values: tuple[sympy.Expr, ...]
@@ -53,4 +55,6 @@ def _derive(example: _Example) -> Formulas:
     frequencies = sympy.symbols(f"x:{len(unknowns)}")
     constants = sympy.symbols(f"c:{len(symbols)}")
     names = dict(zip((*unknowns, *symbols), (*frequencies, *constants), strict=True))
-    return Formulas(frequencies, constants, tuple(v.xreplace(names) for v in values), moves)
+    return Formulas(
+        model.shape, frequencies, constants, tuple(v.xreplace(names) for v in values), moves
+    )

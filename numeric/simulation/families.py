@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from gamenoise.errors import InputError
 from gamenoise.expressions import Value
 from gamenoise.processes.learning import Learning
-from gamenoise.processes.population import Population
+from gamenoise.processes.population import GenerationProcess, JumpProcess, Population
 from gamenoise.processes.process import Process
 from gamenoise.states import nearest_counts, read_state
 from gamenoise.table import Array
@@ -21,6 +21,14 @@ def engine_for(model: Process) -> "Engine":
         from gamenoise.numeric.simulation.learning.engine import LearningEngine
 
         return LearningEngine(model)
+    if isinstance(model, JumpProcess):
+        from gamenoise.numeric.simulation.populations.jumps import JumpEngine
+
+        return JumpEngine(model)
+    if isinstance(model, GenerationProcess):
+        from gamenoise.numeric.simulation.populations.generations import GenerationEngine
+
+        return GenerationEngine(model)
     raise InputError(f"There is no simulator for a {type(model).__name__}.")
 
 

@@ -1,0 +1,89 @@
+"""Populations that are drawn anew in each generation, by one exact multinomial sample each."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from gamenoise.numeric.formulas import Formulas, formulas
+from gamenoise.numeric.simulation.compiling import inlined
+from gamenoise.numeric.simulation.engine import Engine, Workspace
+from gamenoise.numeric.simulation.lanes import Lanes, lane_kernel, new_lanes
+from gamenoise.numeric.simulation.packs import PACK, buffer, load, padded, spread, store, where
+from gamenoise.numeric.simulation.populations.generated import Generated, call
+from gamenoise.numeric.simulation.populations.program import Program, block
+from gamenoise.numeric.simulation.sampling import Sampler, multinomial, new_sampler
+from gamenoise.numeric.simulation.stopping import Stop
+from gamenoise.numeric.simulation.streams import STRIDE, scrambled
+from gamenoise.processes.population import GenerationProcess
+from gamenoise.states import offsets, owners
+from gamenoise.table import Floats, Integers
+
+_TEMPLATE = """
+def generated(k, counts, chances, spare, width, row):
+    for lane in range(0, width, {PACK}):
+{body}
+"""
+
+
+class _Rule(NamedTuple):
+    """Entry k of a lane's state is at `cells[k] + lane` in the sampler's weights and counts."""
+
+    address: int
+    populations: int
+    constants: Floats
+    chances: Floats
+    spare: Floats
+    sampler: Sampler
+    cells: Integers
+
+
+class GenerationEngine(Engine):
+    def __init__(self, model: GenerationProcess) -> None:
+        program, self._chances = _compiled(formulas(model))
+        self._constants = program.constants(model.constants)
+        self._size, self._shape = float(model.size), model.shape
+
+    def workspace(self, width: int) -> Workspace:
+        shape, owner, row = self._shape, owners(self._shape), padded(width)
+        sampler = new_sampler(np.full(len(shape) * row, self._size), max(shape))
+        strategy = np.arange(len(owner)) - offsets(shape)[owner]
+        cells = strategy * sampler.counts.shape[1] + owner * row
+        scratch = buffer(len(owner) * row), buffer(PACK)
+        rule = _Rule(self._chances.address, len(shape), self._constants, *scratch, sampler, cells)
+        return Workspace(lane_kernel(generation), rule, new_lanes(width, len(owner)))
+
+
+@lru_cache(maxsize=64)
+def _compiled(rules: Formulas) -> tuple[Program, Generated]:
+    program = Program(rules)
+    stores = [
+        f"store(chances, {s} * row + lane, larger({name}, 0.0))"
+        for s, name in enumerate(program.results)
+    ]
+    source = _TEMPLATE.format(PACK=PACK, body=block(program.loads + program.lines + stores, 2))
+    return program, Generated(source, arrays=4, numbers=2)
+
+
+@inlined
+def generation(rule: _Rule, lanes: Lanes, stop: Stop) -> None:
+    row, sampler = lanes.places[1], rule.sampler
+    call(rule.address, (rule.constants, lanes.values, rule.chances, rule.spare, lanes.width, row))
+    for lane in range(0, lanes.width, PACK):
+        counter = load(lanes.streams, lane)
+        for population in range(rule.populations):
+            counter += STRIDE
+            store(sampler.seeds, population * row + lane, scrambled(counter))
+        store(lanes.streams, lane, counter)
+        # Nothing can change if the only strategies with a chance are those that all have.
+        moving = spread(0.0)
+        for k in range(len(rule.cells)):
+            chance = load(rule.chances, k * row + lane)
+            store(sampler.weights, rule.cells[k] + lane, chance)
+            moving += where(load(lanes.values, k * row + lane) < sampler.trials[0], chance, 0.0)
+        store(lanes.absorbed, lane, where(moving == 0.0, 1, 0))
+        store(lanes.clocks, lane, load(lanes.clocks, lane) + where(moving == 0.0, 0.0, 1.0))
+    multinomial(sampler)
+    for k in range(len(rule.cells)):
+        for lane in range(0, lanes.width, PACK):
+            store(lanes.values, k * row + lane, load(sampler.counts, rule.cells[k] + lane))
