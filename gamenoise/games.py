@@ -173,7 +173,7 @@ def public_goods(size: int = 5, F: Value = 3, c: Value = 1) -> Game:
     """Each cooperator puts c into a pot, which is multiplied by F and shared by the group."""
     members = _group_size(size)
 
-    def payoff(own: int, cooperators: int, _: int) -> sympy.Expr:
+    def payoff(own: int, cooperators: int, _: int) -> Value:
         return _F * _C * cooperators / members - _C * int(own == 0)
 
     return _group_game(payoff, members, "CD", "Public goods").subs(F=F, c=c)
@@ -183,7 +183,7 @@ def public_goods(size: int = 5, F: Value = 3, c: Value = 1) -> Game:
 def optional_public_goods(size: int = 5, F: Value = 3, c: Value = 1, sigma: Value = 1) -> Game:
     """Public goods with loners, who stay out and earn sigma, as does a sole participant."""
 
-    def payoff(own: int, cooperators: int, defectors: int, _: int) -> sympy.Expr:
+    def payoff(own: int, cooperators: int, defectors: int, _: int) -> Value:
         if own == 2 or cooperators + defectors == 1:
             return _SIGMA
         return _F * _C * cooperators / (cooperators + defectors) - _C * int(own == 0)
@@ -198,7 +198,7 @@ def threshold_public_goods(size: int = 6, threshold: int = 3, b: Value = 5, c: V
     members = _group_size(size)
     needed = _count(threshold, "threshold", 1, members)
 
-    def payoff(own: int, cooperators: int, _: int) -> sympy.Expr:
+    def payoff(own: int, cooperators: int, _: int) -> Value:
         return _B * int(cooperators >= needed) - _C * int(own == 0)
 
     return _group_game(payoff, members, "CD", "Threshold public goods").subs(b=b, c=c)
@@ -210,7 +210,7 @@ def group_stag_hunt(size: int = 10, threshold: int = 5, F: Value = 8, c: Value =
     members = _group_size(size)
     needed = _count(threshold, "threshold", 1, members)
 
-    def payoff(own: int, cooperators: int, _: int) -> sympy.Expr:
+    def payoff(own: int, cooperators: int, _: int) -> Value:
         return _F * _C * cooperators * int(cooperators >= needed) / members - _C * int(own == 0)
 
     return _group_game(payoff, members, "CD", "Group stag hunt").subs(F=F, c=c)
@@ -235,7 +235,7 @@ def best_shot(graph: "networkx.Graph[Any]", a: Value = 7, b: Value = 1) -> Game:
 _B, _C, _F, _SIGMA = sympy.symbols("b c F sigma")
 
 
-def _group_game(payoff: Callable[..., sympy.Expr], size: int, labels: str, title: str) -> Game:
+def _group_game(payoff: Callable[..., Value], size: int, labels: str, title: str) -> Game:
     """The game that pays `payoff(own strategy, *the whole group's count of each strategy)`."""
     entries = len(labels) * math.comb(size + len(labels) - 2, len(labels) - 1)
     if entries > MAX_GROUP_PAYOFFS:

@@ -10,7 +10,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from gamenoise.errors import InputError
 from gamenoise.plot.entries import size_label
-from gamenoise.plot.style import Style, legend, next_style, plain, prepared
+from gamenoise.plot.style import Style, legend, logarithmic_x, next_style, plain, prepared
 from gamenoise.table import Floats
 
 if TYPE_CHECKING:
@@ -50,7 +50,8 @@ def escape_times(
     if predicted:
         order = np.argsort(sizes)
         ax.plot(sizes[order], _heights(predicted, vast)[order], "k", linewidth=1, label="theory")
-    ax.set(xscale="log", xlabel=size_label(model), ylabel=f"mean time ({model.time_unit})")
+    logarithmic_x(ax)
+    ax.set(xlabel=size_label(model), ylabel=f"mean time ({model.time_unit})")
     if vast:
         ax.yaxis.set_major_locator(MaxNLocator(integer=True))
         ax.yaxis.set_major_formatter(FuncFormatter(lambda power, _: f"$10^{{{power:g}}}$"))

@@ -18,7 +18,7 @@ from gamenoise.plot.entries import (
     share_word,
     spread,
 )
-from gamenoise.plot.style import legend, next_style, plain, prepared
+from gamenoise.plot.style import legend, legend_below, next_style, plain, prepared
 from gamenoise.processes.population import Population
 from gamenoise.processes.process import Process
 from gamenoise.states import offsets
@@ -65,7 +65,7 @@ def time_series(
     ylabel = axis_label(model, entries[0]) if len(entries) == 1 else share_word(model)
     ax.set(xlabel=f"time ({model.time_unit})", ylabel=ylabel)
     ax.margins(x=0)
-    legend(ax)
+    legend_below(ax)
     return ax
 
 

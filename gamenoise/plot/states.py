@@ -37,8 +37,8 @@ def distribution(result: "Distribution", *, log: bool = False, ax: Axes | None =
     name = r"$\log_{10}$ probability" if log else "probability"
     if model.shape == (2,):
         order, style = np.argsort(result.states[:, 0]), next_style(ax)
-        look = style.symbols | {"linestyle": style.dashes, "markevery": len(order) // 40 + 1}
-        ax.plot(result.states[order, 0], values[order], **look)
+        (line,) = ax.plot(result.states[order, 0], values[order], **style.symbols)
+        line.set(linestyle=style.dashes, markevery=len(order) // 40 + 1)
         ax.set(xlabel=axis_label(model, 0), ylabel=name)
         return ax
     if model.shape not in ((3,), (2, 2)):
@@ -51,7 +51,7 @@ def distribution(result: "Distribution", *, log: bool = False, ax: Axes | None =
     x, y = plane(result.states)
     if len(values) <= len(plane.entries) + 1:  # the pure states of the rare-mutation limit
         image: ScalarMappable = ax.scatter(
-            x, y, 150, values, cmap="Greys", edgecolors="black", clip_on=False, zorder=3
+            x, y, 150, values, cmap="magma_r", edgecolors="black", clip_on=False, zorder=3
         )
     else:
         finite = np.maximum(values, values[np.isfinite(values)].min())

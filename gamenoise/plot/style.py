@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from gamenoise.errors import InputError
 
@@ -73,13 +74,22 @@ def plain(label: object) -> str:
     return " " * text.startswith("_") + text.replace("$", r"\$")
 
 
+def logarithmic_x(ax: Axes) -> None:
+    """Matplotlib's own labels run into each other when the axis spans about one decade."""
+    ax.set_xscale("log")
+    ax.xaxis.set_minor_formatter(NullFormatter())
+    if ax.dataLim.xmax < 50 * ax.dataLim.minposx:
+        ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        ax.xaxis.set_major_formatter("{x:g}")
+
+
 def legend(ax: Axes, handles: Sequence[Artist] = (), **placement: Any) -> None:
     """A key with each label once."""
     found = dict(zip(*reversed(ax.get_legend_handles_labels()), strict=True))
     found |= {str(handle.get_label()): handle for handle in handles}
     if found:
-        look: dict[str, Any] = {"fontsize": "small", "edgecolor": "none", "handlelength": 2.4}
-        ax.legend(found.values(), found.keys(), **(look | {"loc": "best"} | placement))
+        look: dict[str, Any] = {"fontsize": "small", "edgecolor": "none", "loc": "best"}
+        ax.legend(found.values(), found.keys(), **(look | placement))
 
 
 def legend_below(ax: Axes, handles: Sequence[Artist] = ()) -> None:

@@ -50,11 +50,11 @@ def _lossless_floats(texts: Sequence[str]) -> Floats | None:
     if joined.translate(None, _DECIMAL_CHARACTERS):
         return None
     try:
-        floats = np.array(texts, float) + 0.0  # adding zero turns -0.0 into 0.0
+        floats = np.fromiter(map(float, texts), float, len(texts))
         if b"e" in joined.lower() or max(map(len, texts), default=0) > _SAFE_DIGITS:
             for text, shortest in zip(texts, map(repr, floats.tolist()), strict=True):
                 if text != shortest and Decimal(text) != Decimal(shortest):
                     return None
     except (ValueError, ArithmeticError):
         return None
-    return floats
+    return floats + 0.0  # which turns -0.0 into 0.0

@@ -89,5 +89,6 @@ def _stacked(column: dict[int, Array], count: int) -> Array:
     else:
         values = np.full(shape, np.nan, np.result_type(dtype, float))
     for index, array in column.items():
-        values[(index, *map(slice, array.shape))] = array[()]
+        corner: tuple[Any, ...] = (index, *map(slice, array.shape))
+        values[corner] = array[()]
     return values

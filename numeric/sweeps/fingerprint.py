@@ -62,7 +62,7 @@ class _Walk:
                 return self._function_parts(value)
         if dataclasses.is_dataclass(value) and not isinstance(value, type):
             return [getattr(value, field.name) for field in dataclasses.fields(value)]
-        if type(value).__repr__ is object.__repr__:
+        if repr(value) == object.__repr__(value):
             return [getattr(value, "__dict__", None), type(value).__dict__.get("__call__")]
         return None
 
