@@ -8,6 +8,7 @@ import re
 import reprlib
 import unicodedata
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, TypeAlias
 
 from gamenoise.errors import InputError, abridged
@@ -17,6 +18,7 @@ from gamenoise.readers.sheets import Row
 Sides: TypeAlias = Literal["both", "rows", "columns", "none"]
 
 _HEADING = re.compile(r"strateg|player|payoff|action|label|index|\b(rows?|name|game)\b", re.I)
+_LETTER = re.compile(r"-?\w_?[0-9]*")
 _TOTAL = re.compile(r"(grand )?(totals?|sum)", re.I)
 
 
@@ -44,7 +46,7 @@ def find_layout(rows: list[Row], sides: Sides | None) -> Layout:
     rows = _without_notes(rows)
     if not rows:
         raise InputError("There is no table of payoffs here. Write rows such as 3,0 and 5,1.")
-    indent = min(map(_indent, rows))
+    indent = _margin(rows)
     rows = [Row(row.number, row.cells[indent:]) for row in rows]
     first, width = rows[0], len(rows[-1].cells)
     if len(first.cells) == width - 1 and first.cells[0] and sides in (None, "both"):
@@ -84,8 +86,10 @@ def _without_notes(rows: list[Row]) -> list[Row]:
             return rows[index:]  # a header under an empty corner: what is above it is a title
         if filled and is_numeric(row.cells[-1]):
             break
-    start = next(i for i, row in enumerate(rows) if row is rows[-1] or not _is_title(row, width))
-    return rows[start:]
+    for index, (row, following) in enumerate(pairwise(rows)):
+        if not _is_title(row, following, width):
+            return rows[index:]
+    return rows[-1:]
 
 
 def _is_remark(row: Row) -> bool:
@@ -93,11 +97,21 @@ def _is_remark(row: Row) -> bool:
     return lone and not is_numeric(row.cells[-1])
 
 
-def _is_title(row: Row, width: int) -> bool:
+def _is_title(row: Row, following: Row, width: int) -> bool:
     if _is_remark(row) or row.cells[0].split(" ")[0] == "#":
         return True
-    fits = len(row.cells) in (width, width - 1)
+    # A title with a separator in it, unless it may be the header.
+    apart = following.number > row.number + 1 and is_numeric(following.cells[0])
+    fits = len(row.cells) in (width, width - 1) and not apart
     return not fits and not any(map(is_numeric, row.cells)) and " " in row.cells[0]
+
+
+def _margin(rows: list[Row]) -> int:
+    """The columns left of the table, which are empty but for the row player's name."""
+    corner = _indent(rows[0]) - 1
+    outside = [cell for row in rows for cell in row.cells[: max(corner, 0)] if cell]
+    named = len(outside) == 1 and len(rows) > 2 and not _holds_payoffs(outside[0])
+    return corner if named else min(map(_indent, rows))
 
 
 def _indent(row: Row) -> int:
@@ -162,7 +176,7 @@ def _two_edges(grid: list[list[str]], same: bool) -> Sides:
     if not (numeric or same):
         return "none"
     edges = grid[0] + [row[0] for row in grid[1:]]
-    if (numeric and same and len(grid[0][0]) > 2) or not all(map(is_payoff, edges)):
+    if (numeric and same and not _LETTER.fullmatch(grid[0][0])) or not all(map(is_payoff, edges)):
         return "both"
     raise _unclear("The first row and column", "both")
 

@@ -37,6 +37,8 @@ def workbook(**sheets):
         ",C,D\nC,3;3,0;5\nD,5;0,1;1",
         '"C" "D"\n"C" 3 0\n"D"   5 1\n',
         "C,D\n3,0\n5,1",
+        "PD,C,D\nC,3,0\nD,5,1",
+        ",,Bob,\n,,C,D\nAnn,C,3,0\n,D,5,1",
         "C,3,0\nD,5,1",
         ",,,\n,,d,c,\n,C,0,6/2,\n,D,1e0,5,\n",
         "```csv\n, C , D\nC, 3, 0\nD, 5, 1\n```",
@@ -49,6 +51,7 @@ def test_untidy_tables_give_the_same_game(saved, text):
 @pytest.mark.parametrize(
     ("text", "payoffs", "labels"),
     [
+        ("Table 1, payoffs\n\n1,2\n3,4", [[1, 2], [3, 4]], None),
         ("R,S\nT,P", [["R", "S"], ["T", "P"]], None),
         ("a,b,c\nd,e,f\ng,h,i", [list("abc"), list("def"), list("ghi")], None),
         ("0,-l,w\nw,0,-l\n-l,w,0", [[0, "-l", "w"], ["w", 0, "-l"], ["-l", "w", 0]], None),
