@@ -1,3 +1,9 @@
+from . import strategies as strategies
+from .assertions import assert_agrees as assert_agrees
+from .callables import lambdify as lambdify
+from .checking import check as check
+from .claims import claim as claim
+from .langevin import Lambdified as Lambdified
 from .quantities import Covariance as Covariance
 from .quantities import Displacement as Displacement
 from .quantities import EscapeTime as EscapeTime

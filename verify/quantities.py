@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from gamenoise.errors import InputError
 from gamenoise.limits import whole_number
-from gamenoise.processes.process import Process
+from gamenoise.processes.process import Process, Time
 from gamenoise.regions import Region
 
 
@@ -88,11 +88,15 @@ class Displacement(Quantity):
 
 @dataclass(frozen=True)
 class Threshold(Quantity):
-    """The value of the parameter `name` at which a fixed point changes stability."""
+    """The value of the parameter `name` at which a fixed point changes stability.
+
+    `time="continuous"` asks for that of the flow where the process is a map.
+    """
 
     tolerance = 1e-6
 
     name: str
+    time: Time | None = None
 
     def label(self, model: Process) -> str:
         return f"critical {self.name}"
@@ -115,6 +119,8 @@ class FixationProbability(Quantity):
 @dataclass(frozen=True)
 class EscapeTime(Quantity):
     """The mean time that runs take to leave a region, in the time unit of the process."""
+
+    tolerance = 0.05
 
     region: Region
 

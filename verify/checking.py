@@ -1,0 +1,148 @@
+"""The derived theory of a model against its simulation."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gamenoise import numeric, symbolic, verify
+from gamenoise.errors import GameNoiseError, InputError
+from gamenoise.expressions import Value
+from gamenoise.processes.process import Process
+from gamenoise.states import independent, nested, split
+from gamenoise.table import Floats
+from gamenoise.verify import selection
+from gamenoise.verify.callables import evaluate
+from gamenoise.verify.commands import command
+from gamenoise.verify.fluctuations import NEAREST_EDGE, Fluctuation
+from gamenoise.verify.inquiry import Inquiry, require_quantity
+from gamenoise.verify.langevin import Lambdified
+from gamenoise.verify.linear_noise import MAX_DERIVED, LinearNoise, is_derived
+from gamenoise.verify.points import candidates, distance_to_edge, stable_points
+from gamenoise.verify.quantities import Displacement, FixationProbability, Quantity
+from gamenoise.verify.report import Report, describe_state
+from gamenoise.verify.verdicts import UNSEEN
+
+MOST_POINTS = 3
+
+
+def check(
+    model: Process,
+    seed: int | None = None,
+    *,
+    at: Value = None,
+    quantities: Sequence[Quantity] | None = None,
+    tolerance: float | None = None,
+    budget: float | None = None,
+    workers: int | None = None,
+) -> Report:
+    """Hold the derived theory against the simulated process, in all that applies to the model.
+
+    That is the means, covariances and spectra at stable points, the escape from a mixed point that
+    is not stable, and fixation probabilities; failing all of these, a stretch of the orbit. `at`
+    picks one point and `quantities` what to check. `tolerance` is a fraction, by default that of
+    each quantity. `budget` bounds the work for each point, in units of about a second of one core.
+    """
+    inquiry = Inquiry(model, seed, tolerance, budget, workers)
+    model.require_values()
+    if quantities is None:
+        _check_all(inquiry, at)
+    else:
+        _check_given(inquiry, quantities, at)
+    if not is_derived(model):
+        inquiry.notes.append(
+            f"With more than {MAX_DERIVED} coordinates the theory is worked out in floats by "
+            "numeric, not derived by symbolic."
+        )
+    options = {"quantities": quantities, "tolerance": tolerance, "budget": budget}
+    return inquiry.report(
+        command("check", model, seed=inquiry.seed, at=getattr(at, "state", at), **options)
+    )
+
+
+def _check_given(inquiry: Inquiry, quantities: Sequence[Quantity], at: Value) -> None:
+    if not isinstance(quantities, Sequence) or not quantities:
+        raise InputError(f"quantities must be a list such as [Variance(0)], not {quantities!r}.")
+    for quantity in quantities:
+        require_quantity(quantity)
+    distinct = list(dict.fromkeys(quantities))
+    if stationary := [quantity for quantity in distinct if isinstance(quantity, Fluctuation)]:
+        for point in first_few(inquiry, stable_points(inquiry.model, at)):
+            theory = LinearNoise(point)
+            inquiry.rows += inquiry.fluctuations(theory, stationary, theory)
+    for quantity in distinct:
+        if not isinstance(quantity, Fluctuation):
+            inquiry.rows += inquiry.other(quantity, at, _predicted, portable=True)
+
+
+def _check_all(inquiry: Inquiry, at: Value) -> None:
+    model = inquiry.model
+    points = candidates(model, at)
+    mixed = [p for p in points if distance_to_edge(model, p.flat).max(initial=0) >= NEAREST_EDGE]
+    for point in first_few(inquiry, [point for point in mixed if point.stability == "stable"]):
+        _check_stable(inquiry, point)
+    for point in mixed:
+        if point.stability != "stable" and (escape := selection.escape_choice(point)):
+            _check_if_predicted(inquiry, escape, point.flat)
+            break
+    for fixation in selection.fixation_choices(model) if at is None else ():
+        _check_if_predicted(inquiry, fixation, None)
+    if not inquiry.rows and (orbit := selection.displacement_choice(model)):
+        inquiry.notes.append("No fixed point has noise to measure, so only the drift was checked.")
+        _check_if_predicted(inquiry, *orbit)
+    if not inquiry.rows:
+        inquiry.notes.append("Nothing in this model has a prediction that can be measured.")
+
+
+def first_few(inquiry: Inquiry, points: list[numeric.FixedPoint]) -> list[numeric.FixedPoint]:
+    if len(points) > MOST_POINTS:
+        inquiry.notes.append(
+            f"Of {len(points)} stable points the {MOST_POINTS} most mixed were checked. "
+            "Choose another with at=."
+        )
+    return points[:MOST_POINTS]
+
+
+def _check_stable(inquiry: Inquiry, point: numeric.FixedPoint) -> None:
+    theory, where = LinearNoise(point), describe_state(split(point.flat, point.model.shape))
+    choices = selection.stationary_choices(theory)
+    trials = [inquiry.affordable(theory, quantities, theory) for quantities in choices]
+    feasible = [trial for trial in trials if inquiry.can_decide(trial)] or trials[-1:]
+    # Fewer quantities at the model's own N say more than all of them at a smaller one.
+    chosen = max(feasible, key=lambda trial: trial.size == point.model.size).setting.quantities
+    if left_out := {type(q).__name__.lower() for q in choices[0] if q not in chosen}:
+        inquiry.notes.append(
+            f"At {where} a larger budget would add rows of: {', '.join(sorted(left_out))}."
+        )
+    for row in inquiry.fluctuations(theory, chosen, theory):
+        if not (row.verdict == "inconclusive" and row.note.startswith(UNSEEN)):
+            inquiry.rows.append(row)
+        else:
+            inquiry.notes.append(
+                f"At {where} some coordinates are moved by events too rare to measure, "
+                "and were left out."
+            )
+
+
+def _check_if_predicted(inquiry: Inquiry, quantity: Quantity, flat: Floats | None) -> None:
+    model = inquiry.model
+    try:
+        at = None if flat is None else nested(flat, model.shape)
+        inquiry.rows += inquiry.other(quantity, at, _predicted, portable=True)
+    except GameNoiseError as refusal:
+        inquiry.notes.append(f"The {quantity.label(model)} was left out. {refusal}")
+
+
+def _predicted(quantity: Quantity, model: Process, flat: Floats | None) -> Any:
+    """The theory's value of a quantity that is not a stationary one."""
+    if isinstance(quantity, FixationProbability):
+        formula = symbolic.fixation_probability(model, quantity.mutant, quantity.resident)
+        return evaluate(formula, {})
+    assert flat is not None
+    start = nested(flat, model.shape)
+    if not isinstance(quantity, Displacement):
+        return verify.predict(model, quantity, start).value
+    duration = quantity.duration
+    if is_derived(model):
+        orbit = Lambdified(model).trajectory(start, duration, every=duration)
+    else:
+        orbit = numeric.trajectory(model, start, duration, every=duration)
+    return (orbit.states[-1] - flat)[independent(model.shape)]

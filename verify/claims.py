@@ -1,0 +1,107 @@
+"""A user's own formula against the simulation."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from gamenoise.errors import InputError
+from gamenoise.expressions import Value
+from gamenoise.processes.process import Process
+from gamenoise.verify import spectra
+from gamenoise.verify.checking import first_few
+from gamenoise.verify.commands import command
+from gamenoise.verify.fluctuations import Fluctuation
+from gamenoise.verify.formula import RADIUS, Formula
+from gamenoise.verify.inquiry import Inquiry, require_quantity
+from gamenoise.verify.linear_noise import LinearNoise
+from gamenoise.verify.points import stable_points
+from gamenoise.verify.quantities import (
+    Displacement,
+    EscapeTime,
+    Mean,
+    Quantity,
+    Spectrum,
+    Threshold,
+)
+from gamenoise.verify.report import Report
+from gamenoise.verify.schedule import Schedule
+
+
+def claim(
+    model: Process,
+    quantity: Quantity,
+    formula: Value,
+    at: Value = None,
+    seed: int | None = None,
+    *,
+    ranges: Mapping[str, tuple[Value, Value]] | None = None,
+    tolerance: float | None = None,
+    budget: float | None = None,
+    workers: int | None = None,
+) -> Report:
+    """Hold a formula for a quantity against the simulated process.
+
+    The formula is text or SymPy in the model's parameter names and state variables, with `omega`
+    for a spectrum's frequency and `radius` for a region's. With `ranges`, such as
+    `{"alpha": (0.05, 0.5)}`, Hypothesis searches for values at which it fails, and the report's
+    `counterexample` holds simple ones. The other arguments are those of `check`.
+    """
+    inquiry = Inquiry(model, seed, tolerance, budget, workers)
+    require_quantity(quantity)
+    if isinstance(quantity, Displacement):
+        raise InputError("A displacement is a vector, so it takes no formula. Use verify.check.")
+    parsed = Formula(formula)
+
+    def held(model: Process) -> Report:
+        return _held(Inquiry(model, inquiry.seed, tolerance, budget, workers), quantity, parsed, at)
+
+    if ranges is None:
+        report = held(model)
+    else:
+        # Hypothesis takes longer to import than many checks take to run.
+        from gamenoise.verify.searching import search
+
+        stationary = isinstance(quantity, Fluctuation)
+        gap = partial(_gap, quantity, parsed, at, tolerance) if stationary else None
+        simulated = stationary or isinstance(quantity, EscapeTime)
+        report = search(model, ranges, held, gap, simulated, inquiry.seed)
+    options = {"seed": inquiry.seed, "ranges": ranges, "tolerance": tolerance, "budget": budget}
+    state = getattr(at, "state", at)
+    return replace(report, command=command("claim", model, quantity, formula, at=state, **options))
+
+
+def _held(inquiry: Inquiry, quantity: Quantity, formula: Formula, at: Value) -> Report:
+    inquiry.model.require_values(size=not isinstance(quantity, Threshold))
+    if not isinstance(quantity, Fluctuation):
+        inquiry.rows += inquiry.other(quantity, at, formula, portable=RADIUS in formula.names)
+        return inquiry.report("")
+    for point in first_few(inquiry, stable_points(inquiry.model, at)):
+        inquiry.rows += inquiry.fluctuations(LinearNoise(point, derived=False), [quantity], formula)
+    if len({row.verdict == "disagree" for row in inquiry.rows}) > 1:
+        inquiry.notes.append("If the formula is meant for one of the points, name it with at=.")
+    return inquiry.report("")
+
+
+def _gap(
+    quantity: Fluctuation, formula: Formula, at: Value, tolerance: float | None, model: Process
+) -> float:
+    """How many tolerances the formula is from the linear theory, which takes no simulation."""
+    gaps = []
+    for point in stable_points(model, at):
+        theory = LinearNoise(point, derived=False)
+        claimed, expected = formula(quantity, model, point.flat), theory(quantity, model)
+        deviations = np.sqrt(abs(theory.covariance.diagonal()[quantity.coordinates(model)]))
+        if isinstance(quantity, Spectrum):
+            omega = spectra.frequencies(Schedule.at(point.eigenvalues, model.time == "discrete"))
+            claimed, expected = claimed(omega), expected(omega)
+            scale = expected
+        elif isinstance(quantity, Mean):
+            scale = deviations.sum() / np.sqrt(float(model.size))
+        else:
+            scale = (
+                deviations.prod() if len(deviations) == 2 and quantity.k is not None else expected
+            )
+        gaps.append(np.max(abs(claimed - expected) / (scale + np.finfo(float).eps ** 2)))
+    return float(max(gaps)) / (tolerance or quantity.tolerance)

@@ -1,0 +1,80 @@
+"""The mean of many runs against the deterministic orbit, which needs no fixed point."""
+
+from functools import cached_property
+
+import numpy as np
+
+from gamenoise import numeric
+from gamenoise.numeric.simulation.families import starting_point, unit
+from gamenoise.processes.process import Process
+from gamenoise.states import independent, nested
+from gamenoise.table import Floats
+from gamenoise.verify.experiment import Experiment, Predictor
+from gamenoise.verify.quantities import Displacement, Quantity
+from gamenoise.verify.sizes import resized, untied
+from gamenoise.verify.statistics import Comparison, mean_and_stderr
+from gamenoise.verify.work import PER_RECORDED, work_per_time
+
+# The largest coordinates of the displacement, which are the ones compared.
+_PARTS = 8
+_NARROW = 0.05
+
+
+class Displacements(Experiment):
+    """Errors are relative to the largest coordinate of the mean displacement."""
+
+    def __init__(
+        self,
+        model: Process,
+        quantity: Displacement,
+        start: Floats,
+        predictor: Predictor,
+        rng: np.random.Generator,
+        workers: int | None,
+    ) -> None:
+        super().__init__(model)
+        self.start = starting_point(model, nested(start, model.shape)) / unit(model)
+        self._arguments = quantity, start, predictor, rng, workers
+        self._moves = np.empty((0, min(_PARTS, len(start) - len(model.shape))))
+
+    @cached_property
+    def work_per_run(self) -> float:
+        simulation = work_per_time(self.model, self.start) * self._arguments[0].duration
+        return simulation + 10 * PER_RECORDED * len(self.start)
+
+    def add_runs(self, count: int) -> None:
+        quantity, _, _, rng, workers = self._arguments
+        start, duration = nested(self.start, self.model.shape), quantity.duration
+        ends = numeric.simulate(self.model, start, duration, count, duration, rng, workers).states
+        moves = (ends[:, -1] - self.start)[:, independent(self.model.shape)[self._compared]]
+        self._moves = np.concatenate((self._moves, moves))
+        self.runs += count
+
+    def compare(self, quantity: Quantity) -> Comparison | None:
+        estimate, stderr = mean_and_stderr(self._moves)
+        if not self._moves.any():
+            return None
+        scale = np.full(len(estimate), max(abs(estimate).max(), stderr.max()))
+        names = [x.name for own in self.model.variables for x in own]
+        parts = tuple(f"in {names[k]}" for k in self._compared)
+        return Comparison(self._prediction[self._compared], estimate, stderr, scale, parts)
+
+    def is_near_limit(self, quantity: Quantity) -> bool:
+        return bool(self._moves.std(0).max() <= _NARROW)
+
+    def larger(self) -> "Displacements | None":
+        model = resized(untied(self.model), 4)
+        if model is None:
+            return None
+        larger = Displacements(model, *self._arguments)
+        larger._compared = self._compared
+        return larger
+
+    @cached_property
+    def _prediction(self) -> Floats:
+        quantity, _, predictor, _, _ = self._arguments
+        return np.asarray(predictor(quantity, self.model, self.start), float)
+
+    @cached_property
+    def _compared(self) -> np.typing.NDArray[np.intp]:
+        return np.sort(np.argsort(-abs(self._prediction), kind="stable")[:_PARTS])

@@ -1,0 +1,91 @@
+"""What the verdicts need to know of any way to measure a quantity."""
+
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import mpmath
+import numpy as np
+
+from gamenoise.processes.process import Process
+from gamenoise.table import Floats
+from gamenoise.verify.quantities import Quantity
+from gamenoise.verify.statistics import Comparison
+
+# The value of a quantity for a model at a flat state; of a spectrum, a function of the frequency.
+Predictor: TypeAlias = Callable[[Quantity, Process, Floats | None], Any]
+
+_LARGEST_RATIO = 1e100
+
+
+class Experiment(ABC):
+    """Measurements of one model that become more precise with more independent runs."""
+
+    first_runs = 64
+    # Whether the quantity has nothing to do with N, so that any error is a mistake.
+    is_limit = False
+
+    def __init__(self, model: Process) -> None:
+        self.model = model
+        self.runs = 0
+
+    @property
+    def method(self) -> str:
+        return "simulation"
+
+    @property
+    def size(self) -> int | None:
+        return int(self.model.size) if self.model.size.is_number else None
+
+    @property
+    def counted_runs(self) -> int:
+        """The runs behind the standard errors."""
+        return self.runs
+
+    @property
+    @abstractmethod
+    def work_per_run(self) -> float:
+        """What one more run is expected to cost, in the units of the budget."""
+
+    @abstractmethod
+    def add_runs(self, count: int) -> None:
+        """Measure `count` more runs."""
+
+    @abstractmethod
+    def compare(self, quantity: Quantity) -> Comparison | None:
+        """The prediction beside the runs so far, or None if they say nothing about it."""
+
+    @property
+    def obstacle(self) -> str:
+        """Why the theory cannot hold at this N whatever the estimates are, if there is a reason."""
+        return ""
+
+    def is_near_limit(self, quantity: Quantity) -> bool:
+        """Whether what a right theory neglects is small here, and falls as a power of N."""
+        return True
+
+    def follows(self, earlier: "Experiment", quantity: Quantity) -> bool:
+        """Whether the estimates changed since an earlier experiment as they do near the limit."""
+        return True
+
+    def order(self, quantity: Quantity) -> float:
+        """The power of 1 / N at which the error of a right theory falls."""
+        return 1.0
+
+    def larger(self) -> "Experiment | None":
+        """The next experiment on the way to the limit in which the theory is exact."""
+        return None
+
+    def smaller(self) -> "Experiment | None":
+        """The one before this, if it costs less."""
+        return None
+
+
+def compare_numbers(prediction: Any, estimate: Any, stderr: Any = 0.0) -> Comparison:
+    """A relative comparison of two numbers of any size."""
+    unit = abs(estimate) or abs(prediction) or 1.0
+    ratios = (mpmath.mpf(number) / unit for number in (prediction, estimate, stderr))
+    unit = float(unit) if sys.float_info.min < unit < sys.float_info.max else unit
+    scaled = [np.clip([float(ratio)], -_LARGEST_RATIO, _LARGEST_RATIO) for ratio in ratios]
+    return Comparison(scaled[0], scaled[1], scaled[2], np.ones(1), unit=unit)

@@ -1,0 +1,118 @@
+"""A formula in a model's names, as a prediction at any N."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+
+import mpmath
+import numpy as np
+import sympy
+
+from gamenoise.errors import InputError, UndefinedError, unknown_name
+from gamenoise.expressions import Value, exact, symbols_of
+from gamenoise.processes.process import Process
+from gamenoise.states import independent
+from gamenoise.table import Floats
+from gamenoise.verify.callables import DIGITS, evaluate, generated, is_elementary, lambdify
+from gamenoise.verify.quantities import EscapeTime, Quantity, Spectrum
+
+FREQUENCY = "omega"
+RADIUS = "radius"
+
+
+class Formula:
+    """Text or SymPy in the model's parameters and state variables, `pi`, `omega` and `radius`."""
+
+    def __init__(self, formula: Value) -> None:
+        # A derived spectrum may be written with the imaginary unit, which text never holds.
+        is_sympy = isinstance(formula, sympy.Expr) and not formula.is_Matrix
+        self.expression: sympy.Expr = formula if is_sympy else exact(formula, "The formula")
+        self.names = list(symbols_of([self.expression]))
+
+    def __call__(self, quantity: Quantity, model: Process, flat: Floats | None) -> Any:
+        values = self._values(quantity, model, flat)
+        if isinstance(quantity, Spectrum):
+            return spectrum_function(self.expression, values)
+        value = evaluate(self.expression, values)
+        if isinstance(value, complex):
+            raise UndefinedError(f"The formula must be real, and here it is {value:.4g}.")
+        return value
+
+    def uses_state(self, model: Process) -> bool:
+        return any(x.name in self.names for own in model.variables for x in own)
+
+    def _values(self, quantity: Quantity, model: Process, flat: Floats | None) -> dict[str, Any]:
+        known: dict[str, Any] = {"pi": sympy.pi}
+        if flat is not None and self.uses_state(model):
+            variables = (x.name for own in model.variables for x in own)
+            known |= zip(variables, flat[independent(model.shape)].tolist(), strict=True)
+        if isinstance(quantity, EscapeTime) and hasattr(quantity.region, RADIUS):
+            known[RADIUS] = evaluate(quantity.region.radius, model.values)
+        known |= model.values | {"N": model.size}
+        for name in self.names:
+            if name == FREQUENCY and isinstance(quantity, Spectrum):
+                if name in known:
+                    raise InputError("In a spectrum omega is the frequency. Rename the parameter.")
+            elif name not in known:
+                known[name] = _keyword(model, name, [*known, *model.names])
+        return {name: known[name] for name in self.names if name in known}
+
+
+def spectrum_function(expression: sympy.Expr, values: Mapping[str, Any]) -> Callable[..., Floats]:
+    """The real part as a function of omega, in floats unless they lose too many digits."""
+    numbers = {
+        symbol: sympy.N(values[str(symbol)], 2 * DIGITS)
+        for symbol in expression.free_symbols
+        if str(symbol) in values
+    }
+    reduced = expression.xreplace(numbers)
+    quick, precise = lambdify(reduced, [FREQUENCY]), _precise(reduced)
+
+    def spectrum(omega: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            power = np.real(quick(omega)).astype(float)
+        # A polynomial that is multiplied out cancels most where the spectrum is large.
+        probes = [np.argmax(abs(power)), np.argmin(omega), np.argmax(omega)]
+        if is_elementary(reduced) and not np.allclose(
+            power.flat[probes], precise(omega.flat[probes]), rtol=1e-6, atol=0
+        ):
+            power = precise(omega)
+        if not np.isfinite(power).all():
+            place = omega[~np.isfinite(power)][0]
+            raise UndefinedError(f"A spectrum must be finite, and is not at omega = {place:.4g}.")
+        return power
+
+    return spectrum
+
+
+def _precise(expression: sympy.Expr) -> Callable[[Floats], Floats]:
+    code = lru_cache(lambda: generated([expression], [FREQUENCY], "mpmath"))
+
+    def value(omega: float) -> float:
+        try:
+            return float(mpmath.re(code()(mpmath.mpf(omega))[0]))
+        except ZeroDivisionError:
+            return np.nan
+
+    def spectrum(omega: Floats) -> Floats:
+        with mpmath.workdps(2 * DIGITS):
+            return np.reshape([value(w) for w in omega.ravel().tolist()], omega.shape)
+
+    return spectrum
+
+
+def _keyword(model: Process, name: str, known: list[str]) -> sympy.Expr:
+    """A keyword without one value of its own: r where alpha was given, or one for each player."""
+    if name not in model.parameters:
+        variables = [x.name for own in model.variables for x in own]
+        if name in variables or name in model.symbols:
+            raise InputError(f"The formula uses {name}, which has no value here. Write it out.")
+        raise unknown_name("parameter or state variable", name, dict.fromkeys(known + variables))
+    values = set(model.exact(name))
+    if len(values) > 1:
+        raise InputError(
+            f"{name} differs between players, so a formula cannot use it. Give the model symbols, "
+            f'as in {name}=["k1", "k2"], and use those.'
+        )
+    value: sympy.Expr = values.pop()
+    return value

@@ -1,0 +1,137 @@
+"""The derived map, flow and Langevin equation as functions and simulators."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.integrate import solve_ivp
+
+from gamenoise import numeric, symbolic
+from gamenoise.errors import LimitError
+from gamenoise.expressions import Value
+from gamenoise.limits import require_memory, whole_number
+from gamenoise.numeric.deterministic.orbits import Trajectory, read_span
+from gamenoise.numeric.simulation.streams import Seed, generator
+from gamenoise.processes.process import Process, Time
+from gamenoise.states import independent, offsets, read_state, totals
+from gamenoise.table import Array, Floats
+from gamenoise.verify.callables import lambdify
+
+# The Euler-Maruyama step of a flow, as a share of the shortest time scale at the start.
+_STEP = 0.01
+
+
+class Lambdified:
+    """What `symbolic.derive(model, time)` gives, as functions of NumPy arrays.
+
+    `right_side` and `noise` take the independent coordinates along the last axis. `trajectory` and
+    `simulate` take and give what their namesakes in `numeric` do.
+    """
+
+    def __init__(self, model: Process, time: Time | None = None) -> None:
+        model.require_values(size=False)
+        self.model, self.time = model, model.resolve_time(time)
+        self._theory = symbolic.derive(model, time)
+        self._right_side = lambdify(
+            list(self._theory.equations.right_sides), self._theory.variables
+        )
+
+    def right_side(self, z: Value) -> Floats:
+        """The next state of the map, or the velocity of the flow."""
+        return self._right_side(*np.moveaxis(z, -1, 0))
+
+    def noise(self, z: Value) -> Floats:
+        """D(z): N times the covariance that the state gains in unit time."""
+        matrix: Floats = self._noise(*np.moveaxis(z, -1, 0))
+        return matrix
+
+    def trajectory(self, start: Value, duration: float, every: float = 1) -> Trajectory:
+        """The deterministic orbit."""
+        z, times = self._start(start), self._times(duration, every, 1)
+        if self.time == "continuous":
+            solution = solve_ivp(
+                lambda _, z: self.right_side(z),
+                times[[0, -1]],
+                z,
+                "DOP853",
+                times,
+                rtol=1e-10,
+                atol=1e-13,
+            )
+            if not solution.success:
+                raise LimitError(f"The derived flow could not be followed: {solution.message}")
+            return Trajectory(self.model, times, self._flat(solution.y.T))
+        path = [z]
+        for steps in np.diff(times):
+            for _ in range(int(steps)):
+                z = self.right_side(z)
+            path.append(z)
+        return Trajectory(self.model, times, self._flat(np.array(path)))
+
+    def simulate(
+        self, start: Value, duration: float, runs: int = 1, every: float = 1, seed: Seed = None
+    ) -> numeric.Ensemble:
+        """The Langevin equation dz = drift dt + sqrt(D(z) / N) dW, in the sense of Ito.
+
+        A map takes its own steps, and a flow those of Euler and Maruyama. Gaussian noise can
+        overstep the edge of the simplex, and such a state is put back on it.
+        """
+        self.model.require_values()
+        runs, rng = whole_number(runs, "runs"), generator(seed)
+        z, times = np.tile(self._start(start), (runs, 1)), self._times(duration, every, runs)
+        longest = 1 if self.time == "discrete" else self._longest_step(z[0])
+        states = np.empty((runs, len(times), sum(self.model.shape)))
+        states[:, 0] = self._flat(z)
+        for kept, span in enumerate(np.diff(times), start=1):
+            steps = max(math.ceil(span / longest), 1)
+            for _ in range(steps):
+                z = self._step(z, span / steps, rng)
+            states[:, kept] = self._flat(z)
+        return numeric.Ensemble(self.model, times, states)
+
+    def __repr__(self) -> str:
+        return f"<the derived equations of {self.model.name} in {self.time} time, as functions>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Lambdified, (self.model, self.time)
+
+    @cached_property
+    def _noise(self) -> Any:
+        return lambdify(self._theory.noise, self._theory.variables)
+
+    def _step(self, z: Floats, step: float, rng: np.random.Generator) -> Floats:
+        mean = self.right_side(z) if self.time == "discrete" else z + step * self.right_side(z)
+        # D may be singular, so it need not have a Cholesky factor.
+        values, vectors = np.linalg.eigh(self.noise(z) * step / float(self.model.size))
+        kicks = np.sqrt(np.maximum(values, 0)) * rng.standard_normal(z.shape)
+        shape = self.model.shape
+        flat = np.maximum(self._flat(mean + (vectors @ kicks[..., np.newaxis])[..., 0]), 1e-15)
+        inside: Floats = flat / np.repeat(totals(flat, shape), shape, axis=-1)
+        return inside[..., independent(shape)]
+
+    def _longest_step(self, z: Floats) -> float:
+        # Probabilities are of order 1, so the size of the drift's slopes is a rate.
+        uniform = np.repeat(1 / np.array(self.model.shape), self.model.shape)
+        centres = np.array([z, uniform[independent(self.model.shape)]])[:, np.newaxis]
+        nudge = 1e-30j * np.eye(len(z))
+        rate = abs(self.right_side(centres + nudge).imag * 1e30).sum(-1).max()
+        diffusion = np.trace(self.noise(centres[1, 0])) / float(self.model.size)
+        return _STEP / max(rate, 10 * diffusion, 1e-300)
+
+    def _start(self, start: Value) -> Floats:
+        return read_state(start, self.model.shape, "The start")[independent(self.model.shape)]
+
+    def _flat(self, z: Array) -> Floats:
+        shape = self.model.shape
+        flat = np.zeros((*z.shape[:-1], sum(shape)))
+        flat[..., independent(shape)] = z
+        flat[..., offsets(shape)[1:] - 1] = 1 - totals(flat, shape)
+        return flat
+
+    def _times(self, duration: float, every: float, runs: int) -> Floats:
+        duration = read_span(duration, "duration", self.time)
+        every = read_span(every, "every", self.time)
+        size = 8 * runs * (duration / every + 2) * sum(self.model.shape)
+        require_memory(size, "The record", "Keep fewer states with every=")
+        return np.append(np.arange(math.ceil(duration / every * (1 - 1e-12))) * every, duration)

@@ -1,0 +1,198 @@
+"""Mean passage times, and the limit in which the linear theory of escape is exact."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import mpmath
+import numpy as np
+import sympy
+
+from gamenoise import numeric
+from gamenoise.errors import GameNoiseError
+from gamenoise.expressions import substitute
+from gamenoise.numeric.simulation.passage import Method
+from gamenoise.processes.learning import Learning
+from gamenoise.processes.population import Population
+from gamenoise.processes.process import Process
+from gamenoise.regions import Radial, Region
+from gamenoise.states import nested
+from gamenoise.table import Floats
+from gamenoise.verify.experiment import Experiment, Predictor, compare_numbers
+from gamenoise.verify.quantities import EscapeTime, Quantity
+from gamenoise.verify.sizes import resized, untied
+from gamenoise.verify.statistics import Comparison
+from gamenoise.verify.work import work_per_time
+
+_LARGER, _SLOWER = 16, 4
+_PILOT_RUNS = 32
+# About as many runs as a verdict takes, were the times exponential.
+_USUAL_RUNS = 20_000
+# No run is this many times longer than the mean, unless the tail is too heavy to measure.
+_LONGEST = 200
+_MOST_STATES = {"continuous": 100_000, "discrete": 2_000}
+# A stopping rule doubles the cost of a step.
+_STOPPING = 2
+# Steps of this relative size leave errors of about as much.
+_SMALL_STEP = 0.05
+_METHODS = {"simulate": "simulation", "exact": "exact chain", "splitting": "splitting"}
+
+
+@dataclass(frozen=True)
+class Course:
+    """What the experiments on one passage time share.
+
+    A prediction that is not `portable` holds its radius as a number. It is carried to another
+    radius by the factor by which the linear theory's time changes.
+    """
+
+    predictor: Predictor
+    portable: bool
+    budget: float
+    rng: np.random.Generator
+    workers: int | None
+
+
+class Passages(Experiment):
+    """By simulation where the budget allows it, and else from the chain or by splitting."""
+
+    first_runs = 1000
+
+    def __init__(
+        self, model: Process, region: Region, start: Floats, course: Course, carried: Any = None
+    ) -> None:
+        super().__init__(model)
+        self.region, self.start, self.course = region, start, course
+        self._carried = carried
+        self._results: list[tuple[int, numeric.PassageTime]] = []
+
+    @property
+    def method(self) -> str:
+        return _METHODS[self._plan[0]]
+
+    @property
+    def work_per_run(self) -> float:
+        return self._plan[1] * self._work_per_time
+
+    def add_runs(self, count: int) -> None:
+        method, mean = self._plan
+        limit = math.ceil(_LONGEST * mean) if method == "simulate" else None
+        self._results.append((count, self._measure(method, count, limit)))
+        self.runs += count
+
+    def compare(self, quantity: Quantity) -> Comparison | None:
+        if any(result.censored for _, result in self._results):
+            return None
+        shares = [(mpmath.mpf(count) / self.runs, result) for count, result in self._results]
+        mean = sum(share * result.mean for share, result in shares)
+        stderr = mpmath.norm([share * result.stderr for share, result in shares])
+        return compare_numbers(self._prediction, mean, stderr)
+
+    def is_near_limit(self, quantity: Quantity) -> bool:
+        """Steps and the region must be small; the more so, the higher the barrier."""
+        if self._point is None:
+            return True
+        mode, size = self._point.slowest_mode, float(self.model.size)
+        barrier = 1 + max(0, -mode.rate * self._radius**2 * size / mode.noise)
+        small_steps = barrier * step_length(self._point) <= _SMALL_STEP * self._radius
+        return small_steps and barrier * self._radius <= self.start[self.start > 0].min() / 2
+
+    def order(self, quantity: Quantity) -> float:
+        # Times that grow as ln N have relative corrections that fall no faster than 1 / ln N.
+        return 0.15 if self._point is None else 0.5
+
+    def larger(self) -> "Passages | None":
+        """At a fixed radius the linear theory need not converge, so the barrier is kept instead.
+
+        The radius shrinks as N grows, and a map is slowed down so that its steps shrink too.
+        """
+        if self._point is None or not isinstance(self.region, Radial):
+            model = resized(self.model, _LARGER)
+            return model and Passages(model, self.region, self.start, self.course)
+        if (model := resized(untied(self.model), _LARGER)) is None:
+            return None
+        coarse = step_length(self._point) > _SMALL_STEP / _SLOWER * self._radius
+        slower = _SLOWER if model.time == "discrete" and coarse else 1
+        try:
+            point = numeric.at(_slowed(model, slower), self._point.state)
+        except GameNoiseError:
+            return None
+        before, after = self._point.slowest_mode, point.slowest_mode
+        radius = self._radius * math.sqrt(slower * after.noise / before.noise / _LARGER)
+        carried = None
+        if not self.course.portable:
+            old = before.escape_time(self._radius, float(self.model.size))
+            carried = self._prediction * (after.escape_time(radius, float(model.size)) / old)
+        region = replace(self.region, radius=float(f"{radius:.9g}"))
+        return Passages(point.model, region, point.flat, self.course, carried)
+
+    @cached_property
+    def _prediction(self) -> Any:
+        if self._carried is not None:
+            return self._carried
+        return self.course.predictor(EscapeTime(self.region), self.model, self.start)
+
+    @cached_property
+    def _point(self) -> numeric.FixedPoint | None:
+        """The start, if this is an escape by noise from a fixed point."""
+        if not isinstance(self.region, Radial):
+            return None
+        try:
+            point = numeric.at(self.model, nested(self.start, self.model.shape))
+        except GameNoiseError:
+            return None
+        return (
+            point
+            if abs(point.flat - self.start).max() < 1e-6 and point.slowest_mode.noise
+            else None
+        )
+
+    @cached_property
+    def _radius(self) -> float:
+        if not isinstance(self.region, Radial):
+            return 0.5
+        return float(substitute(self.region.radius, self.model.values))
+
+    @cached_property
+    def _work_per_time(self) -> float:
+        return _STOPPING * work_per_time(self.model, self.start)
+
+    @cached_property
+    def _plan(self) -> tuple[Method, float]:
+        """The method, and the time that it spends on a run, from a short trial."""
+        if math.isinf(self._work_per_time):
+            return "simulate", math.inf
+        affordable = self.course.budget / (4 * _USUAL_RUNS * self._work_per_time)
+        pilot = self._measure("simulate", _PILOT_RUNS, math.ceil(20 * affordable))
+        if not pilot.censored and pilot.mean <= affordable:
+            return "simulate", pilot.mean
+        if isinstance(self.model, Population):
+            across = min(2 * self._radius, 1) * float(self.model.size)
+            dimension = len(self.start) - len(self.model.shape)
+            if dimension * math.log(across + 1) <= math.log(_MOST_STATES[self.model.time]):
+                return "exact", 0.0
+        if self._point is not None and self._point.stability == "stable":
+            return "splitting", 20 / -self._point.slowest_mode.rate
+        return "simulate", math.inf if pilot.censored else pilot.mean
+
+    def _measure(self, method: Method, runs: int, limit: int | None) -> numeric.PassageTime:
+        start, course = nested(self.start, self.model.shape), self.course
+        return numeric.passage_time(
+            self.model, self.region, start, method, runs, course.rng, course.workers, limit
+        )
+
+
+def step_length(point: numeric.FixedPoint) -> float:
+    """How far one event or one step of a map moves the slowest mode."""
+    size = float(point.model.size)
+    return math.sqrt(point.slowest_mode.noise / size) if point.time == "discrete" else 1 / size
+
+
+def _slowed(model: Process, factor: int) -> Process:
+    """The model whose map moves `factor` times less in a step."""
+    if factor == 1:
+        return model
+    names = ("alpha", "beta") if isinstance(model, Learning) else set(model.parameters) - {"N"}
+    share = sympy.Rational(1, factor)
+    return model.subs({name: np.array(model.table(name).exact * share).tolist() for name in names})

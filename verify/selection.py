@@ -1,0 +1,93 @@
+"""What `check` looks at when it is not told."""
+
+import math
+from itertools import combinations, permutations
+
+import numpy as np
+
+from gamenoise import numeric
+from gamenoise.processes.population import Population
+from gamenoise.processes.process import Process
+from gamenoise.regions import SlowestMode
+from gamenoise.states import totals
+from gamenoise.table import Floats
+from gamenoise.verify.fluctuations import NEAREST_EDGE, NEGLIGIBLE, Fluctuation
+from gamenoise.verify.linear_noise import LinearNoise
+from gamenoise.verify.passages import step_length
+from gamenoise.verify.points import distance_to_edge
+from gamenoise.verify.quantities import (
+    Covariance,
+    Displacement,
+    EscapeTime,
+    FixationProbability,
+    Mean,
+    Spectrum,
+    Variance,
+)
+
+# Of each kind of row at one point.
+MOST_ROWS = 6
+# A spectrum takes a matrix inverse at each of a thousand frequencies.
+_MOST_FOR_SPECTRA = 40
+_ESCAPE_STEPS = 40
+_DISPLACEMENT = 0.1
+
+
+def stationary_choices(theory: LinearNoise) -> list[list[Fluctuation]]:
+    """Sets of quantities, from the fullest to the cheapest."""
+    model, variances = theory.point.model, theory.covariance.diagonal()
+    edge = distance_to_edge(model, theory.point.flat)
+    alive = np.flatnonzero(edge >= NEAREST_EDGE)
+    ranked = alive[np.argsort(-_rounded(variances[alive]), kind="stable")]
+    moving = [int(k) for k in ranked if variances[k] > NEGLIGIBLE * edge[k] ** 2]
+    means: list[Fluctuation] = [Mean(int(k)) for k in sorted(ranked[:MOST_ROWS])]
+    ks: list[int | None] = [*sorted(moving[:MOST_ROWS])]
+    summed: list[int | None] = [None] * (len(moving) > MOST_ROWS)
+    moments = [*means, *map(Variance, ks + summed), *_strongest_pairs(theory.covariance, moving)]
+    spectra = [Spectrum(k) for k in ks + summed if len(edge) <= _MOST_FOR_SPECTRA]
+    return [moments + spectra, moments, *([Mean(k), Variance(k)] for k in summed)]
+
+
+def fixation_choices(model: Process) -> list[FixationProbability]:
+    """Pairs of strategies, if the model is one population in which nothing new arises."""
+    if not isinstance(model, Population) or len(model.shape) > 1:
+        return []
+    if numeric.diffusion(model, np.eye(model.shape[0])[:, np.newaxis]).any():
+        return []
+    pairs = sorted(permutations(range(model.shape[0]), 2), key=max)
+    return [FixationProbability(*pair) for pair in pairs[:MOST_ROWS]]
+
+
+def escape_choice(point: numeric.FixedPoint) -> EscapeTime | None:
+    """From a region that is many steps wide and still far from the edge, if noise leads out."""
+    if not point.flat.all() or point.slowest_mode.noise <= NEGLIGIBLE * point.flat.min() ** 2:
+        return None
+    radius = min(_ESCAPE_STEPS * step_length(point), point.flat.min() / 4)
+    return EscapeTime(SlowestMode(float(f"{radius:.2g}")))
+
+
+def displacement_choice(model: Process) -> tuple[Displacement, Floats] | None:
+    """A short orbit from whichever of a few mixed states moves fastest, if any moves."""
+    weights = 2 + np.cos(np.outer([0, 2.4, 3.9], np.arange(sum(model.shape))))
+    starts = weights / np.repeat(totals(weights, model.shape), model.shape, axis=-1)
+    speeds = _rounded(abs(numeric.velocity(model, starts)).max(-1))
+    if speeds.max() < NEGLIGIBLE:
+        return None
+    duration = float(f"{_DISPLACEMENT / speeds.max():.1g}")
+    whole = math.ceil(duration) if model.time == "discrete" else duration
+    return Displacement(whole), starts[np.argmax(speeds)]
+
+
+def _strongest_pairs(covariance: Floats, moving: list[int]) -> list[Covariance]:
+    among = sorted(moving[: 10 * MOST_ROWS])
+    deviations = np.sqrt(abs(covariance.diagonal()))
+    ranked = sorted(
+        combinations(among, 2),
+        key=lambda pair: -round(abs(covariance[pair]) / deviations[list(pair)].prod(), 6),
+    )
+    return [Covariance(*pair) for pair in sorted(ranked[:MOST_ROWS])]
+
+
+def _rounded(values: Floats) -> Floats:
+    """So that rounding errors do not decide between equals."""
+    return values.astype(np.float32).astype(float)

@@ -1,0 +1,32 @@
+"""The same model at another N."""
+
+import sympy
+
+from gamenoise.errors import GameNoiseError
+from gamenoise.processes.process import Process
+
+LARGEST = 10**9
+
+
+def resized(model: Process, factor: sympy.Rational | int) -> Process | None:
+    """The model with every N times `factor`, or None if there is no such model."""
+    sizes = model.given["N"]
+    if not max(model.exact("N")) * factor <= LARGEST:
+        return None
+    try:
+        for name, value in sizes.values.items():
+            # An N that was given by a symbol keeps it, because a formula may use that name.
+            scaled = model.subs({name: sympy.floor(value * factor)})
+            if scaled.size == sympy.floor(model.size * factor):
+                return scaled
+        whole = [sympy.floor(size * factor) for size in model.exact("N")]
+        return model.subs(N=whole if sizes.shape else whole[0])
+    except GameNoiseError:
+        return None
+
+
+def untied(model: Process) -> Process:
+    """The model in which keywords such as selection="1/N" keep their values when N changes."""
+    names = {"N", *model.given["N"].names}
+    tied = [n for n in model.parameters if n in model.given and names & model.given[n].names.keys()]
+    return model.subs({name: model.table(name).exact.tolist() for name in tied if name != "N"})
