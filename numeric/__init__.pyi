@@ -2,6 +2,8 @@ from .chains.distribution import Distribution as Distribution
 from .chains.fixation import fixation_probability as fixation_probability
 from .chains.stationary import rare_mutation_limit as rare_mutation_limit
 from .chains.stationary import stationary_distribution as stationary_distribution
+from .deterministic.equilibria import FixedPoints as FixedPoints
+from .deterministic.equilibria import fixed_points as fixed_points
 from .deterministic.orbits import Trajectory as Trajectory
 from .deterministic.orbits import diffusion as diffusion
 from .deterministic.orbits import trajectory as trajectory

@@ -45,7 +45,8 @@ class Dynamics(ABC):
         return False
 
     @abstractmethod
-    def drift(self, y: Array) -> Array: ...
+    def balance(self, y: Array, x: Array) -> Array:
+        """The drift, given the state of y too."""
 
     @abstractmethod
     def jacobian(self, x: Floats) -> Matrix:
@@ -82,6 +83,9 @@ class Dynamics(ABC):
     @abstractmethod
     def advance(self, u: Floats, x: Floats) -> Floats:
         """The next u of a map, or du/dt of a flow. `x` is `project(u)`."""
+
+    def drift(self, y: Array) -> Array:
+        return self.balance(y, self.state(y))
 
     def coordinates(self, x: Floats) -> Floats:
         """y."""

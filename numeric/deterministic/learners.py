@@ -65,8 +65,8 @@ class Learners(Dynamics):
         own = self.space.diagonal(self.beta * (1 - self.forgone) * self.payoffs(x))
         return scale_rows(weight, self.payoffs.derivative(x)) + own
 
-    def drift(self, y: Array) -> Array:
-        space, x = self.space, self.state(y)
+    def balance(self, y: Array, x: Array) -> Array:
+        space = self.space
         odds: Array = space.relative(self.push(x)) - self.alpha[space.free] * y
         if self._all_forget:
             return odds

@@ -15,7 +15,7 @@ from gamenoise.table import Floats
 # A drift below this share of its terms is zero.
 TOLERANCE = 1e-12
 _ROUNDING = 2e-16
-_HALVINGS = 6
+_ITERATIONS, _HALVINGS = 60, 6
 # The factors of a random graph fill in, so larger systems than this are solved by iteration.
 _MAX_FACTORED = 2_000
 
@@ -27,7 +27,7 @@ def solve(matrix: Matrix, right: Floats) -> Floats:
         try:
             solution = np.linalg.solve(matrix, right[..., np.newaxis])[..., 0]
         except np.linalg.LinAlgError:
-            solution = (np.linalg.pinv(np.nan_to_num(matrix)) @ right[..., np.newaxis])[..., 0]
+            solution = shortest_solution(matrix, right, _ROUNDING * abs(matrix).max())[0]
     elif len(right) > _MAX_FACTORED:
         solution = gmres(matrix, right, rtol=1e-9, restart=40, maxiter=10)[0]
     else:
@@ -36,12 +36,21 @@ def solve(matrix: Matrix, right: Floats) -> Floats:
     return solution
 
 
+def shortest_solution(
+    matrices: Floats, right: Floats, zero: float
+) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+    """The least-squares solutions, the right singular vectors, and which of these are null."""
+    left, sizes, axes = np.linalg.svd(np.where(np.isfinite(matrices), matrices, 0))
+    null = sizes <= zero
+    along = np.einsum("...ik,...i->...k", left, right) / np.where(null, np.inf, sizes)
+    return np.einsum("...k,...kj->...j", along, axes), axes, null
+
+
 def newton(
     function: Callable[[Floats], Floats],
     step: Callable[[Floats, Floats], Floats],
     starts: Floats,
     scale: float,
-    iterations: int = 60,
 ) -> tuple[Floats, NDArray[np.bool_]]:
     """Where damped steps lead from each row of `starts`, and whether `function` is zero there.
 
@@ -53,7 +62,7 @@ def newton(
         values = function(y)
         errors = np.linalg.norm(values, axis=-1)
         active = np.flatnonzero(errors > _ROUNDING * scale)
-        for _ in range(iterations):
+        for _ in range(_ITERATIONS):
             if not len(active):
                 break
             steps, stuck = step(y[active], values[active]), active
@@ -75,17 +84,26 @@ def newton(
     return y, abs(values).max(-1, initial=0) <= TOLERANCE * scale
 
 
-def zeros_from(flow: Dynamics, starts: Floats, iterations: int = 60) -> Floats:
-    """The fixed points in the simplices that are reached from rows of coordinates, with repeats."""
+def newton_on(flow: Dynamics, starts: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+    """`newton` for the drift, from rows of coordinates."""
 
     def step(y: Floats, drift: Floats) -> Floats:
         if flow.space.large:
             pairs = zip(flow.state(y), drift, strict=True)
             return np.array([solve(flow.jacobian(x), row) for x, row in pairs])
-        return solve(flow.jacobian(flow.state(y)), drift)
+        jacobians = flow.jacobian(flow.state(y))
+        if flow.logit.all():
+            return solve(jacobians, drift)
+        # Without memory loss there may be families, along which a step should not wander.
+        return shortest_solution(jacobians, drift, 10 * _ROUNDING * flow.scale)[0]
 
-    y, found = newton(flow.drift, step, starts, flow.scale, iterations)
-    inside: Floats = y[found][(flow.state(y[found]) > -1e-7).all(-1)]
+    return newton(flow.drift, step, starts, flow.scale)
+
+
+def zeros_from(flow: Dynamics, starts: Floats) -> Floats:
+    """The fixed points in the simplices that are reached from rows of coordinates, with repeats."""
+    y, found = newton_on(flow, starts)
+    inside: Floats = y[found][(flow.state(y[found]) > -1e-9).all(-1)]
     return inside
 
 

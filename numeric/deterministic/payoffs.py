@@ -27,6 +27,8 @@ class Payoffs:
 
     def __call__(self, state: Array) -> Array:
         payoffs: Array
+        if not state.size:
+            return state
         if self.matrix is not None and not self.space.large:
             payoffs = state.dot(self.matrix.T)
         elif self.pooled and isinstance(self.form, Group):

@@ -53,7 +53,8 @@ class FixedPoint:
     def flat(self) -> Floats:
         """All players' probabilities, end to end."""
         state = self.dynamics.state(self.coordinates)
-        absent = ~self.dynamics.logit & (state < 4 * np.finfo(float).eps)
+        # The last probability is 1 less the others, and so is not 0 exactly where it should be.
+        absent = ~self.dynamics.logit & (state < 1e-14 * self.dynamics.invariant)
         return self.dynamics.space.normalised(np.where(absent, 0, state))
 
     @property

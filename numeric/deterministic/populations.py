@@ -43,8 +43,8 @@ class Populations(Dynamics):
         unmoved: NDArray[np.bool_] = np.diagonal(self.velocity(without_each)) == 0
         return unmoved
 
-    def drift(self, y: Array) -> Array:
-        return self.velocity(self.state(y))[..., self.space.free]
+    def balance(self, y: Array, x: Array) -> Array:
+        return self.velocity(x)[..., self.space.free]
 
     def jacobian(self, x: Floats) -> Floats:
         return directional(self.velocity, x, self.space.embedding)[..., self.space.free, :]

@@ -1,0 +1,77 @@
+"""All the fixed points of a model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import overload
+
+import numpy as np
+
+from gamenoise.numeric.deterministic.dynamics import Dynamics
+from gamenoise.numeric.deterministic.learners import Learners
+from gamenoise.numeric.deterministic.models import dynamics_of
+from gamenoise.numeric.deterministic.point import FixedPoint
+from gamenoise.numeric.deterministic.populations import Populations
+from gamenoise.numeric.deterministic.rest_points import rest_points
+from gamenoise.numeric.deterministic.search import MAX_ROUNDS, search
+from gamenoise.numeric.deterministic.solutions import Family, Solutions
+from gamenoise.processes.process import Process, Time
+
+_SHOWN = 12
+
+
+@dataclass(frozen=True, repr=False)
+class FixedPoints(Sequence[FixedPoint]):
+    """A sequence of points, and the `families` in which points are not isolated.
+
+    `complete` is true only if it is proven that there are no others. `index_sum` adds up the
+    signs of det(-J) of the flow where that points inward. If it is not 1 a point is missing;
+    if it is 1, pairs of points may still be.
+    """
+
+    points: tuple[FixedPoint, ...]
+    families: tuple[Family, ...]
+    complete: bool
+    index_sum: int | None
+
+    @overload
+    def __getitem__(self, index: int) -> FixedPoint: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[FixedPoint]: ...
+    def __getitem__(self, index: int | slice) -> FixedPoint | Sequence[FixedPoint]:
+        return self.points[index]
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def __repr__(self) -> str:
+        status = "complete" if self.complete else "not proven complete"
+        items = [*self.points, *self.families]
+        lines = [*map(repr, items[:_SHOWN]), *["..."] * (len(items) > _SHOWN)]
+        return "\n  ".join(
+            [f"Fixed points: {len(self)}, families: {len(self.families)} ({status})", *lines]
+        )
+
+
+def fixed_points(model: Process, time: Time | None = None) -> FixedPoints:
+    """The fixed points of the map or flow; of players with memory loss, the interior ones.
+
+    Imitation is solved support by support. Elsewhere the list is proven complete if memory loss
+    makes the point unique, or by interval arithmetic in up to five coordinates. Failing that it
+    comes from a search, and `complete` is false.
+    """
+    flow, time = dynamics_of(model, "continuous"), model.resolve_time(time)
+    found = solutions(flow, model.imitative)
+    order = np.lexsort(-flow.state(found.points).round(9).T[::-1])
+    points = tuple(FixedPoint(model, time, y) for y in found.points[order])
+    return FixedPoints(points, tuple(found.families), found.complete, found.index_sum)
+
+
+def solutions(flow: Dynamics, imitative: bool, rounds: int = MAX_ROUNDS) -> Solutions:
+    """The fixed points of a flow, by the method that its structure allows."""
+    if not len(flow.space.free):
+        return Solutions(np.empty((1, 0)), complete=True)
+    if imitative and isinstance(flow, Learners):
+        return rest_points(flow.payoffs, flow.beta != 0)
+    if imitative and isinstance(flow, Populations) and flow.payoffs:
+        return rest_points(flow.payoffs, np.ones(flow.space.size, bool))
+    return search(flow, rounds)
