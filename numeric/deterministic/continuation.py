@@ -74,10 +74,10 @@ class Curves:
         place = np.append(y, value)
         return self.corrected(place, np.eye(1, len(place), len(y))[0])
 
-    def corrected(self, place: Floats, normal: Floats) -> Node | None:
+    def corrected(self, place: Floats, normal: Floats, patient: bool = False) -> Node | None:
         """Newton's method within the plane through `place` that has this normal."""
         weights, last = self.weights(place), np.inf
-        for _ in range(_CORRECTIONS):
+        for _ in range(_CORRECTIONS * (4 if patient else 1)):
             flow, y = self.flows(place[-1]), place[:-1]
             x = flow.state(y)
             drift = self.flows(place[-1] + 1j * STEP).balance(y, x)
@@ -85,12 +85,21 @@ class Curves:
                 flow.jacobian(x), drift.imag / STEP, normal, drift.real
             )
             size = float(np.linalg.norm(change * weights))
-            if not size < last / 2 or not sign:
+            if not size < (np.inf if patient else last / 2) or not sign:
                 return None
             place, last = place - change, size
             if size < _CONVERGED:
                 return Node(place, tangent / np.linalg.norm(tangent * weights), sign)
         return None
+
+    def settled(self, guess: Floats, normal: Floats) -> Node | None:
+        """`corrected` from a rough guess, from which the first steps need not shrink."""
+        with np.errstate(all="ignore"):
+            return self.corrected(guess, normal, patient=True)
+
+    def holds(self, place: Floats) -> bool:
+        """Whether a place is in the range and in the simplices."""
+        return self.low <= place[-1] <= self.high and self._least_share(place) >= -1e-9
 
     def normal(self, place: Floats, direction: Floats) -> Floats:
         return direction * self.weights(place) ** 2
@@ -211,9 +220,9 @@ def from_uniform_play(flow: Dynamics) -> Floats:
     if isinstance(flow, Learners) and flow.logit.all():
         unit = min(1.0, float(flow.alpha.min()) / flow.scale)
         curves = Curves(lambda share: replace(flow, beta=flow.beta * share), 0, 1, unit, 1.0)
-        node = curves.start(y, 0.0)
-        assert node is not None
-        for node in curves.follow(node):
+        start = curves.start(y, 0.0)
+        assert start is not None
+        for node in curves.follow(start):
             y = node.place[:-1]
     for point in zeros_from(flow, y[np.newaxis]):
         return np.array(point)

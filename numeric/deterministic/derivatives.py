@@ -22,13 +22,19 @@ def directional(function: Callable[[Array], Array], point: Floats, directions: F
     return slopes
 
 
+def second_derivative(
+    function: Callable[[Array], Array], point: Floats, directions: Floats
+) -> Floats:
+    """The second derivative along each row of `directions`, whose entries are at most 1."""
+    steps = _CURVATURE_STEP * np.sqrt(1j) * directions
+    bends: Floats = (function(point + steps) + function(point - steps)).imag / _CURVATURE_STEP**2
+    return bends
+
+
 def mean_curvature(function: Callable[[Array], Array], point: Floats, spread: Floats) -> Floats:
     """(1/2) sum_ij spread_ij d_i d_j f: what fluctuations of that covariance add to the mean."""
     variances, axes = np.linalg.eigh(spread)
-    steps = _CURVATURE_STEP * np.sqrt(1j) * axes.T
-    bends = (function(point + steps) + function(point - steps)).imag / _CURVATURE_STEP**2
-    shift: Floats = variances @ bends / 2
-    return shift
+    return variances @ second_derivative(function, point, axes.T) / 2
 
 
 def analytic(

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,6 +44,15 @@ class Dynamics(ABC):
     def reversible(self) -> bool:
         """Whether the Jacobian is a diagonal matrix times a symmetric one, plus a diagonal one."""
         return False
+
+    @cached_property
+    def pace(self) -> float:
+        """The fastest rate at which states part or meet, as far as a sample of states shows."""
+        states = self.space.random(np.random.default_rng(0), 2 if self.space.large else 32, 0.7)
+        norms = [
+            abs(self.jacobian(x)).sum(-1).max(initial=0) for x in (self.space.uniform, *states)
+        ]
+        return float(max(norms)) or 1.0
 
     @abstractmethod
     def balance(self, y: Array, x: Array) -> Array:

@@ -1,6 +1,5 @@
 """How fast small deviations from a fixed point grow."""
 
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -32,11 +31,10 @@ def rates(eigenvalues: Array, time: Time) -> Floats:
         return np.where(abs(excess) < 0.5, np.log1p(excess) / 2, np.log(abs(1 + eigenvalues)))
 
 
-@dataclass
 class Leading:
     """Finds the modes of a sparse Jacobian that grow fastest, each time starting from the last."""
 
-    def __post_init__(self) -> None:
+    def __init__(self) -> None:
         self._vectors: dict[str, Floats] = {}
 
     def __call__(self, dynamics: Dynamics, x: Floats) -> Array:
@@ -56,6 +54,14 @@ class Leading:
         may_flip = dynamics.time == "discrete" and (diagonal - abs(links).sum(1)).min() <= -2
         symmetric = links + sparse.diags_array(diagonal)
         return np.array([self._end(symmetric, end) for end in ["LA", "SA"][: 1 + may_flip]])
+
+    def mode(self, matrix: Matrix) -> Floats:
+        """The null vector of a matrix that is similar to the last one, as a row."""
+        size = matrix.shape[0]
+        start = self._vectors.get("LA", np.random.default_rng(0).standard_normal(size))
+        shifted = matrix + 2 * abs(matrix).sum(1).max() * sparse.eye_array(size)
+        vectors: Floats = eigs(shifted, 1, which="LR", v0=start, tol=1e-8)[1].real.T
+        return vectors
 
     def _end(self, matrix: Matrix, end: Literal["LA", "SA"]) -> float:
         # The tolerance is relative to the eigenvalue, which is 0 at a threshold unless shifted.
@@ -85,6 +91,16 @@ def outermost(matrix: Matrix, time: Time, count: int) -> tuple[Array, Array]:
             "Use point.eigenvalues, or a smaller graph."
         ) from None
     return values - shift, vectors
+
+
+def null_vectors(dynamics: Dynamics, y: Floats, leading: Leading) -> tuple[Floats, Floats]:
+    """The left and the right null vectors of the Jacobian at a branch point, as rows."""
+    matrix = dynamics.jacobian(dynamics.state(y))
+    if not sparse.issparse(matrix):
+        left, sizes, right = np.linalg.svd(matrix)
+        null = sizes <= max(sizes[-1], _WORST_SPLIT * min(sizes[0], dynamics.scale))
+        return left.T[null], right[null]
+    return leading.mode(matrix.T), leading.mode(matrix)
 
 
 def stability(dynamics: Dynamics, y: Floats) -> Stability:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import mpmath
 import numpy as np
@@ -15,19 +15,18 @@ from gamenoise.errors import InputError, UndefinedError, abridged
 from gamenoise.expressions import Value
 from gamenoise.limits import require_memory
 from gamenoise.numeric.deterministic import growth, modes
+from gamenoise.numeric.deterministic.bifurcations import Crossing, Kind
 from gamenoise.numeric.deterministic.derivatives import mean_curvature
 from gamenoise.numeric.deterministic.dynamics import Dynamics
 from gamenoise.numeric.deterministic.models import dynamics_of
 from gamenoise.numeric.deterministic.newton import zeros_from
 from gamenoise.numeric.deterministic.simplices import Matrix, dense
+from gamenoise.numeric.deterministic.thresholds import thresholds
 from gamenoise.processes.population import Population
 from gamenoise.processes.process import Process, Time
 from gamenoise.regions import Boundary, Radial, Region, SlowestMode
 from gamenoise.states import nested, read_state
 from gamenoise.table import Array, Floats
-
-if TYPE_CHECKING:
-    from gamenoise.numeric.deterministic.bifurcations import Bifurcation
 
 # A state stands for a fixed point if no probability is further from it than this.
 NEAR = 0.01
@@ -170,9 +169,8 @@ class FixedPoint:
 
     def critical(self, name: str) -> "list[Bifurcation]":
         """The values of a parameter at which the point, which moves with it, changes stability."""
-        from gamenoise.numeric.deterministic.thresholds import thresholds
-
-        return thresholds(self, str(name))
+        found = thresholds(self.model, self.time, self.flat, self.coordinates, str(name))
+        return [Bifurcation.of(crossing, self.model, str(name), self.time) for crossing in found]
 
     def __repr__(self) -> str:
         return f"FixedPoint({written(self.flat, self.model)}, {self.stability})"
@@ -235,6 +233,37 @@ class FixedPoint:
                 f"{self.stability}. point.critical(name) gives the values at which that changes; "
                 "or ask for an escape time."
             )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Bifurcation:
+    """At `name = value` a mode of `point` with this `frequency` starts or ceases to grow.
+
+    `changes_stability` is false if other modes grow on both sides.
+    """
+
+    name: str
+    value: float
+    kind: Kind
+    frequency: float
+    changes_stability: bool
+    point: FixedPoint
+
+    @classmethod
+    def of(cls, crossing: Crossing, model: Process, name: str, time: Time) -> "Bifurcation":
+        value = float(crossing.place[-1])
+        point = FixedPoint(model.subs({name: value}), time, crossing.place[:-1])
+        return cls(
+            name, value, crossing.kind, crossing.frequency, crossing.changes_stability, point
+        )
+
+    @property
+    def state(self) -> Floats | list[Floats]:
+        return self.point.state
+
+    def __repr__(self) -> str:
+        turning = f", frequency {self.frequency:.6g}" if self.frequency else ""
+        return f"Bifurcation({self.kind} at {self.name} = {self.value:.9g}{turning})"
 
 
 def at(model: Process, state: Value, time: Time | None = None) -> FixedPoint:

@@ -31,7 +31,7 @@ class Populations(Dynamics):
 
     @cached_property
     def scale(self) -> float:
-        return float(abs(self._outcomes(self._probe)).sum())
+        return float(abs(self._outcomes(self.space.generic)).sum())
 
     @cached_property
     def logit(self) -> NDArray[np.bool_]:
@@ -39,7 +39,7 @@ class Populations(Dynamics):
 
     @cached_property
     def invariant(self) -> NDArray[np.bool_]:
-        without_each = self.space.normalised(self._probe * (1 - np.eye(self.space.size)))
+        without_each = self.space.normalised(self.space.generic * (1 - np.eye(self.space.size)))
         unmoved: NDArray[np.bool_] = np.diagonal(self.velocity(without_each)) == 0
         return unmoved
 
@@ -97,11 +97,6 @@ class Populations(Dynamics):
             return self.velocity(x) / unit
         after = self._outcomes(x)
         return np.where(self.invariant, u + np.log(np.maximum(after / unit, _RARE)), after)
-
-    @property
-    def _probe(self) -> Floats:
-        """A state at which nothing vanishes by chance."""
-        return self.space.normalised(np.sqrt(np.pi + np.arange(self.space.size)))
 
     def _outcomes(self, x: Array) -> Array:
         """The rates of all transitions, or the next generation, along the last axis."""

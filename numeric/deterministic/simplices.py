@@ -68,6 +68,11 @@ class Simplices:
         return 1 / np.repeat(self.shape, self.shape)
 
     @cached_property
+    def generic(self) -> Floats:
+        """A state at which nothing vanishes by chance."""
+        return self.normalised(np.sqrt(np.pi + np.arange(self.size)))
+
+    @cached_property
     def embedding(self) -> Matrix:
         """dx/dz: how all probabilities x change with the independent ones z."""
         identity = self.diagonal(np.ones(self.size))

@@ -1,0 +1,234 @@
+"""All branches of fixed points over a range of one parameter."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, overload
+
+import numpy as np
+
+from gamenoise.errors import InputError, LimitError
+from gamenoise.expressions import Value
+from gamenoise.numeric.deterministic import growth
+from gamenoise.numeric.deterministic.bifurcations import Crossing, Watcher, offshoots
+from gamenoise.numeric.deterministic.continuation import Curves, Node, from_uniform_play
+from gamenoise.numeric.deterministic.equilibria import solutions
+from gamenoise.numeric.deterministic.learners import Learners
+from gamenoise.numeric.deterministic.models import freed, varying
+from gamenoise.numeric.deterministic.newton import distinct, zeros_from
+from gamenoise.numeric.deterministic.point import Bifurcation, FixedPoint
+from gamenoise.numeric.deterministic.ranges import curves_over, read_range
+from gamenoise.processes.process import Process, Time
+from gamenoise.table import Array, Floats
+
+MAX_BRANCHES = 2_000
+# Where in the range fixed points are looked for. Round numbers are often degenerate.
+_SAMPLES = (0.0, 1.0, 0.5137, 0.2419, 0.7583, 0.1193, 0.3779, 0.6311, 0.8837, 0.0311)
+_SEARCH_ROUNDS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """A model in which `name` runs over a range."""
+
+    model: Process
+    name: str
+    low: float
+    high: float
+    time: Time
+    stride: float
+
+    @cached_property
+    def curves(self) -> Curves:
+        flows = varying(self.model, [self.name], "continuous")
+        return curves_over(
+            flows, self.low, self.high, min(1, (self.high - self.low) / 8), self.stride
+        )
+
+    @cached_property
+    def watcher(self) -> Watcher:
+        return Watcher(self.curves, varying(self.model, [self.name], self.time))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in self.__dataclass_fields__}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Branch:
+    """A curve of fixed points: `values[i]` of the parameter, `states[i, k]` and `stability[i]`."""
+
+    setting: Setting
+    nodes: Sequence[Node]
+
+    @cached_property
+    def places(self) -> Floats:
+        return np.array([node.place for node in self.nodes])
+
+    @property
+    def values(self) -> Floats:
+        return self.places[:, -1]
+
+    @cached_property
+    def states(self) -> Floats:
+        states: Floats = self.setting.curves.flows(self.values[0]).state(self.places[:, :-1])
+        return states.clip(0, 1)
+
+    @cached_property
+    def stability(self) -> Array:
+        dynamics = self.setting.watcher.dynamics
+        return np.array([growth.stability(dynamics(p[-1]), p[:-1]) for p in self.places])
+
+    @cached_property
+    def crossings(self) -> list[Crossing]:
+        watcher = self.setting.watcher
+        pieces = pairwise(map(watcher.sample, self.nodes))
+        return [crossing for piece in pieces for crossing in watcher.crossings(*piece)]
+
+    def passes(self, place: Floats) -> bool:
+        curves = self.setting.curves
+        weights = curves.weights(place)
+        gaps = np.linalg.norm((self.places - place) * weights, axis=-1)
+        lengths = np.linalg.norm(np.diff(self.places, axis=0) * weights, axis=-1)
+        near = np.flatnonzero(gaps[:-1] + gaps[1:] <= 1.2 * lengths)
+        return gaps.min() < 1e-7 or any(curves.passes(*self.nodes[i : i + 2], place) for i in near)
+
+    def __repr__(self) -> str:
+        ends = f"{self.values[0]:.6g} to {self.values[-1]:.6g}"
+        return f"Branch({len(self.nodes)} points, {self.setting.name} from {ends})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Branches(Sequence[Branch]):
+    """A sequence of branches, with their `bifurcations` in the order of the parameter."""
+
+    setting: Setting
+    branches: tuple[Branch, ...]
+
+    @property
+    def model(self) -> Process:
+        return self.setting.model
+
+    @property
+    def name(self) -> str:
+        return self.setting.name
+
+    @cached_property
+    def bifurcations(self) -> list[Bifurcation]:
+        setting = self.setting
+        found = [c for branch in self for c in branch.crossings]
+        found = [c for c in found if setting.low <= c.place[-1] <= setting.high]
+        found.sort(key=lambda crossing: (crossing.place[-1], not crossing.changes_stability))
+        weighted = np.array(
+            [np.arcsinh(c.place * setting.curves.weights(0 * c.place)) for c in found]
+        )
+        return [
+            Bifurcation.of(found[row], setting.model, setting.name, setting.time)
+            for row in distinct(weighted, 1e-5)
+        ]
+
+    def at(self, value: float) -> list[FixedPoint]:
+        """The points of all branches at one value of the parameter."""
+        setting, curves = self.setting, self.setting.curves
+        if not curves.low <= value <= curves.high:
+            raise InputError(
+                f"The branches run from {self.name} = {curves.low:g} to {curves.high:g}, not "
+                f"{value!r}. Use numeric.fixed_points there."
+            )
+        flow = curves.flows(value)
+        guesses = [y for branch in self for y in _cuts(curves, branch.nodes, value)]
+        points = zeros_from(flow, np.reshape(guesses, (-1, len(flow.space.free))))
+        model = self.model.subs({self.name: value})
+        return [FixedPoint(model, setting.time, y) for y in points[distinct(flow.state(points))]]
+
+    @overload
+    def __getitem__(self, index: int) -> Branch: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Branch]: ...
+    def __getitem__(self, index: int | slice) -> Branch | Sequence[Branch]:
+        return self.branches[index]
+
+    def __len__(self) -> int:
+        return len(self.branches)
+
+    def __repr__(self) -> str:
+        lines = [*map(repr, self.bifurcations[:12]), *["..."] * (len(self.bifurcations) > 12)]
+        return "\n  ".join([f"Branches in {self.name}: {len(self)}", *lines])
+
+
+def branches(
+    model: Process, name: str, span: Value, principal: bool = False, time: Time | None = None
+) -> Branches:
+    """The fixed points as `name` runs over `span = (low, high)`, and their bifurcations.
+
+    Branches are followed through folds, switched at branch points, and started afresh from the
+    fixed points at ten values in the range. With `principal`, only the one from uniform play is
+    followed, straight through any branch point.
+    """
+    name = str(name)
+    model = freed(model, [name])
+    low, high = read_range(model, name, span)
+    setting = Setting(model, name, low, high, model.resolve_time(time), 0.25 if principal else 0.12)
+    if principal:
+        return Branches(setting, (_traced(setting, _principal_start(setting.curves)),))
+    if setting.curves.flows(high).space.large:
+        raise LimitError("A large graph has too many branches to follow. Use principal=True.")
+    found = list[Branch]()
+    for seed in _seeds(setting):
+        waiting = [seed]
+        while waiting:
+            node = waiting.pop()
+            if not any(branch.passes(node.place) for branch in found):
+                found.append(_traced(setting, node))
+                waiting += [n for c in found[-1].crossings for n in offshoots(setting.curves, c)]
+            if len(found) > MAX_BRANCHES:
+                raise LimitError(
+                    f"There are more than {MAX_BRANCHES:,} branches. Narrow the range of {name}, "
+                    "or use principal=True."
+                )
+    return Branches(setting, tuple(found))
+
+
+def _traced(setting: Setting, node: Node) -> Branch:
+    onward = list(setting.curves.follow(node))
+    closed = bool(onward) and onward[-1] is node
+    back = [] if closed else [n.turned() for n in setting.curves.follow(node.turned())]
+    return Branch(setting, [*reversed(back), node, *onward])
+
+
+def _principal_start(curves: Curves) -> Node:
+    """At the end of the range where memory loss is stronger against the payoffs."""
+    flows = {value: curves.flows(value) for value in (curves.low, curves.high)}
+    blur = {v: f.alpha.min() / f.scale if isinstance(f, Learners) else 0 for v, f in flows.items()}
+    end = max(blur, key=blur.__getitem__)
+    # The end itself may be a bifurcation.
+    for value in (end, end + 1e-6 * (curves.low + curves.high - 2 * end)):
+        if node := curves.start(from_uniform_play(curves.flows(value)), value):
+            return node
+    raise InputError("Uniform play leads to a family of fixed points, which is not a branch.")
+
+
+def _seeds(setting: Setting) -> Iterator[Node]:
+    """Nodes at the fixed points of some values, from the end that has the fewest."""
+    curves = setting.curves
+    values = [curves.low + share * (curves.high - curves.low) for share in _SAMPLES]
+    values[1] = curves.high
+    imitative = setting.model.subs({setting.name: values[2]}).imitative
+    found = [(solutions(curves.flows(v), imitative, _SEARCH_ROUNDS).points, v) for v in values]
+    for points, value in sorted(found, key=lambda pair: len(pair[0])):
+        flow = curves.flows(value)
+        sizes = np.linalg.svd(flow.jacobian(flow.state(points)), compute_uv=False)
+        for y in points[sizes[:, -1] > 1e-7 * np.minimum(sizes[:, 0], flow.scale)]:
+            if node := curves.start(y, value):
+                yield node
+
+
+def _cuts(curves: Curves, nodes: Sequence[Node], value: float) -> Iterator[Floats]:
+    """Coordinates near each point at which a branch has this value."""
+    for first, second in pairwise(nodes):
+        places = np.array([curves.between(first, second, share) for share in np.linspace(0, 1, 17)])
+        places[-1] = second.place
+        gaps = places[:, -1] - value
+        for i in np.flatnonzero(gaps[:-1] * gaps[1:] <= 0):
+            share = gaps[i] / (gaps[i] - gaps[i + 1] or 1)
+            yield (places[i] + share * (places[i + 1] - places[i]))[:-1]

@@ -1,0 +1,83 @@
+"""Lyapunov exponents: the orbit first, then the products of its Jacobians in bulk."""
+
+import math
+
+import numpy as np
+import scipy.linalg
+
+from gamenoise.expressions import Value
+from gamenoise.limits import require_memory
+from gamenoise.numeric.deterministic.dynamics import Dynamics
+from gamenoise.numeric.deterministic.models import dynamics_of
+from gamenoise.numeric.deterministic.orbits import orbit, read_span
+from gamenoise.numeric.deterministic.simplices import dense
+from gamenoise.processes.process import Process, Time
+from gamenoise.states import read_state
+from gamenoise.table import Floats
+
+# The share of the duration in which the orbit and the frame settle, and which is not counted.
+TRANSIENT = 0.1
+# A flow's step, in units of its fastest time scale.
+_STEP = 0.5
+# Products are made orthogonal before they stretch by more than e to this power.
+_STRETCH = 6
+_CHUNK_ENTRIES = 200_000
+
+
+def lyapunov_exponents(
+    model: Process, start: Value, duration: float, time: Time | None = None
+) -> Floats:
+    """The mean rates at which neighbouring orbits part, largest first, one for each coordinate.
+
+    They are per unit of the model's time, and averaged over the last nine tenths of `duration`.
+    On a regular orbit they approach their limits like 1 / duration.
+    """
+    dynamics = dynamics_of(model, time)
+    duration, size = read_span(duration, "duration", dynamics.time), len(dynamics.space.free)
+    require_memory(100 * size**2, "The Lyapunov spectrum", "Use a smaller game")
+    discrete = dynamics.time == "discrete"
+    steps = int(duration) if discrete else max(10, math.ceil(duration * dynamics.pace / _STEP))
+    skipped, step = int(TRANSIENT * steps), duration / steps
+    u, frame = dynamics.lift(read_state(start, model.shape)), _tilted_frame(size)
+    total, chunk = np.zeros(size), max(1, _CHUNK_ENTRIES // dynamics.space.size**2)
+    for counted, part in enumerate((skipped, steps - skipped)):
+        for done in range(0, part, chunk):
+            u, factors = _propagators(dynamics, u, min(chunk, part - done), step)
+            for factor in _multiplied(factors):
+                frame, triangle = np.linalg.qr(factor @ frame)
+                with np.errstate(divide="ignore"):
+                    total += np.log(abs(triangle.diagonal())) if counted else 0
+    return -np.sort(-total) / ((steps - skipped) * step)
+
+
+def _tilted_frame(size: int) -> Floats:
+    """Axes that no symmetry of the game confines to a subspace."""
+    return np.linalg.qr(np.random.default_rng(0).normal(size=(size, size))).Q
+
+
+def _propagators(dynamics: Dynamics, u: Floats, steps: int, step: float) -> tuple[Floats, Floats]:
+    """The end of a piece of orbit, and the matrices that carry a deviation over each step."""
+    discrete = dynamics.time == "discrete"
+    path = orbit(dynamics, u, np.linspace(0, steps * step, (1 if discrete else 2) * steps + 1))
+    x = dynamics.project(path)
+    large = dynamics.space.large
+    slopes = (
+        np.array([dense(dynamics.jacobian(row)) for row in x]) if large else dynamics.jacobian(x)
+    )
+    if discrete:
+        return path[-1], np.eye(slopes.shape[-1]) + slopes[:-1]
+    # Magnus's expansion to fourth order, which keeps the sum of the exponents true.
+    before, middle, after = step * slopes[:-1:2], step * slopes[1::2], step * slopes[2::2]
+    exponent = (before + 4 * middle + after) / 6 + (after @ before - before @ after) / 12
+    return path[-1], scipy.linalg.expm(exponent)
+
+
+def _multiplied(factors: Floats) -> Floats:
+    """The products of neighbours, for as long as they stay well conditioned."""
+    identity = np.eye(factors.shape[-1])
+    change = abs(factors - identity).sum(-1).max(initial=0)
+    stretch = -math.log1p(-change) if change < 0.9 else math.inf
+    while len(factors) > 1 and 2 * stretch < _STRETCH:
+        factors = np.concatenate((factors, identity[np.newaxis]))
+        factors, stretch = factors[1::2] @ factors[:-1:2], 2 * stretch
+    return factors

@@ -1,0 +1,42 @@
+"""The values over which a parameter is varied."""
+
+import math
+
+from gamenoise.errors import InputError
+from gamenoise.expressions import Value, exact
+from gamenoise.numeric.deterministic.continuation import Curves
+from gamenoise.numeric.deterministic.dynamics import Dynamics
+from gamenoise.numeric.deterministic.learners import Learners
+from gamenoise.numeric.deterministic.models import Varying
+from gamenoise.processes.process import Process
+
+# An end at which the fixed points degenerate is approached to within this share of the range.
+_MARGIN = 1e-7
+
+
+def read_range(model: Process, name: str, span: Value) -> tuple[float, float]:
+    """Two numbers in rising order, both of which the parameter may take."""
+    if not isinstance(span, list | tuple) or len(span) != 2:
+        raise InputError(f"The range of {name} must be a pair (low, high), not {span!r}.")
+    ends = [exact(end, f"An end of the range of {name}") for end in span]
+    if not all(end.is_number and math.isfinite(end) for end in ends) or ends[0] >= ends[1]:
+        raise InputError(f"The range of {name} needs two numbers with low < high, not {span!r}.")
+    for end in ends:
+        model.subs({name: end})
+    return float(ends[0]), float(ends[1])
+
+
+def curves_over(flows: Varying, low: float, high: float, unit: float, stride: float) -> Curves:
+    """The curves in a range, less any end at which memory loss or all motion vanishes."""
+    margin = _MARGIN * min(high - low, unit)
+    inner = flows(low + 0.37 * (high - low))
+    low += margin * _degenerates(flows(low), inner)
+    high -= margin * _degenerates(flows(high), inner)
+    return Curves(flows, low, high, unit, stride)
+
+
+def _degenerates(end: Dynamics, inner: Dynamics) -> bool:
+    if isinstance(end, Learners):
+        return bool((end.alpha[end.logit] == 0).any() or (end.beta[~end.logit] == 0).any())
+    still = abs(end.velocity(end.space.generic)).max() <= 1e-15 * end.scale
+    return bool(still or (end.invariant != inner.invariant).any())
