@@ -4,6 +4,8 @@ from .callables import lambdify as lambdify
 from .checking import check as check
 from .claims import claim as claim
 from .langevin import Lambdified as Lambdified
+from .prediction.result import Prediction as Prediction
+from .prediction.values import predict as predict
 from .quantities import Covariance as Covariance
 from .quantities import Displacement as Displacement
 from .quantities import EscapeTime as EscapeTime
@@ -17,3 +19,5 @@ from .report import Report as Report
 from .report import Row as Row
 from .report import Sample as Sample
 from .report import SpectrumCurve as SpectrumCurve
+from .scaling_study import Scaling as Scaling
+from .scaling_study import scaling as scaling

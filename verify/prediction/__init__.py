@@ -1,0 +1,1 @@
+"""The best number that theory gives for a quantity. Nothing here runs the process itself."""
