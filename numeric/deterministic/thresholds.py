@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from gamenoise.errors import InputError, UndefinedError
 from gamenoise.numeric.deterministic.bifurcations import Crossing, Sample, Watcher
 from gamenoise.numeric.deterministic.continuation import Curves, Node
