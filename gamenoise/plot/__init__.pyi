@@ -1,8 +1,13 @@
+from .diagrams import basins as basins
+from .diagrams import bifurcations as bifurcations
+from .diagrams import phase_diagram as phase_diagram
 from .escapes import escape_times as escape_times
+from .fluctuations import averages as averages
 from .fluctuations import histogram as histogram
 from .fluctuations import spectrum as spectrum
 from .fluctuations import time_series as time_series
 from .portraits import portrait as portrait
 from .states import distribution as distribution
 from .states import network as network
+from .style import legend as legend
 from .style import panels as panels

@@ -1,6 +1,7 @@
 """Escape and fixation times against N."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain, cycle
 from typing import TYPE_CHECKING, Any
 
 import mpmath
@@ -22,34 +23,30 @@ _LARGEST_DRAWN = 1e200
 
 def escape_times(
     times: "Sequence[PassageTime]",
-    theory: Sequence[Any] | None = None,
+    theory: Sequence[Any] | Mapping[str, Sequence[Any]] | None = None,
     *,
     label: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Mean passage times against their models' N, with `theory`, one value for each, as a line.
+    """Mean passage times against their models' N, with the theory as a line.
 
-    A mean of censored runs is a lower bound, and gets an arrow. Both axes are logarithmic; use
+    `theory` has a value or prediction for each time, or is a dict of such lists by name. A mean of
+    censored runs is a lower bound, and gets an arrow. Both axes are logarithmic; use
     `ax.set_yscale("linear")` to see a logarithmic law as a line, or `ax.set_xscale` an exponential.
     """
-    if not times or (theory is not None and len(theory) != len(times)):
+    named = theory if isinstance(theory, Mapping) else {} if theory is None else {"theory": theory}
+    curves = {name: [getattr(v, "value", v) for v in values] for name, values in named.items()}
+    if not times or any(len(curve) != len(times) for curve in curves.values()):
         raise InputError("The plot needs some passage times, and one value of the theory for each.")
-    ax = prepared(ax)
-    style, model = next_style(ax), times[0].model
+    ax, model = prepared(ax), times[0].model
     sizes = np.array([float(time.model.size) for time in times])
-    predicted = [] if theory is None else [getattr(value, "value", value) for value in theory]
-    vast = max([time.mean for time in times] + predicted) > _LARGEST_DRAWN
-    _measurements(
-        sizes,
-        times,
-        vast,
-        style,
-        plain(label or times[0].method.replace("simulate", "simulation")),
-        ax,
-    )
-    if predicted:
-        order = np.argsort(sizes)
-        ax.plot(sizes[order], _heights(predicted, vast)[order], "k", linewidth=1, label="theory")
+    vast = max(chain((time.mean for time in times), *curves.values())) > _LARGEST_DRAWN
+    label = label or ("simulation" if times[0].method == "simulate" else times[0].method)
+    _measurements(sizes, times, vast, next_style(ax), plain(label), ax)
+    order = np.argsort(sizes)
+    for dashes, (name, curve) in zip(cycle(("-", "--", ":", "-.")), curves.items()):
+        heights = _heights(curve, vast)[order]
+        ax.plot(sizes[order], heights, "k", linestyle=dashes, linewidth=0.9, label=plain(name))
     logarithmic_x(ax)
     ax.set(xlabel=size_label(model), ylabel=f"mean time ({model.time_unit})")
     if vast:

@@ -1,6 +1,6 @@
 """Runs beside the linear noise theory: in time, as a distribution and in frequency."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,7 +18,7 @@ from gamenoise.plot.entries import (
     share_word,
     spread,
 )
-from gamenoise.plot.style import legend, legend_below, next_style, plain, prepared
+from gamenoise.plot.style import legend, next_style, plain, prepared
 from gamenoise.processes.population import Population
 from gamenoise.processes.process import Process
 from gamenoise.states import offsets
@@ -42,21 +42,19 @@ def time_series(
     """Runs or orbits against time, in the band of two standard deviations that `point` predicts.
 
     `entries` picks probabilities of the flat state: by default each player's first, or all of a
-    single population's, up to four.
+    single population's, up to four. Under one `label` they share a style.
     """
     ax, model = prepared(ax), paths.model
     entries = checked(model, _usual_entries(model) if entries is None else entries)
     states = paths.states.reshape(-1, *paths.states.shape[-2:])
-    for entry in entries:
-        style = next_style(ax)
-        name = [] if label and len(entries) == 1 else [entry_name(model, entry)]
+    marked = list(range(0, len(paths.times), len(paths.times) // 8 + 1))[1:]
+    style = next_style(ax)
+    for index, entry in enumerate(entries):
+        style = next_style(ax) if index and not label else style
         lines = ax.plot(paths.times, states[..., entry].T, color=style.colour, linewidth=0.8)
-        lines[0].set_label(", ".join([plain(label), *name] if label else name))
         # Dashes are lost in a noisy line, so a few markers tell the series apart in grey.
-        lines[0].set(marker=style.marker, markersize=4, markerfacecolor="white")
-        lines[0].set_markevery(
-            list(range(len(paths.times)))[entry % 3 :: len(paths.times) // 8 + 1]
-        )
+        lines[0].set(marker=style.marker, markevery=marked, markersize=4, markerfacecolor="white")
+        lines[0].set_label(plain(label) if label else entry_name(model, entry))
         if point is not None:
             centre, width = position(point)[entry], 2 * spread(model, point, [entry]).item() ** 0.5
             low, high = centre - width, centre + width
@@ -65,8 +63,37 @@ def time_series(
     ylabel = axis_label(model, entries[0]) if len(entries) == 1 else share_word(model)
     ax.set(xlabel=f"time ({model.time_unit})", ylabel=ylabel)
     ax.margins(x=0)
-    legend_below(ax)
+    legend(ax, below=True)
     return ax
+
+
+def averages(
+    runs: Paths,
+    orbit: Paths | None = None,
+    *,
+    of: int | Callable[[Floats], Floats] = 0,
+    label: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """The mean over runs with its standard error, beside the deterministic orbit.
+
+    `of` is an entry of the flat state, or a function of `states[..., k]`.
+    """
+    ax, model = prepared(ax), runs.model
+    if runs.states.ndim != 3 or len(runs.states) < 2:
+        raise InputError("An average needs several runs. Use numeric.simulate(..., runs=100).")
+
+    def measure(states: Floats) -> Floats:
+        return of(states) if callable(of) else states[..., checked(model, [of])[0]]
+
+    values, symbols = measure(runs.states), next_style(ax).symbols
+    stderr = values.std(0, ddof=1) / np.sqrt(len(values))
+    ax.errorbar(runs.times, values.mean(0), stderr, label=plain(label or "simulation"), **symbols)
+    if orbit is not None:
+        ax.plot(orbit.times, measure(orbit.states).T, "k", linewidth=1, label="deterministic")
+    ylabel = "mean" if callable(of) else axis_label(model, of)
+    ax.set(xlabel=f"time ({model.time_unit})", ylabel=ylabel)
+    return legend(ax, below=True)
 
 
 def histogram(

@@ -69,6 +69,7 @@ class Plane:
             x, y = (axis_label(self.model, entry) for entry in self.entries)
             ticks = [0, 0.5, 1]
             ax.set(xlim=(0, 1), ylim=(0, 1), xticks=ticks, yticks=ticks, xlabel=x, ylabel=y)
+            ax.tick_params(pad=6)  # clear of the points in the corners
             return
         ax.set(xlim=(-0.06, 1.06), ylim=(-0.09, 0.96))
         ax.set_axis_off()

@@ -10,7 +10,7 @@ from gamenoise import numeric
 from gamenoise.errors import InputError
 from gamenoise.plot.entries import Paths, axis_label, position, spread
 from gamenoise.plot.plane import Plane
-from gamenoise.plot.style import GREY, legend_below, next_style, prepared
+from gamenoise.plot.style import GREY, legend, next_style, prepared
 from gamenoise.processes.process import Process
 from gamenoise.table import Floats
 
@@ -32,18 +32,22 @@ def portrait(
 ) -> Axes:
     """The flow as arrows, with fixed points, deterministic orbits and stochastic runs.
 
-    Stable points are filled, unstable ones open and marginal ones half filled; `ellipses` marks
+    Stable points are filled, unstable ones open and marginal ones half filled, and the straight
+    lines among the families of `numeric.fixed_points` are thick and grey. `ellipses` marks
     two standard deviations of the predicted noise around the stable ones. The plane is the square
     of a 2x2 game or the first player's triangle. Larger games are projected, on two or three
     `entries` of the flat state if given, and arrows are drawn only where a place in the plane has
     one direction. One population with two strategies gets its rate of change against its state.
     """
+    families = points.families if isinstance(points, numeric.FixedPoints) else ()
     ax, points = prepared(ax), list(points)
     if model.shape == (2,):
         return _phase_line(model, points, ax)
     plane = Plane.of(model, entries)
     plane.frame(ax)
     _arrows(plane, ax)
+    for family in (family for family in families if family.straight and family.dimension == 1):
+        _segment(plane, family.flat, family.directions[0], ax)
     if runs is not None:
         colour = next_style(ax).colour
         ax.plot(*_joined(plane, runs), color=colour, linewidth=0.6, alpha=0.8, label="stochastic")
@@ -52,7 +56,7 @@ def portrait(
     for point in (point for point in points if ellipses and point.stability == "stable"):
         _ellipse(plane, point, ax)
     mark_points(points, [plane(position(point)) for point in points], ax)
-    legend_below(ax)
+    legend(ax, below=True)
     return ax
 
 
@@ -83,7 +87,7 @@ def _phase_line(model: Process, points: Sequence[Any], ax: Axes) -> Axes:
     mark_points(points, [np.array([position(point)[0], 0]) for point in points], ax)
     unit = model.time_unit.removesuffix("s")
     ax.set(xlim=(0, 1), xlabel=axis_label(model, 0), ylabel=f"change per {unit}")
-    legend_below(ax)
+    legend(ax, below=True)
     return ax
 
 
@@ -110,6 +114,13 @@ def _joined(plane: Plane, paths: Paths) -> Floats:
     """All paths as one line with gaps, which draws much faster than a line for each."""
     places = plane(paths.states).reshape(2, -1, len(paths.times))
     return np.pad(places, ((0, 0), (0, 0), (0, 1)), constant_values=np.nan).reshape(2, -1)
+
+
+def _segment(plane: Plane, through: Floats, direction: Floats, ax: Axes) -> None:
+    """The part of a line of fixed points that lies in the simplices."""
+    reach = [min(through[d < -1e-9] / -d[d < -1e-9]) for d in (-direction, direction)]
+    x, y = plane(through + np.outer([-reach[0], reach[1]], direction))
+    ax.plot(x, y, color="0.4", linewidth=4, clip_on=False, zorder=3, label="fixed points")
 
 
 def _ellipse(plane: Plane, point: Any, ax: Axes) -> None:

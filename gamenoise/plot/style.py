@@ -1,10 +1,8 @@
 """The common look. Series differ in dashes and markers as well as colour, so grey is enough."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
@@ -83,17 +81,16 @@ def logarithmic_x(ax: Axes) -> None:
         ax.xaxis.set_major_formatter("{x:g}")
 
 
-def legend(ax: Axes, handles: Sequence[Artist] = (), **placement: Any) -> None:
-    """A key with each label once."""
+def legend(ax: Axes, *, below: bool = False) -> Axes:
+    """A key with each label once, inside the axes or, if their whole area is in use, below."""
     found = dict(zip(*reversed(ax.get_legend_handles_labels()), strict=True))
-    found |= {str(handle.get_label()): handle for handle in handles}
-    if found:
-        look: dict[str, Any] = {"fontsize": "small", "edgecolor": "none", "loc": "best"}
-        ax.legend(found.values(), found.keys(), **(look | placement))
-
-
-def legend_below(ax: Axes, handles: Sequence[Artist] = ()) -> None:
-    """A key under axes whose whole area is in use."""
-    drop = -0.17 if ax.axison else -0.04
-    place = {"loc": "upper center", "bbox_to_anchor": (0.5, drop), "ncols": 3}
-    legend(ax, handles, **place, columnspacing=1.0, handlelength=1.5, borderpad=0, frameon=False)
+    if not found:
+        return ax
+    look: dict[str, Any] = {"fontsize": "small", "edgecolor": "none", "loc": "best"}
+    if below:
+        anchor = (0.5, -0.17 if ax.axison else -0.04)
+        columns = 3 if len(found) != 4 and max(map(len, found)) <= 14 else 2
+        look |= {"loc": "upper center", "bbox_to_anchor": anchor, "ncols": columns}
+        look |= {"columnspacing": 1.0, "handlelength": 1.8, "borderpad": 0, "frameon": False}
+    ax.legend(found.values(), found.keys(), **look)
+    return ax
