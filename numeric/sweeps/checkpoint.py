@@ -30,8 +30,13 @@ class Checkpoint:
         with self._explained():
             # The query first rolls back what a kill left half written.
             if not self._number("PRAGMA page_count") and not self.path.stat().st_size:
-                self._create({**identity, "seed": str(seed)})
+                self._create()
             self._check_format()
+            # A sweep that finished no point has nothing to protect from its corrected version.
+            if not self._number("SELECT EXISTS (SELECT * FROM points)"):
+                with self._database as database:
+                    rows = {**identity, "seed": str(seed)}.items()
+                    database.executemany("INSERT OR REPLACE INTO identity VALUES (?, ?)", rows)
             stored = dict(self._database.execute("SELECT name, value FROM identity"))
         for name, value in {**identity, **({} if any_seed else {"seed": str(seed)})}.items():
             if stored.get(name) != value:
@@ -55,14 +60,13 @@ class Checkpoint:
     def close(self) -> None:
         self._database.close()
 
-    def _create(self, identity: Mapping[str, str]) -> None:
+    def _create(self) -> None:
         with self._database as database:
             database.execute("BEGIN")
             database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
             database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
             database.execute("CREATE TABLE identity (name TEXT PRIMARY KEY, value TEXT)")
             database.execute("CREATE TABLE points (key TEXT PRIMARY KEY, results TEXT)")
-            database.executemany("INSERT INTO identity VALUES (?, ?)", identity.items())
 
     def _check_format(self) -> None:
         if self._number("PRAGMA application_id") != _APPLICATION_ID:

@@ -99,6 +99,12 @@ def test_a_checkpoint_gives_back_every_kind_of_value_and_the_seed(tmp_path):
         xarray.testing.assert_identical(sweep(function, checkpoint=path), first)
 
 
+def test_a_checkpoint_without_points_takes_the_corrected_sweep(tmp_path):
+    with pytest.raises(GameNoiseError, match="Every point"):
+        sweep(lambda model: model.n, checkpoint=tmp_path / "points")
+    assert sweep(lambda model: model.N, checkpoint=tmp_path / "points").failed == 0
+
+
 def test_a_checkpoint_refuses_another_sweep(tmp_path):
     def scaled(factor):
         return lambda model: factor * model.N
