@@ -1,0 +1,136 @@
+"""Files, sweeps and plots."""
+
+import io
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import egttools.plotting
+import networkx
+import numpy as np
+import pandas as pd
+import pygambit
+from matplotlib import pyplot
+
+from benchmarks.harness import Case, Peer
+from gamenoise import (
+    Evolution,
+    Game,
+    Learning,
+    games,
+    numeric,
+    plot,
+    read_game,
+    read_graph,
+    write_game,
+)
+
+
+def cases(rng: np.random.Generator) -> Iterator[Case]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        yield from gambit_files(rng, folder)
+        yield from tables(rng, folder)
+        yield from graphs(rng, folder)
+        yield from sweeps(rng, folder)
+    yield from plots(rng)
+
+
+def gambit_files(rng: np.random.Generator, folder: Path) -> Iterator[Case]:
+    def theirs(path: Path) -> object:
+        return pygambit.read_nfg(str(path)).to_arrays()
+
+    for name, payoffs in {
+        "3x3": rng.integers(-9, 10, (2, 3, 3)),
+        "100x100 of 16 digits": rng.normal(size=(2, 100, 100)),
+        "10x10x10 of fractions": np.char.add(
+            rng.integers(99, size=(3, 10, 10, 10)).astype(str), "/7"
+        ),
+    }.items():
+        game = Game.from_arrays(*payoffs.tolist())
+        path = write_game(game, folder / f"{name}.nfg")
+        peer = Peer("pygambit", partial(theirs, path))
+        yield Case(f"Read .nfg, {name}", partial(read_game, path), [peer], ratio=2)
+    arrays, path = rng.normal(size=(2, 100, 100)), folder / "written.nfg"
+    yield Case(
+        "Write two arrays as .nfg, 100x100",
+        lambda: write_game(Game.bimatrix(*arrays), path),
+        [Peer("pygambit", lambda: pygambit.StrategicGame.from_arrays(*arrays).to_nfg())],
+    )
+    path = write_game(Game.bimatrix(*rng.integers(99, size=(2, 1000, 1000))), folder / "large.nfg")
+    yield Case("Read .nfg, 1000x1000", partial(read_game, path), seconds=2)
+
+
+def tables(rng: np.random.Generator, folder: Path) -> Iterator[Case]:
+    def theirs(path: Path) -> Game:
+        read = pd.read_excel if path.suffix == ".xlsx" else pd.read_csv
+        frame = read(path, index_col=0)
+        return Game.symmetric(frame, frame.index)
+
+    for size, suffix in ((3, ".csv"), (100, ".csv"), (1000, ".csv"), (3, ".xlsx"), (100, ".xlsx")):
+        labels, path = [f"s{n}" for n in range(size)], folder / f"{size}{suffix}"
+        frame = pd.DataFrame(rng.normal(size=(size, size)).round(4), labels, labels)
+        (frame.to_excel if suffix == ".xlsx" else frame.to_csv)(path)
+        peer = Peer("pandas", partial(theirs, path))
+        yield Case(f"Read {suffix}, {size}x{size}", partial(read_game, path), [peer])
+
+
+def graphs(rng: np.random.Generator, folder: Path) -> Iterator[Case]:
+    for nodes in (10_000, 100_000):
+        graph = networkx.barabasi_albert_graph(nodes, 2, seed=int(rng.integers(2**31)))
+        path = folder / f"{nodes}.edges"
+        networkx.write_edgelist(graph, path, data=False)
+        peer = Peer("NetworkX", partial(networkx.read_edgelist, path, nodetype=int))
+        yield Case(f"Read an edge list, {nodes:,} nodes", partial(read_graph, path), [peer])
+    path = folder / "graph.graphml"
+    networkx.write_graphml(graph.subgraph(range(10_000)), path)
+    peer = Peer("NetworkX", partial(networkx.read_graphml, path, int))
+    yield Case("Read GraphML, 10,000 nodes", partial(read_graph, path), [peer])
+
+
+def sweeps(rng: np.random.Generator, folder: Path) -> Iterator[Case]:
+    model = Learning(games.hawk_dove(), beta=0.1, N=10)
+
+    def variance(model: Learning) -> float:
+        return numeric.at(model, [0.5, 0.5]).covariance[0, 0]
+
+    def saved(grid: dict[str, np.ndarray]) -> None:
+        numeric.sweep(variance, model, grid, workers=1, checkpoint=folder / "points")
+        (folder / "points").unlink()
+
+    # A sweep on one core does the work of the loop, so these are limits on its overhead.
+    for points in (100, 1000):
+        grid = {"alpha": rng.uniform(0.03, 0.9, points)}
+        loop = Peer(
+            "a loop", lambda grid=grid: [variance(model.subs(alpha=a)) for a in grid["alpha"]]
+        )
+        run = partial(numeric.sweep, variance, model, grid, workers=1)
+        yield Case(f"Sweep of {points} points on one core", run, [loop], ratio=0.8)
+    yield Case("Sweep of 1000 points with a checkpoint", partial(saved, grid), seconds=5)
+
+
+def plots(rng: np.random.Generator) -> Iterator[Case]:
+    pyplot.switch_backend("agg")
+    payoffs = rng.normal(size=(3, 3))
+    model = Evolution(Game.symmetric(payoffs), "fermi", N=100, selection=1, mutation=0.01)
+
+    def drawn(draw: partial) -> None:
+        figure, (ax,) = plot.panels()
+        draw(ax=ax)
+        figure.savefig(io.BytesIO(), format="png")
+
+    def ours(ax: object) -> None:
+        plot.portrait(model, numeric.fixed_points(model), ax=ax)
+
+    def theirs(ax: object) -> None:
+        simplex, *_ = egttools.plotting.plot_replicator_dynamics_in_simplex(payoffs, ax=ax)
+        simplex.draw_triangle().draw_gradients()
+
+    peer = Peer("EGTtools", partial(drawn, theirs))
+    yield Case("Portrait on the simplex, as PNG", partial(drawn, ours), [peer], ratio=2)
+    runs = numeric.simulate(model, [1 / 3] * 3, 100_000, seed=rng)
+    series = partial(plot.time_series, runs)
+    yield Case("Time series of 100,000 steps, as PNG", partial(drawn, series), seconds=3)
+    density = partial(plot.distribution, numeric.stationary_distribution(model))
+    yield Case("Distribution over 5,151 states, as PNG", partial(drawn, density), seconds=1)
