@@ -1,3 +1,4 @@
+from . import figures as figures
 from . import games as games
 from . import numeric as numeric
 from . import plot as plot
