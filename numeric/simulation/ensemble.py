@@ -8,8 +8,8 @@ import sympy
 from gamenoise.errors import InputError
 from gamenoise.expressions import Value, exact
 from gamenoise.limits import whole_number
-from gamenoise.numeric.simulation.families import engine_for, starting_point, unit
-from gamenoise.numeric.simulation.runs import new_runs, require_room
+from gamenoise.numeric.simulation.families import as_probabilities, engine_for, starting_point
+from gamenoise.numeric.simulation.runs import copies, new_runs, require_room
 from gamenoise.numeric.simulation.scheduling import finish
 from gamenoise.numeric.simulation.streams import Seed
 from gamenoise.processes.process import Process
@@ -56,12 +56,9 @@ def simulate(
     numerator, denominator = map(float, every.as_numer_denom())
     times = np.append(np.arange(intervals) * numerator / denominator, float(duration))
     engine = engine_for(model)
-    state = engine.internal(point)
-    ensemble = new_runs(np.broadcast_to(state, (runs, len(state))), seed, times, len(point))
-    states = finish(engine, ensemble, workers=workers).frames
-    if unit(model) != 1:
-        states /= unit(model)
-    return Ensemble(model, times, states)
+    ensemble = new_runs(copies(engine.internal(point), runs), seed, times, len(point))
+    frames = finish(engine, ensemble, workers=workers).frames
+    return Ensemble(model, times, as_probabilities(model, frames))
 
 
 # Up to here a float counts whole updates exactly.

@@ -8,7 +8,7 @@ from gamenoise.processes.learning import Learning
 from gamenoise.processes.population import GenerationProcess, JumpProcess, Population
 from gamenoise.processes.process import Process
 from gamenoise.states import nearest_counts, read_state
-from gamenoise.table import Array
+from gamenoise.table import Array, Floats
 
 if TYPE_CHECKING:
     from gamenoise.numeric.simulation.engine import Engine
@@ -35,6 +35,13 @@ def engine_for(model: Process) -> "Engine":
 def unit(model: Process) -> int:
     """What a probability of 1 is in the units of a run: N individuals, or 1 for learners."""
     return int(model.size) if isinstance(model, Population) else 1
+
+
+def as_probabilities(model: Process, points: Floats) -> Floats:
+    """Points in the units of a run, converted in place."""
+    if isinstance(model, Population):
+        points /= unit(model)
+    return points
 
 
 def starting_point(model: Process, start: Value) -> Array:

@@ -2,15 +2,13 @@
 
 import math
 
-import numpy as np
-
 from gamenoise.errors import UndefinedError, abridged
 from gamenoise.expressions import Value
 from gamenoise.numeric.simulation.engine import Engine
 from gamenoise.numeric.simulation.ensemble import LONGEST_TIME, read_time
-from gamenoise.numeric.simulation.families import engine_for, unit
+from gamenoise.numeric.simulation.families import as_probabilities, engine_for, unit
 from gamenoise.numeric.simulation.passage_result import PassageTime
-from gamenoise.numeric.simulation.runs import ABSORBED, RUNNING, TIMED_OUT, Runs, new_runs
+from gamenoise.numeric.simulation.runs import ABSORBED, RUNNING, TIMED_OUT, Runs, copies, new_runs
 from gamenoise.numeric.simulation.scheduling import finish
 from gamenoise.numeric.simulation.stopping import Stop, stop_at
 from gamenoise.numeric.simulation.streams import Seed
@@ -43,13 +41,12 @@ def simulated_passage(
     count = count or DEFAULT_RUNS
     last = math.inf if limit is None else float(read_time(model, limit, "limit"))
     engine, stop = engine_for(model), stop_at(boundary)
-    state = engine.internal(point)
-    runs = new_runs(np.broadcast_to(state, (count, len(state))), seed, last)
+    runs = new_runs(copies(engine.internal(point), count), seed, last)
     if limit is None:
         _finish_in_stages(model, engine, runs, stop, workers)
     else:
         finish(engine, runs, stop, workers)
-    ends = runs.states[:, : len(point)] / unit(model)
+    ends = as_probabilities(model, runs.states[:, : len(point)])
     # A population that is absorbed within a radius has stopped.
     if boundary.kind in ("fixation", "extinction") and (runs.outcomes == ABSORBED).any():
         trap = ends[runs.outcomes == ABSORBED][0]

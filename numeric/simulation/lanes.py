@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from gamenoise.numeric.simulation.compiling import inlined, kernel
-from gamenoise.numeric.simulation.packs import PACK, buffer, flags, load, padded, store
+from gamenoise.numeric.simulation.packs import PACK, buffer, flags, load, lowest_flag, padded, store
 from gamenoise.numeric.simulation.runs import ABOVE, ABSORBED, BELOW, RUNNING, TIMED_OUT, Runs
 from gamenoise.numeric.simulation.stopping import Stop, gauge
 from gamenoise.numeric.simulation.streams import Words
@@ -81,16 +81,16 @@ def lane_kernel(step: Step) -> Kernel:
                 renewed = True
                 # A run that takes over a lane may have to stop or record before its first step.
                 while renewed:
-                    due, renewed, lane = _due(lanes, first, stop), False, first
+                    due, renewed = _due(lanes, first, stop), False
                     while due:
-                        if due & 1 and _attend(lanes, lane, stop, runs):
+                        lane, due = first + lowest_flag(due), due & (due - 1)
+                        if _attend(lanes, lane, stop, runs):
                             _put_back(lanes, lane, runs)
                             if begun < len(waiting):
                                 _begin(lanes, lane, runs, waiting[begun])
                                 begun, renewed = begun + 1, True
                             else:
                                 busy -= 1
-                        due, lane = due >> 1, lane + 1
             if steps <= 0 or 2 * busy <= lanes.width:
                 break
             step(rule, lanes, stop)
@@ -121,7 +121,7 @@ def _attend(lanes: Lanes, lane: int, stop: Stop, runs: Runs) -> bool:
     mark = runs.marked[run]
     while mark < len(runs.marks) and (absorbed or runs.marks[mark] <= lanes.clocks[lane]):
         for k in range(runs.frames.shape[2]):
-            runs.frames[run, mark, k] = lanes.values[lanes.places[k] + lane]
+            runs.frames[run, mark, k] = lanes.values[_place(lanes, k, lane)]
         mark += 1
     runs.marked[run] = mark
     if lanes.gauges[lane] > stop.high:
@@ -140,7 +140,7 @@ def _attend(lanes: Lanes, lane: int, stop: Stop, runs: Runs) -> bool:
 @inlined
 def _begin(lanes: Lanes, lane: int, runs: Runs, run: int) -> None:
     for k in range(len(lanes.places)):
-        lanes.values[lanes.places[k] + lane] = runs.states[run, k]
+        lanes.values[_place(lanes, k, lane)] = runs.states[run, k]
     lanes.runs[lane], lanes.absorbed[lane] = run, 0
     lanes.clocks[lane], lanes.until[lane] = runs.clocks[run], runs.marks[runs.marked[run]]
     lanes.streams[lane] = runs.streams[run]
@@ -150,6 +150,12 @@ def _begin(lanes: Lanes, lane: int, runs: Runs, run: int) -> None:
 def _put_back(lanes: Lanes, lane: int, runs: Runs) -> None:
     run = lanes.runs[lane]
     for k in range(len(lanes.places)):
-        runs.states[run, k] = lanes.values[lanes.places[k] + lane]
+        runs.states[run, k] = lanes.values[_place(lanes, k, lane)]
     runs.clocks[run], runs.gauges[run] = lanes.clocks[lane], lanes.gauges[lane]
     runs.streams[run], lanes.runs[lane] = lanes.streams[lane], IDLE
+
+
+@inlined
+def _place(lanes: Lanes, k: int, lane: int) -> np.uint64:
+    # An unsigned index spares Numba's test for a negative one.
+    return np.uint64(lanes.places[k] + lane)

@@ -185,6 +185,12 @@ def flags(_: Any, truths: Any) -> Any:
 
 
 @_instruction
+def lowest_flag(_: Any, bits: Any) -> Any:
+    """The first entry that is true among some `flags`."""
+    return bits(bits), lambda _, builder, __, values: builder.cttz(values[0], cgutils.true_bit)
+
+
+@_instruction
 def load(_: Any, array: Any, start: Any) -> Any:
     """The pack that begins at a flat position of a contiguous array. Bounds are not checked."""
     pack = _common(array.dtype)

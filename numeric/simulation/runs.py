@@ -54,6 +54,12 @@ def new_runs(
     )
 
 
+def copies(state: Floats, count: int) -> Floats:
+    """`count` rows of one state, which take no memory until they become runs."""
+    require_room(count, len(state))
+    return np.broadcast_to(state, (count, len(state)))
+
+
 def require_room(count: int, numbers: float) -> None:
     """Refuse `count` runs that keep so many numbers each, if they would not fit in memory."""
     require_memory(

@@ -98,7 +98,7 @@ def _new_queue(room: int) -> _Queue:
 def multinomial(sampler: Sampler) -> None:
     """Draw a sample in every cell."""
     if sampler.singly:
-        draw_singly(sampler)
+        _draw_singly(sampler)
         return
     categories, stride = sampler.counts.shape
     levels = _weigh_forks(sampler)
@@ -120,8 +120,7 @@ def multinomial(sampler: Sampler) -> None:
 
 
 @inlined
-def draw_singly(sampler: Sampler) -> None:
-    """`multinomial` for a sampler of few trials."""
+def _draw_singly(sampler: Sampler) -> None:
     categories, stride = sampler.counts.shape
     last = (categories - 1) * stride
     for cell in range(0, sampler.cells, PACK):

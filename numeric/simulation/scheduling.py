@@ -1,5 +1,6 @@
 """Threads, and slices of work so short that Ctrl-C is prompt and progress shows."""
 
+import math
 import os
 import time
 from collections.abc import Iterator
@@ -15,21 +16,25 @@ from gamenoise.numeric.simulation.runs import RUNNING, Runs
 from gamenoise.numeric.simulation.stopping import NEVER, Stop
 from gamenoise.table import Integers
 
-SLICE_SECONDS = 0.05
+SLICE_SECONDS = 0.2
 _GROWTH = 16
+# Work that is done by then is not worth starting threads for.
+_SECONDS_ALONE = 0.001
 
 
 def finish(engine: Engine, runs: Runs, stop: Stop = NEVER, workers: int | None = None) -> Runs:
     """Take every run that is still RUNNING to its end, in place, on all cores by default."""
-    waiting = np.flatnonzero(runs.outcomes == RUNNING)
-    threads = min(worker_count(workers), len(waiting))
+    threads = worker_count(workers)
     with Progress(lambda: _share_done(runs)) as progress:
-        if threads <= 1:
-            for _ in _slices(engine, runs, stop, waiting):
-                progress.show()
+        alone_until = math.inf if threads == 1 else time.perf_counter() + _SECONDS_ALONE
+        for left in _slices(engine, runs, stop, _unfinished(runs)):
+            progress.show()
+            if left > 1 and time.perf_counter() > alone_until:
+                break
         else:
-            shares = np.array_split(waiting, threads)
-            _in_threads([_slices(engine, runs, stop, share) for share in shares], progress)
+            return runs
+        shares = np.array_split(_unfinished(runs), min(threads, left))
+        _in_threads([_slices(engine, runs, stop, share) for share in shares], progress)
     return runs
 
 
@@ -40,8 +45,12 @@ def worker_count(workers: int | None) -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _slices(engine: Engine, runs: Runs, stop: Stop, waiting: Integers) -> Iterator[None]:
-    """Finish the waiting runs, pausing about every SLICE_SECONDS."""
+def _unfinished(runs: Runs) -> Integers:
+    return np.flatnonzero(runs.outcomes == RUNNING)
+
+
+def _slices(engine: Engine, runs: Runs, stop: Stop, waiting: Integers) -> Iterator[int]:
+    """Finish the waiting runs, pausing about every SLICE_SECONDS to say how many are left."""
     steps, workspace = 1, None
     while len(waiting):
         width = min(engine.width, len(waiting))
@@ -56,13 +65,13 @@ def _slices(engine: Engine, runs: Runs, stop: Stop, waiting: Integers) -> Iterat
         # A slice that ended early, to narrow the lanes, says nothing of how long a step takes.
         if 2 * len(waiting) > width:
             steps = max(1, int(steps * SLICE_SECONDS / max(seconds, SLICE_SECONDS / _GROWTH)))
-        yield
+        yield len(waiting)
 
 
-def _in_threads(jobs: list[Iterator[None]], progress: Progress) -> None:
+def _in_threads(jobs: list[Iterator[int]], progress: Progress) -> None:
     cancelled = Event()
 
-    def work(job: Iterator[None]) -> None:
+    def work(job: Iterator[int]) -> None:
         for _ in job:
             if cancelled.is_set():
                 return
@@ -71,7 +80,7 @@ def _in_threads(jobs: list[Iterator[None]], progress: Progress) -> None:
         try:
             pending = {pool.submit(work, job) for job in jobs}
             while pending:
-                done, pending = wait(pending, 2 * SLICE_SECONDS, FIRST_EXCEPTION)
+                done, pending = wait(pending, SLICE_SECONDS, FIRST_EXCEPTION)
                 for future in done:
                     future.result()
                 progress.show()

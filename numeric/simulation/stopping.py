@@ -50,8 +50,9 @@ def gauge(stop: Stop, values: Floats, places: Integers, lane: int) -> Pack:
     level = spread(0.0)
     if stop.kind == BALL:
         for k in range(len(stop.centre)):
-            distance = load(values, places[k] + lane) - stop.centre[k]
-            level += distance * distance * stop.weights[0, k]
+            if stop.weights[0, k] > 0:
+                distance = load(values, places[k] + lane) - stop.centre[k]
+                level += distance * distance
     elif stop.kind == PROJECTION:
         for row in range(len(stop.weights)):
             distance = spread(0.0)

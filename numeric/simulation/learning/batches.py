@@ -23,8 +23,12 @@ class Batches(ABC):
     """One exact way to sample a model's batches. The engine takes the cheapest."""
 
     def __init__(self, model: Learning) -> None:
-        self.model = model
-        self.players, self.strategies = len(model.shape), max(model.shape)
+        self.model, self.players = model, len(model.shape)
+
+    @cached_property
+    def strategies(self) -> int:
+        """The most that any player has."""
+        return max(self.model.shape)
 
     @property
     @abstractmethod

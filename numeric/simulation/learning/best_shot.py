@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gamenoise.forms import BestShot
 from gamenoise.numeric.simulation.compiling import inlined
@@ -39,6 +40,7 @@ class BestShotRule(NamedTuple):
     rounds: int
     starts: Integers
     indices: Integers
+    edges: NDArray[np.uint32]
     contributor_payoff: float
     free_rider_payoff: float
     seeds: Words
@@ -63,7 +65,8 @@ class BestShotBits(Batches):
         assert isinstance(game.form, BestShot)
         graph, (a, b) = game.form.graph, game.table.floats.tolist()
         words = rows(3, learners.cells, np.uint64)
-        return BestShotRule(learners, int(self.ends[-1]), graph.starts, graph.indices, a, b, *words)
+        links = graph.starts, graph.indices, graph.edges.astype(np.uint32, order="C")
+        return BestShotRule(learners, int(self.ends[-1]), *links, a, b, *words)
 
 
 @inlined
@@ -74,16 +77,30 @@ def update_by_bits(rule: BestShotRule, lanes: Lanes, stop: Stop) -> None:
         for cell in range(0, learners.cells, PACK):
             chance, seed = load(learners.probabilities, cell), load(rule.seeds, cell)
             store(rule.contributed, cell, biased_bits(chance, rule.rounds - start, seed))
-        for node in range(learners.players):
-            neighbours = rule.indices[rule.starts[node] : rule.starts[node + 1]]
-            for lane in range(0, lanes.width, PACK):
-                covered = spread(0)
-                for neighbour in neighbours:
-                    covered |= load(rule.contributed, neighbour * lanes.width + lane)
-                store(rule.covered, node * lanes.width + lane, covered)
+        _cover(rule, lanes.width)
         for cell in range(0, learners.cells, PACK):
             _reward(rule, cell, start)
     learn(learners, lanes)
+
+
+@inlined
+def _cover(rule: BestShotRule, width: int) -> None:
+    """The rounds in which some neighbour contributed."""
+    if width == 1:
+        # Without a branch on the degree, many reads of a large graph are under way at once.
+        rule.covered[:] = 0
+        for edge in range(len(rule.edges)):
+            one, other = rule.edges[edge, 0], rule.edges[edge, 1]
+            rule.covered[one] |= rule.contributed[other]
+            rule.covered[other] |= rule.contributed[one]
+        return
+    for node in range(rule.learners.players):
+        neighbours = rule.indices[rule.starts[node] : rule.starts[node + 1]]
+        for lane in range(0, width, PACK):
+            covered = spread(0)
+            for neighbour in neighbours:
+                covered |= load(rule.contributed, neighbour * width + lane)
+            store(rule.covered, node * width + lane, covered)
 
 
 @inlined

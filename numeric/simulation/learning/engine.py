@@ -28,7 +28,7 @@ _LARGEST_VALUATION = 1e250
 _WAYS = Pair, Profiles, NeighbourCounts, BestShotBits, Compositions, Rounds
 # Lanes are added while their cells stay in the fastest caches, and a whole pack of them is
 # kept while that takes little memory.
-_CACHED_CELLS, _AFFORDABLE_CELLS = 1024, 2**20
+_CACHED_CELLS, _MOST_LANES, _AFFORDABLE_CELLS = 1536, 128, 2**20
 
 
 class LearningEngine(Engine):
@@ -42,9 +42,7 @@ class LearningEngine(Engine):
         )
         self._check_limits()
         self.nanoseconds = self.batches.cost / (PACK * _CYCLES_A_NANOSECOND)
-        packs = _CACHED_CELLS // (self.batches.cells * PACK)
-        affordable = self.batches.cells * PACK <= _AFFORDABLE_CELLS
-        self.width = max(packs, 4 if packs else 1) * PACK if affordable else 1
+        self.width = _best_width(self.batches)
         shape = np.array(model.shape)
         self._owners = owners(model.shape)
         self._strategies = np.arange(shape.sum()) - offsets(model.shape)[self._owners]
@@ -89,3 +87,10 @@ class LearningEngine(Engine):
                 f"Payoffs, and their products with beta, must be below {_LARGEST_VALUATION:g}, "
                 f"but one payoff is {payoff:g}. Rescale the payoffs or beta."
             )
+
+
+def _best_width(batches: Batches) -> int:
+    cells = batches.cells * PACK
+    if cells > _AFFORDABLE_CELLS:
+        return 1
+    return min(max(_CACHED_CELLS // cells, 1) * PACK, _MOST_LANES)

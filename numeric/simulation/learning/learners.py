@@ -13,7 +13,7 @@ import numpy as np
 from gamenoise.numeric.simulation.compiling import inlined
 from gamenoise.numeric.simulation.elementary import exp, larger, smaller
 from gamenoise.numeric.simulation.lanes import Lanes
-from gamenoise.numeric.simulation.packs import PACK, Pack, absolute, load, spread, store, where
+from gamenoise.numeric.simulation.packs import PACK, Pack, load, spread, store, where
 from gamenoise.numeric.simulation.streams import STRIDE, Words, scrambled
 from gamenoise.table import Floats
 
@@ -91,8 +91,11 @@ def _choose(learners: Learners) -> None:
     for cell in range(0, learners.cells, PACK):
         best, total = spread(-math.inf), spread(0.0)
         for strategy in range(strategies):
-            valuation = _updated(learners, strategy, cell)
-            store(learners.valuations, strategy * stride + cell, valuation)
+            at = strategy * stride + cell
+            valuation, reward = load(learners.valuations, at), load(learners.rewards, at)
+            exists = load(learners.strategies, cell) > strategy
+            valuation = where(exists, _updated(learners, cell, valuation, reward), -math.inf)
+            store(learners.valuations, at, valuation)
             best = larger(best, valuation)
         for at in range(cell, strategies * stride, stride):
             valuation = load(learners.valuations, at) - best
@@ -110,20 +113,26 @@ def _choose_between_two(learners: Learners) -> None:
     """`_choose` with one exponential."""
     stride = learners.valuations.shape[1]
     for cell in range(0, learners.cells, PACK):
-        lead = _updated(learners, 0, cell) - _updated(learners, 1, cell)
+        lead = load(learners.valuations, cell) - load(learners.valuations, stride + cell)
+        gap = load(learners.rewards, cell) - load(learners.rewards, stride + cell)
+        lead = _updated(learners, cell, lead, gap)
+        lead = where(load(learners.strategies, cell) > 1.0, lead, math.inf)
         store(learners.valuations, cell, smaller(lead, spread(0.0)))
         store(learners.valuations, stride + cell, smaller(0.0 - lead, spread(0.0)))
-        odds = exp(0.0 - absolute(lead))
+    # Short loops let the processor work on several packs at once.
+    for cell in range(0, learners.cells, PACK):
+        lag = load(learners.valuations, cell) + load(learners.valuations, stride + cell)
+        store(learners.probabilities, cell, exp(lag))
+    for cell in range(0, learners.cells, PACK):
+        odds, behind = load(learners.probabilities, cell), load(learners.valuations, cell) < 0.0
         major = 1.0 / (1.0 + odds)
-        store(learners.probabilities, cell, where(lead > 0.0, major, odds * major))
-        store(learners.probabilities, stride + cell, where(lead > 0.0, odds * major, major))
+        store(learners.probabilities, cell, where(behind, odds * major, major))
+        store(learners.probabilities, stride + cell, where(behind, major, odds * major))
 
 
 @inlined
-def _updated(learners: Learners, strategy: int, cell: int) -> Pack:
-    at = strategy * learners.valuations.shape[1] + cell
+def _updated(learners: Learners, cell: int, valuation: Pack, reward: Pack) -> Pack:
     retention = load(learners.retention, cell)
     # Without any memory even a strategy of probability 0, and valuation -inf, comes back.
-    remembered = where(retention > 0.0, load(learners.valuations, at), 0.0)
-    valuation = retention * remembered + load(learners.gain, cell) * load(learners.rewards, at)
-    return where(load(learners.strategies, cell) > strategy, valuation, -math.inf)
+    remembered = where(retention > 0.0, valuation, 0.0)
+    return retention * remembered + load(learners.gain, cell) * reward

@@ -30,7 +30,7 @@ def new_edges(form: Pairwise, payoffs: Floats) -> Edges:
 
 
 def edges_cost(form: Pairwise) -> float:
-    """Roughly the cycles that `offer_on_edges` takes for a pack."""
+    """Roughly the cycles that finding every strategy's payoff takes for a pack."""
     return form.strategies * (len(form.graph.indices) + len(form.shape) * (4 + form.strategies))
 
 
@@ -73,14 +73,14 @@ def update_by_counts(rule: NeighbourRule, lanes: Lanes, stop: Stop) -> None:
         set_trials(rule.sampler, end - start)
         deal_seeds(lanes, rule.sampler.seeds, rule.learners.players)
         multinomial(rule.sampler)
-        offer_on_edges(rule.edges, rule.sampler.counts, lanes.width, rule.earned)
+        _offer_on_edges(rule.edges, rule.sampler.counts, lanes.width, rule.earned)
         collect(rule.learners, rule.earned, start, end)
         start = end
     learn(rule.learners, lanes)
 
 
 @inlined
-def offer_on_edges(edges: Edges, counts: Floats, width: int, offered: Floats) -> None:
+def _offer_on_edges(edges: Edges, counts: Floats, width: int, offered: Floats) -> None:
     """What each strategy would have earned against the neighbours' counts of actions."""
     for node in range(len(edges.starts) - 1):
         neighbours = edges.indices[edges.starts[node] : edges.starts[node + 1]]
@@ -89,5 +89,5 @@ def offer_on_edges(edges: Edges, counts: Floats, width: int, offered: Floats) ->
                 met = spread(0.0)
                 for neighbour in neighbours:
                     met += load(counts, action * counts.shape[1] + neighbour * width + lane)
-                store(edges.met, action * edges.met.shape[1], met)
+                store(edges.met, action * PACK, met)
             pay(edges.payoffs, edges.met, 0, offered, node * width + lane)

@@ -7,13 +7,17 @@ import numpy as np
 
 from gamenoise.forms import NormalForm
 from gamenoise.numeric.simulation.compiling import inlined
-from gamenoise.numeric.simulation.lanes import Lanes, Step
+from gamenoise.numeric.simulation.lanes import IDLE, Lanes, Step
 from gamenoise.numeric.simulation.learning.batches import Batches, sampling_cost
 from gamenoise.numeric.simulation.learning.learners import Learners, deal_seeds, learn, pay
-from gamenoise.numeric.simulation.packs import PACK
+from gamenoise.numeric.simulation.packs import PACK, load, spread, store, where
 from gamenoise.numeric.simulation.sampling import Sampler, multinomial
-from gamenoise.numeric.simulation.stopping import Stop
+from gamenoise.numeric.simulation.stopping import NOWHERE, Stop
+from gamenoise.numeric.simulation.streams import STRIDE, uniform
 from gamenoise.table import Floats
+
+# An update of a 2x2 game is so short that looking at the lanes after each would show.
+_LONGEST_BURST = 64.0
 
 
 class PairRule(NamedTuple):
@@ -49,11 +53,53 @@ class Pair(Batches):
 
 @inlined
 def update_pair(rule: PairRule, lanes: Lanes, stop: Stop) -> None:
-    learners, counts = rule.learners, rule.sampler.counts
+    by_tosses = rule.sampler.singly > 0 and rule.first.shape == (2, 2)
+    for _ in range(_unwatched_updates(lanes) if by_tosses and stop.kind == NOWHERE else 1):
+        if by_tosses:
+            _reward_by_tosses(rule.first, rule.learners, lanes, 0, lanes.width)
+            _reward_by_tosses(rule.second, rule.learners, lanes, lanes.width, 0)
+        else:
+            _reward_by_counts(rule, lanes)
+        learn(rule.learners, lanes)
+
+
+@inlined
+def _unwatched_updates(lanes: Lanes) -> int:
+    """How many updates all lanes can take before one has to be recorded."""
+    updates = _LONGEST_BURST
+    for lane in range(lanes.width):
+        if lanes.runs[lane] != IDLE:
+            updates = min(updates, lanes.until[lane] - lanes.clocks[lane])
+            if updates <= 1:
+                return 1
+    return int(updates)
+
+
+@inlined
+def _reward_by_counts(rule: PairRule, lanes: Lanes) -> None:
+    counts, rewards = rule.sampler.counts, rule.learners.rewards
     deal_seeds(lanes, rule.sampler.seeds, 2)
     multinomial(rule.sampler)
     for lane in range(0, lanes.width, PACK):
-        pay(rule.first, counts, lanes.width + lane, learners.rewards, lane)
+        pay(rule.first, counts, lanes.width + lane, rewards, lane)
     for lane in range(0, lanes.width, PACK):
-        pay(rule.second, counts, lane, learners.rewards, lanes.width + lane)
-    learn(learners, lanes)
+        pay(rule.second, counts, lane, rewards, lanes.width + lane)
+
+
+@inlined
+def _reward_by_tosses(
+    payoffs: Floats, learners: Learners, lanes: Lanes, own: int, other: int
+) -> None:
+    """A short batch of a 2x2 game, in which the general sampler would be most of the work."""
+    rounds = int(learners.batch[own])
+    # Only the difference between the two rewards matters, so the second stays 0.
+    least = rounds * (payoffs[0, 1] - payoffs[1, 1])
+    each = (payoffs[0, 0] - payoffs[1, 0]) - (payoffs[0, 1] - payoffs[1, 1])
+    for lane in range(0, lanes.width, PACK):
+        chance, counter = load(learners.probabilities, other + lane), load(lanes.streams, lane)
+        firsts = spread(0.0)
+        for _ in range(rounds):
+            counter += STRIDE
+            firsts = where(uniform(counter) < chance, firsts + 1.0, firsts)
+        store(lanes.streams, lane, counter)
+        store(learners.rewards, own + lane, least + each * firsts)

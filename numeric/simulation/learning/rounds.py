@@ -8,33 +8,35 @@ import numpy as np
 
 from gamenoise.forms import Group, NormalForm, Pairwise
 from gamenoise.numeric.simulation.compiling import inlined
+from gamenoise.numeric.simulation.elementary import first_entries
 from gamenoise.numeric.simulation.lanes import Lanes, Step
 from gamenoise.numeric.simulation.learning.batches import Batches
-from gamenoise.numeric.simulation.learning.learners import Learners, collect, deal_seeds, learn
-from gamenoise.numeric.simulation.learning.neighbours import edges_cost, new_edges, offer_on_edges
+from gamenoise.numeric.simulation.learning.learners import Learners, learn, pay
+from gamenoise.numeric.simulation.learning.neighbours import edges_cost, new_edges
 from gamenoise.numeric.simulation.learning.ranks import ways_to_share
 from gamenoise.numeric.simulation.packs import (
     PACK,
     Pack,
+    buffer,
     gather,
     load,
-    padded,
     rows,
     spread,
     store,
-    to_words,
     where,
 )
-from gamenoise.numeric.simulation.sampling import Sampler, draw_singly
 from gamenoise.numeric.simulation.stopping import Stop
+from gamenoise.numeric.simulation.streams import STRIDE, uniform
 from gamenoise.table import Array, Floats, Integers
 
 
 class RoundRule(NamedTuple):
+    """`actions` has a pack for each player, and `offers` packs of what strategies would pay."""
+
     learners: Learners
-    sampler: Sampler
     rounds: int
-    offered: Floats
+    actions: Integers
+    offers: Floats
     form: Any
 
 
@@ -44,30 +46,29 @@ class _Arrays(NamedTuple):
     payoffs: Floats
     shape: Integers
     strides: Integers
-    profiles: Floats
 
 
 class _Members(NamedTuple):
-    """A group. `offers[strategy, own action]` and `totals[action]` are rows of lanes."""
+    """A group, with room for the number of members who take each action."""
 
-    size: int
     payoffs: Floats
     ways: Integers
-    totals: Floats
-    offers: Floats
+    totals: Integers
 
 
 class Rounds(Batches):
     @property
     def cost(self) -> float:
-        form, cells = self.model.game.form, self.cells
+        form = self.model.game.form
         if isinstance(form, NormalForm):
-            offering = 15.0 * cells
+            offering = 12.0 * self.cells
         elif isinstance(form, Group):
-            offering = (cells + 40.0 * self.strategies) * self.strategies
+            offering = (self.cells + 40.0 * self.strategies) * self.strategies
+        elif isinstance(form, Pairwise):
+            offering = edges_cost(form)
         else:
-            offering = edges_cost(form) if isinstance(form, Pairwise) else math.inf
-        return float(self.ends[-1] * (10 * cells + offering))
+            return math.inf
+        return float(self.ends[-1] * (8 * self.cells + offering))
 
     @property
     def step(self) -> Step:
@@ -75,119 +76,146 @@ class Rounds(Batches):
         return steps[type(self.model.game.form)]
 
     def rule(self, learners: Learners, width: int) -> RoundRule:
-        sampler = self.action_sampler(learners, np.ones(learners.cells))
-        offered = rows(self.strategies, learners.cells)
-        return RoundRule(learners, sampler, int(self.ends[-1]), offered, self._form(width))
-
-    def _form(self, width: int) -> Any:
-        form, payoffs = self.model.game.form, np.ascontiguousarray(self.model.game.table.floats)
-        payoffs.setflags(write=False)
+        form, payoffs = self.model.game.form, self.model.game.table.floats
+        details: Any
         if isinstance(form, Pairwise):
-            return new_edges(form, payoffs)
-        if isinstance(form, Group):
+            details, offers = new_edges(form, payoffs), form.strategies
+        elif isinstance(form, Group):
             ways = ways_to_share(form.size - 1, form.strategies)
-            totals, offers = rows(form.strategies, 0), rows(form.strategies**2, width)
-            return _Members(form.size, payoffs, ways, totals, offers)
-        shape = np.array(form.shape)
-        strides = shape.prod() // shape.cumprod()
-        return _Arrays(payoffs.reshape(len(shape), -1), shape, strides, np.zeros(padded(width)))
+            details = _Members(payoffs.copy(), ways, rows(form.strategies, 0, np.int64))
+            offers = form.strategies**2
+        else:
+            shape = np.array(form.shape)
+            flat = payoffs.reshape(len(shape), -1).copy()
+            details, offers = _Arrays(flat, shape, shape.prod() // shape.cumprod()), 0
+        actions = buffer(self.players * PACK, np.int64)
+        return RoundRule(learners, int(self.ends[-1]), actions, rows(offers, 0), details)
 
 
 @inlined
 def update_arrays(rule: RoundRule, lanes: Lanes, stop: Stop) -> None:
-    _play_rounds(rule, lanes, _offer_from_arrays)
+    _play_rounds(rule, lanes, _reward_from_arrays)
 
 
 @inlined
 def update_members(rule: RoundRule, lanes: Lanes, stop: Stop) -> None:
-    _play_rounds(rule, lanes, _offer_to_members)
+    _play_rounds(rule, lanes, _reward_members)
 
 
 @inlined
 def update_edges(rule: RoundRule, lanes: Lanes, stop: Stop) -> None:
-    _play_rounds(rule, lanes, offer_on_edges)
+    _play_rounds(rule, lanes, _reward_on_edges)
 
 
 @inlined
 def _play_rounds(
-    rule: RoundRule, lanes: Lanes, offer: Callable[[Any, Floats, int, Floats], None]
+    rule: RoundRule, lanes: Lanes, reward: Callable[[RoundRule, int, int, int, int], None]
 ) -> None:
-    """`offer` finds what each strategy pays, from actions given as counts of 0 and 1."""
-    learners, played = rule.learners, rule.sampler.counts
-    for done in range(rule.rounds):
-        deal_seeds(lanes, rule.sampler.seeds, learners.players)
-        draw_singly(rule.sampler)
-        offer(rule.form, played, lanes.width, rule.offered)
-        for strategy in range(len(played)):
-            for cell in range(0, learners.cells, PACK):
-                at = strategy * played.shape[1] + cell
-                weight = where(load(played, at) > 0.0, 1.0, load(learners.forgone, cell))
-                store(rule.offered, at, weight * load(rule.offered, at))
-        collect(learners, rule.offered, float(done), done + 1.0)
-    learn(learners, lanes)
+    """`reward(rule, strategies, width, lane, done)` settles a round for a pack of lanes."""
+    strategies = len(rule.learners.rewards)
+    rule.learners.rewards[:] = 0.0
+    for lane in range(0, lanes.width, PACK):
+        for done in range(rule.rounds):
+            # A copy for two strategies lets the compiler unroll the many short loops.
+            if strategies == 2:
+                _draw_actions(rule, 2, lanes, lane)
+                reward(rule, 2, lanes.width, lane, done)
+            else:
+                _draw_actions(rule, strategies, lanes, lane)
+                reward(rule, strategies, lanes.width, lane, done)
+    learn(rule.learners, lanes)
 
 
 @inlined
-def _offer_from_arrays(form: _Arrays, played: Floats, width: int, offered: Floats) -> None:
-    for lane in range(0, width, PACK):
-        profile = spread(0.0)
-        for player in range(len(form.shape)):
-            profile += _action(played, player * width + lane) * form.strides[player]
-        store(form.profiles, lane, profile)
+def _draw_actions(rule: RoundRule, strategies: int, lanes: Lanes, lane: int) -> None:
+    probabilities, counter = rule.learners.probabilities, load(lanes.streams, lane)
+    for player in range(rule.learners.players):
+        counter += STRIDE
+        cell, rest, action = player * lanes.width + lane, uniform(counter), spread(0)
+        for strategy in range(strategies):
+            # The last strategy of positive probability takes up the rounding of the sum.
+            chance = load(probabilities, strategy * probabilities.shape[1] + cell)
+            action, rest = where((rest > 0.0) & (chance > 0.0), strategy, action), rest - chance
+        store(rule.actions, player * PACK, action)
+    store(lanes.streams, lane, counter)
+
+
+@inlined
+def _weights(learners: Learners, cell: int, lanes_left: int, done: int) -> tuple[Pack, Pack]:
+    """What this round's played and forgone payoffs count. Another player's cells get nothing."""
+    counts = (load(learners.batch, cell) > done) & first_entries(lanes_left)
+    return where(counts, 1.0, 0.0), where(counts, load(learners.forgone, cell), 0.0)
+
+
+@inlined
+def _add(learners: Learners, strategy: int, cell: int, reward: Pack) -> None:
+    at = strategy * learners.rewards.shape[1] + cell
+    store(learners.rewards, at, load(learners.rewards, at) + reward)
+
+
+@inlined
+def _reward_from_arrays(rule: RoundRule, strategies: int, width: int, lane: int, done: int) -> None:
+    form, profile = rule.form, spread(0)
     for player in range(len(form.shape)):
-        stride = form.strides[player]
-        for lane in range(0, width, PACK):
-            cell = player * width + lane
-            others = to_words(load(form.profiles, lane) - _action(played, cell) * stride)
-            for strategy in range(form.shape[player]):
-                payoff = _look_up(form.payoffs[player], others + strategy * stride)
-                store(offered, strategy * offered.shape[1] + cell, payoff)
+        profile += load(rule.actions, player * PACK) * form.strides[player]
+    for player in range(len(form.shape)):
+        cell, action = player * width + lane, load(rule.actions, player * PACK)
+        played, forgone = _weights(rule.learners, cell, width - lane, done)
+        for strategy in range(form.shape[player]):
+            deviation = profile + (strategy - action) * form.strides[player]
+            payoff = _look_up(form.payoffs[player], deviation)
+            _add(rule.learners, strategy, cell, payoff * where(action == strategy, played, forgone))
 
 
 @inlined
-def _action(played: Floats, cell: int) -> Pack:
-    action = spread(0.0)
-    for strategy in range(1, len(played)):
-        action += load(played, strategy * played.shape[1] + cell) * strategy
-    return action
+def _reward_members(rule: RoundRule, strategies: int, width: int, lane: int, done: int) -> None:
+    _price_actions(rule, strategies)
+    for member in range(rule.learners.players):
+        cell, action = member * width + lane, load(rule.actions, member * PACK)
+        played, forgone = _weights(rule.learners, cell, width - lane, done)
+        for strategy in range(strategies):
+            payoff = spread(0.0)
+            for own in range(strategies):
+                offer = load(rule.offers, (strategy * strategies + own) * PACK)
+                payoff = where(action == own, offer, payoff)
+            _add(rule.learners, strategy, cell, payoff * where(action == strategy, played, forgone))
 
 
 @inlined
-def _offer_to_members(form: _Members, played: Floats, width: int, offered: Floats) -> None:
-    strategies, stride = played.shape
-    for lane in range(0, width, PACK):
-        _price_actions(form, played, width, lane)
-    for member in range(form.size):
-        for lane in range(0, width, PACK):
-            cell = member * width + lane
-            for strategy in range(strategies):
-                payoff = spread(0.0)
-                for own in range(strategies):
-                    offer = (strategy * strategies + own) * form.offers.shape[1] + lane
-                    payoff += load(played, own * stride + cell) * load(form.offers, offer)
-                store(offered, strategy * stride + cell, payoff)
-
-
-@inlined
-def _price_actions(form: _Members, played: Floats, width: int, lane: int) -> None:
+def _price_actions(rule: RoundRule, strategies: int) -> None:
     """Members who took the same action see the same others, so their offers are found once."""
-    strategies, stride = played.shape
+    form, size = rule.form, rule.learners.players
     for action in range(strategies - 1):
-        total = spread(0.0)
-        for member in range(form.size):
-            total += load(played, action * stride + member * width + lane)
-        store(form.totals, action * form.totals.shape[1], total)
+        total = spread(0)
+        for member in range(size):
+            total += where(load(rule.actions, member * PACK) == action, 1, 0)
+        store(form.totals, action * PACK, total)
     for own in range(strategies):
-        column, remaining = spread(0), spread(form.size - 1)
+        column, remaining = spread(0), spread(size - 1)
         for action in range(strategies - 1):
             column += _look_up(form.ways[action], remaining)
-            remaining -= to_words(load(form.totals, action * form.totals.shape[1])) - int(
-                action == own
-            )
+            remaining -= load(form.totals, action * PACK) - int(action == own)
             column -= _look_up(form.ways[action], remaining)
         for strategy in range(strategies):
-            offer = (strategy * strategies + own) * form.offers.shape[1] + lane
-            store(form.offers, offer, _look_up(form.payoffs[strategy], column))
+            offer = _look_up(form.payoffs[strategy], column)
+            store(rule.offers, (strategy * strategies + own) * PACK, offer)
+
+
+@inlined
+def _reward_on_edges(rule: RoundRule, strategies: int, width: int, lane: int, done: int) -> None:
+    edges = rule.form
+    for node in range(rule.learners.players):
+        for action in range(strategies):
+            met = spread(0.0)
+            for neighbour in edges.indices[edges.starts[node] : edges.starts[node + 1]]:
+                met = where(load(rule.actions, neighbour * PACK) == action, met + 1.0, met)
+            store(edges.met, action * PACK, met)
+        pay(edges.payoffs, edges.met, 0, rule.offers, 0)
+        cell, own = node * width + lane, load(rule.actions, node * PACK)
+        played, forgone = _weights(rule.learners, cell, width - lane, done)
+        for strategy in range(strategies):
+            payoff = load(rule.offers, strategy * PACK)
+            _add(rule.learners, strategy, cell, payoff * where(own == strategy, played, forgone))
 
 
 @inlined
