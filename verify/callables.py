@@ -73,17 +73,7 @@ def evaluate(expression: sympy.Expr, values: Mapping[str, Any]) -> Any:
     given = {symbol: values[str(symbol)] for symbol in expression.free_symbols}
     if expression.has(sympy.Sum, sympy.Product):
         expression = expression.subs(given).doit()
-    for node in sympy.postorder_traversal(expression):
-        if isinstance(node, sympy.Pow | sympy.exp) and not node.exp.is_Rational:
-            size = abs(node.exp.evalf(5, subs=given))
-            if size.is_Float and size > _LARGEST_EXPONENT:
-                raise InputError(
-                    f"An exponent may reach {_LARGEST_EXPONENT:g}. Rescale {node.exp}."
-                )
-    try:
-        real, imaginary = expression.evalf(DIGITS, subs=given).as_real_imag()
-    except ZeroDivisionError:
-        real = imaginary = sympy.nan
+    real, imaginary = with_numbers(expression, values).evalf(DIGITS).as_real_imag()
     if not (real.is_Number and real.is_finite and imaginary.is_Number and imaginary.is_finite):
         used = abridged(f"{symbol} = {value}" for symbol, value in given.items())
         raise UndefinedError(f"The formula has no finite value at {used}. Choose other values.")
@@ -91,6 +81,23 @@ def evaluate(expression: sympy.Expr, values: Mapping[str, Any]) -> Any:
         return complex(real, imaginary)
     fits = real == 0 or sys.float_info.min < abs(real) < sys.float_info.max
     return float(real) if fits else mpmath.mpf(real)
+
+
+def with_numbers(expression: Any, values: Mapping[str, Any]) -> Any:
+    """The expression with floats for some symbols, unless a tower of powers would never end."""
+    if not expression.args:
+        known = expression.is_Symbol and expression.name in values
+        return sympy.N(values[expression.name], 2 * DIGITS) if known else expression
+    arguments = tuple(with_numbers(argument, values) for argument in expression.args)
+    if arguments == expression.args:
+        return expression
+    exponent = arguments[-1] if isinstance(expression, sympy.Pow | sympy.exp) else sympy.S.One
+    if exponent.is_Float and abs(exponent) > _LARGEST_EXPONENT:
+        raise InputError(
+            f"An exponent may reach {_LARGEST_EXPONENT:g}, and {expression.exp} is larger. "
+            "Rescale the quantity."
+        )
+    return expression.func(*arguments)
 
 
 def _pointwise(expressions: list[sympy.Expr], names: list[str]) -> Callable[..., list[Array]]:

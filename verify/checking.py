@@ -139,7 +139,7 @@ def _predicted(quantity: Quantity, model: Process, flat: Floats | None) -> Any:
     assert flat is not None
     start = nested(flat, model.shape)
     if not isinstance(quantity, Displacement):
-        return verify.predict(model, quantity, start).value
+        return verify.predict(model, quantity, start)
     duration = quantity.duration
     if is_derived(model):
         orbit = Lambdified(model).trajectory(start, duration, every=duration)

@@ -55,6 +55,9 @@ def claim(
     parsed = Formula(formula)
 
     def held(model: Process) -> Report:
+        if isinstance(quantity, Threshold) and quantity.name in model.symbols:
+            # Points are followed from some value, and at the threshold itself they are degenerate.
+            model = model.subs({quantity.name: 0.9 * parsed(quantity, model, None)})
         return _held(Inquiry(model, inquiry.seed, tolerance, budget, workers), quantity, parsed, at)
 
     if ranges is None:

@@ -1,10 +1,11 @@
 """Quantities that `numeric` works out without sampling: fixation probabilities and thresholds."""
 
+import numpy as np
+
 from gamenoise import numeric
 from gamenoise.errors import UndefinedError
 from gamenoise.expressions import Value
 from gamenoise.processes.process import Process
-from gamenoise.states import nested
 from gamenoise.verify.experiment import Experiment, Predictor, compare_numbers
 from gamenoise.verify.points import candidates
 from gamenoise.verify.quantities import FixationProbability, Quantity, Threshold
@@ -54,7 +55,7 @@ class Fixations(Exact):
 
 
 class Thresholds(Exact):
-    """By following the fixed points in floats. A prediction is held against the nearest."""
+    """By following the fixed points in floats. Of several, the nearest pair counts."""
 
     is_limit = True
 
@@ -66,20 +67,15 @@ class Thresholds(Exact):
     def method(self) -> str:
         return "continuation"
 
-    @property
-    def size(self) -> None:
-        return None
-
     def compare(self, quantity: Quantity) -> Comparison:
         assert isinstance(quantity, Threshold)
         model, name = self.model, quantity.name
-        points = candidates(model, self.at)
         comparisons = [
-            compare_numbers(self.predictor(quantity, model, found.flat), found.value)
-            for point in points
-            for found in numeric.at(model, nested(point.flat, model.shape), quantity.time).critical(
-                name
-            )
+            compare_numbers(prediction, found.value)
+            for point in candidates(model, self.at)
+            for found in numeric.at(model, point.state, quantity.time).critical(name)
+            if found.changes_stability
+            for prediction in np.ravel(self.predictor(quantity, model, found.point.flat))
         ]
         if not comparisons:
             raise UndefinedError(

@@ -13,7 +13,8 @@ from gamenoise.table import Floats
 from gamenoise.verify.quantities import Quantity
 from gamenoise.verify.statistics import Comparison
 
-# The value of a quantity for a model at a flat state; of a spectrum, a function of the frequency.
+# The value of a quantity for a model at a flat state. That of a spectrum is a function of the
+# frequency, and that of an escape time may be a `Prediction`, which knows its own error.
 Predictor: TypeAlias = Callable[[Quantity, Process, Floats | None], Any]
 
 _LARGEST_RATIO = 1e100
@@ -35,8 +36,9 @@ class Experiment(ABC):
         return "simulation"
 
     @property
-    def size(self) -> int | None:
-        return int(self.model.size) if self.model.size.is_number else None
+    def size(self) -> int:
+        """N, or 0 where it plays no part."""
+        return 0 if self.is_limit else int(self.model.size)
 
     @property
     def counted_runs(self) -> int:

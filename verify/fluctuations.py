@@ -29,7 +29,7 @@ NEGLIGIBLE = 1e-12
 NEAREST_EDGE = 1e-60
 _FEWEST_RUNS = 16
 # The runs that a verdict at the default tolerance usually takes.
-_MOMENT_RUNS, _SPECTRUM_RUNS = 1500, 5000
+_MOMENT_RUNS, _SPECTRUM_RUNS = 1500, 4000
 _SMALLEST_POPULATION = 24
 # Up to this squared skewness or excess kurtosis, fluctuations count as Gaussian.
 _NEARLY_GAUSSIAN = 0.3

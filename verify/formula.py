@@ -13,7 +13,14 @@ from gamenoise.expressions import Value, exact, symbols_of
 from gamenoise.processes.process import Process
 from gamenoise.states import independent
 from gamenoise.table import Floats
-from gamenoise.verify.callables import DIGITS, evaluate, generated, is_elementary, lambdify
+from gamenoise.verify.callables import (
+    DIGITS,
+    evaluate,
+    generated,
+    is_elementary,
+    lambdify,
+    with_numbers,
+)
 from gamenoise.verify.quantities import EscapeTime, Quantity, Spectrum
 
 FREQUENCY = "omega"
@@ -60,12 +67,7 @@ class Formula:
 
 def spectrum_function(expression: sympy.Expr, values: Mapping[str, Any]) -> Callable[..., Floats]:
     """The real part as a function of omega, in floats unless they lose too many digits."""
-    numbers = {
-        symbol: sympy.N(values[str(symbol)], 2 * DIGITS)
-        for symbol in expression.free_symbols
-        if str(symbol) in values
-    }
-    reduced = expression.xreplace(numbers)
+    reduced = with_numbers(expression, values)
     quick, precise = lambdify(reduced, [FREQUENCY]), _precise(reduced)
 
     def spectrum(omega: Floats) -> Floats:

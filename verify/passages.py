@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import mpmath
 import numpy as np
@@ -20,6 +19,7 @@ from gamenoise.regions import Radial, Region
 from gamenoise.states import nested
 from gamenoise.table import Floats
 from gamenoise.verify.experiment import Experiment, Predictor, compare_numbers
+from gamenoise.verify.prediction.result import Prediction
 from gamenoise.verify.quantities import EscapeTime, Quantity
 from gamenoise.verify.sizes import resized, untied
 from gamenoise.verify.statistics import Comparison
@@ -60,7 +60,12 @@ class Passages(Experiment):
     first_runs = 1000
 
     def __init__(
-        self, model: Process, region: Region, start: Floats, course: Course, carried: Any = None
+        self,
+        model: Process,
+        region: Region,
+        start: Floats,
+        course: Course,
+        carried: Prediction | None = None,
     ) -> None:
         super().__init__(model)
         self.region, self.start, self.course = region, start, course
@@ -87,10 +92,12 @@ class Passages(Experiment):
         shares = [(mpmath.mpf(count) / self.runs, result) for count, result in self._results]
         mean = sum(share * result.mean for share, result in shares)
         stderr = mpmath.norm([share * result.stderr for share, result in shares])
-        return compare_numbers(self._prediction, mean, stderr)
+        return compare_numbers(self._prediction.value, mean, stderr)
 
     def is_near_limit(self, quantity: Quantity) -> bool:
         """Steps and the region must be small; the more so, the higher the barrier."""
+        if (self._prediction.error or 0) > _SMALL_STEP / 2:
+            return False
         if self._point is None:
             return True
         mode, size = self._point.slowest_mode, float(self.model.size)
@@ -123,15 +130,17 @@ class Passages(Experiment):
         carried = None
         if not self.course.portable:
             old = before.escape_time(self._radius, float(self.model.size))
-            carried = self._prediction * (after.escape_time(radius, float(model.size)) / old)
+            new = after.escape_time(radius, float(model.size))
+            carried = replace(self._prediction, value=self._prediction.value * (new / old))
         region = replace(self.region, radius=float(f"{radius:.9g}"))
         return Passages(point.model, region, point.flat, self.course, carried)
 
     @cached_property
-    def _prediction(self) -> Any:
-        if self._carried is not None:
-            return self._carried
-        return self.course.predictor(EscapeTime(self.region), self.model, self.start)
+    def _prediction(self) -> Prediction:
+        found = self._carried or self.course.predictor(
+            EscapeTime(self.region), self.model, self.start
+        )
+        return found if isinstance(found, Prediction) else Prediction(found, "formula")
 
     @cached_property
     def _point(self) -> numeric.FixedPoint | None:

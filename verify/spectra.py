@@ -10,7 +10,7 @@ from gamenoise.table import Floats, Integers
 from gamenoise.verify.schedule import Schedule
 
 # The shares of the power at which bands end. The last band is the tail.
-_BAND_ENDS = (0.38, 0.7, 0.92)
+_BAND_ENDS = (0.5, 0.8, 0.94)
 _ALIASES = 4
 _TAIL_NODES = 48
 # A flow's spectrum falls as 1 / omega^2, so beyond this multiple of the rest nothing is left.

@@ -30,8 +30,8 @@ class Comparison:
 
     def errors(self, width: float) -> "Errors":
         """The prediction's errors, to `width` standard errors."""
-        centre = (self.prediction - self.estimate) / self.scale
-        return Errors(centre, width * self.stderr / self.scale)
+        scale = abs(self.scale)
+        return Errors((self.prediction - self.estimate) / scale, width * self.stderr / scale)
 
 
 class Errors(NamedTuple):
@@ -57,9 +57,11 @@ class Errors(NamedTuple):
     def largest(self) -> float:
         return float(abs(self.centre).max())
 
-    def extrapolated(self, earlier: "Errors", shrinkage: float) -> "Errors":
-        """The limit, if the approximation's error was `shrinkage` times as large `earlier`."""
-        weight = 1 / (shrinkage - 1)
+    def extrapolated(self, earlier: "Errors", before: float, after: float = 0.0) -> "Errors":
+        """The errors once the approximation's part, `before` times as large `earlier`, is `after`
+        times as large as here. By default that is the limit.
+        """
+        weight = (1 - after) / (before - 1)
         return Errors(
             self.centre + weight * (self.centre - earlier.centre),
             np.hypot((1 + weight) * self.margin, weight * earlier.margin),

@@ -16,8 +16,9 @@ MAX_STEPS = 12
 UNSEEN = "too rare at this N to be measured"
 # One N may use this share of the budget, so that some is left to follow a deviation.
 _SHARE = 0.6
-# An interval this narrow, in tolerances, that still holds the tolerance is not worth narrowing.
-_FINEST = 1 / 3
+# An interval this narrow, in tolerances, that still holds the tolerance is not worth narrowing,
+# unless that takes no more than this share of the budget.
+_FINEST, _CHEAP = 1 / 3, 0.04
 # A change between two N beyond this says that they are not yet where powers of N describe it.
 _LARGEST_CHANGE = 0.15
 
@@ -54,7 +55,7 @@ class Study:
             if not wanted:
                 pairs = zip(self.quantities, outcomes, strict=True)
                 return [self._row(q, verdict) for q, verdict in pairs if isinstance(verdict, str)]
-            self._sample(min(wanted, key=lambda experiment: experiment.size or 0))
+            self._sample(min(wanted, key=lambda experiment: experiment.size))
 
     def _assess(self, quantity: Quantity) -> Verdict | Experiment:
         """The verdict, or the experiment that needs more runs first."""
@@ -70,7 +71,7 @@ class Study:
             if not later.runs:
                 return later if self._can_sample(later) else "inconclusive"
             if self._is_within(later, quantity):
-                return "agree" if (later.size or 0) <= (self.size or 0) else self._right(quantity)
+                return "agree" if later.size <= self.size else self._right(quantity)
             if outcome := self._weigh(earlier, later, quantity):
                 return outcome
             if self._is_open(later, quantity):
@@ -94,10 +95,13 @@ class Study:
         if steep.any() or not later.follows(earlier, quantity):
             return None
         tolerance = self.tolerances[quantity]
-        ratio = (later.size or 0) / (earlier.size or 1)
-        limit = now.extrapolated(before, ratio ** later.order(quantity))
+        ratio, order = later.size / earlier.size, later.order(quantity)
+        limit = now.extrapolated(before, ratio**order)
         if np.any(now.signs(tolerance) * limit.signs(tolerance) > 0):
             return "disagree"
+        remaining = (later.size / self.size) ** order
+        if remaining < 1 and now.extrapolated(before, ratio**order, remaining).within(tolerance):
+            return "agree"
         if limit.within(tolerance) and self._right(quantity) == "asymptotic":
             return "asymptotic"
         looks_wrong = min(now.largest, limit.largest) > tolerance
@@ -126,9 +130,10 @@ class Study:
         if errors is None or experiment.obstacle or errors.within(tolerance):
             return False
         # Away from home a clear error is enough to go on, even one within the tolerance.
-        likely = errors.largest > tolerance or experiment is not self.home
-        off = likely and errors.beyond(tolerance / 2)
-        blurred = errors.margin.max() > _FINEST * tolerance
+        at_home = experiment is self.home
+        off = (errors.largest > tolerance or not at_home) and errors.beyond(tolerance / 2)
+        cheap = experiment.runs * experiment.work_per_run < _CHEAP * self.budget
+        blurred = errors.margin.max() > _FINEST * tolerance / (3 if cheap and at_home else 1)
         return not off and blurred and self._can_sample(experiment)
 
     def _onwards(self) -> Iterator[Experiment]:
@@ -190,7 +195,7 @@ class Study:
             verdict=verdict,
             deviation=deviation,
             tolerance=self.tolerances[quantity],
-            size=home.size,
+            size=home.size or None,
             valid_from=self._valid_from(quantity) if verdict in ("agree", "asymptotic") else None,
             method=home.method,
             note="; ".join(filter(None, remarks)),
@@ -219,7 +224,7 @@ class Study:
         """From the last error that was resolved and its power of N; at most an N shown good."""
         shown, estimated = math.inf, math.inf
         for experiment, errors in self._measured(quantity):
-            if experiment.size is None or experiment.obstacle:
+            if experiment.is_limit or experiment.obstacle:
                 continue
             if errors.beyond(self.tolerances[quantity] / 2):
                 error = abs(errors.centre * errors.signs(0)).max()
@@ -227,7 +232,7 @@ class Study:
             if errors.within(GOOD):
                 shown = experiment.size
                 break
-        if any(e.obstacle and estimated <= (e.size or 0) for e in self._chain):
+        if any(e.obstacle and estimated <= e.size for e in self._chain):
             estimated = math.inf
         size = min(shown, float(f"{estimated:.2g}"))
         return math.ceil(size) if math.isfinite(size) else None
