@@ -4,6 +4,8 @@ from matplotlib.figure import Figure
 
 from gamenoise import Ball, Learning, games, numeric, plot, verify
 
+ALPHA = "\N{GREEK SMALL LETTER ALPHA}"
+
 
 def draw(seed: int = 0) -> tuple[Figure, list[verify.Report]]:
     model = Learning(games.rock_paper_scissors(), alpha=0.01, beta=0.1)
@@ -14,10 +16,10 @@ def draw(seed: int = 0) -> tuple[Figure, list[verify.Report]]:
     figure, (ax,) = plot.panels()
     reports = []
     for alpha, largest in ((0, 10_000), (critical, 10_000), (0.01, 150)):
-        models = [model.subs(alpha=alpha, N=N) for N in sizes if largest >= N]
-        times = [numeric.passage_time(m, region, centre, runs=200, seed=seed) for m in models]
-        theory = [verify.predict(m, escape, centre) for m in models]
-        plot.escape_times(times, theory, label=f"alpha = {alpha:.4g}", ax=ax)
+        shown = [N for N in sizes if largest >= N]
+        study = verify.scaling(model.subs(alpha=alpha), region, shown, centre, runs=400, seed=seed)
+        label = f"{ALPHA} = {alpha:.4g}" + f", slope {study.exponent:.2f}" * (alpha == critical)
+        plot.escape_times(study.passages, study.predictions, label=label, ax=ax)
         checked = model.subs(alpha=alpha, N=30)
         reports.append(verify.check(checked, seed, at=centre, quantities=[escape]))
     return figure, reports

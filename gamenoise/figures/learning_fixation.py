@@ -19,11 +19,12 @@ def draw(seed: int = 0) -> tuple[Figure, list[verify.Report]]:
 
     # The caption names both starts.
     region = Fixation(threshold=1e-5)
-    fixation = verify.EscapeTime(region)
-    models = [model.subs(N=10**power) for power in range(5)]
     for start in (centre, corner):
-        times = [numeric.passage_time(m, region, start, runs=1000, seed=seed) for m in models]
-        theory = [verify.predict(m, fixation, start) for m in models]
-        plot.escape_times(times, theory, label=f"from {start[0]}", ax=right)
+        study = verify.scaling(model, region, [1, 10, 100, 1000, 10_000], start, seed=seed)
+        label = f"from {start[0]}: {study.fits['logarithmic']}"
+        plot.escape_times(study.passages, study.predictions, label=label, ax=right)
     right.set_yscale("linear")
-    return figure, [verify.check(m, seed, at=centre, quantities=[fixation]) for m in models[::2]]
+    plot.legend(right, below=True)
+    fixation = [verify.EscapeTime(region)]
+    models = [model.subs(N=N) for N in (1, 100, 10_000)]
+    return figure, [verify.check(m, seed, at=centre, quantities=fixation) for m in models]

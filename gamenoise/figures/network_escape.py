@@ -11,13 +11,13 @@ def draw(seed: int = 0) -> tuple[Figure, list[verify.Report]]:
     centre, region = [0.5, 0.5], Ball("sqrt(0.001)", strategies=["contribute"])
     escape = verify.EscapeTime(region)
     critical = numeric.at(model, centre).critical("r")[0].value
-    sizes = (1, 3, 10, 30, 100, 300, 1000)
+    sizes = (10, 20, 50, 100, 200, 500, 1000)
     figure, (ax,) = plot.panels()
     reports = []
-    for r, largest in ((1, 1000), (critical, 1000), (1.4, 300)):
-        models = [model.subs(r=r, N=N) for N in sizes if largest >= N]
-        times = [numeric.passage_time(m, region, centre, runs=100, seed=seed) for m in models]
-        theory = [verify.predict(m, escape, centre) for m in models]
-        plot.escape_times(times, theory, label=f"r = {r:.4g}", ax=ax)
+    for r, largest in ((1, 1000), (critical, 1000), (1.4, 200)):
+        shown = [N for N in sizes if largest >= N]
+        study = verify.scaling(model.subs(r=r), region, shown, centre, runs=200, seed=seed)
+        label = f"r = {r:.4g}" + f", slope {study.exponent:.2f}" * (r == critical)
+        plot.escape_times(study.passages, study.predictions, label=label, ax=ax)
         reports.append(verify.check(model.subs(r=r, N=30), seed, at=centre, quantities=[escape]))
     return figure, reports

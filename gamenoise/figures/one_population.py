@@ -8,29 +8,26 @@ from gamenoise import Ball, Evolution, Fixation, games, numeric, plot, symbolic,
 def draw(seed: int = 0) -> tuple[Figure, list[verify.Report]]:
     model = Evolution(games.hawk_dove(), "local", selection=1)
     centre = [0.5, 0.5]
+    mode = numeric.at(model, centre).slowest_mode
+    variance = mode.noise / 2  # the mode counts both strategies, and the ball only the first
     figure, (left, right) = plot.panels(1, 2)
     reports = []
-    for R, sizes in (
-        (0.1, range(100, 801, 100)),
-        (0.15, range(40, 361, 40)),
-        (0.2, range(20, 201, 20)),
-    ):
-        models, region = [model.subs(N=N) for N in sizes], Ball(R, strategies=[0])
-        escape = verify.EscapeTime(region)
-        times = [numeric.passage_time(m, region, centre, runs=200, seed=seed) for m in models]
-        linear = [("-1/4", 1 / (4 * m.N), R) for m in models]  # Eqs. 21 and 22
+    for R, step in ((0.1, 100), (0.15, 40), (0.2, 20)):
+        sizes, region = range(step, 10 * step, step), Ball(R, strategies=[0])
+        study = verify.scaling(model, region, sizes, centre, runs=200, seed=seed)
+        linear = [(mode.rate, variance / N, R) for N in sizes]
         theory = {
-            "corrected": [verify.predict(m, escape, centre) for m in models],
+            "corrected": study.predictions,
             "Eq. 13": [symbolic.mean_escape_time(*process) for process in linear],
             "Eq. 56": [symbolic.escape_asymptotes(*p)["exponential"].leading for p in linear],
         }
-        plot.escape_times(times, theory, label=f"R = {R}", ax=left)
-        reports.append(verify.check(model.subs(N=100), seed, at=centre, quantities=[escape]))
+        plot.escape_times(study.passages, theory, label=f"R = {R}", ax=left)
+        escape = [verify.EscapeTime(region)]
+        reports.append(verify.check(model.subs(N=100), seed, at=centre, quantities=escape))
     left.set(xscale="linear", title="escape")
     plot.legend(left, below=True)
 
-    models = [model.subs(N=N) for N in range(4, 37, 4)]
-    times = [numeric.passage_time(m, Fixation(), centre, runs=200, seed=seed) for m in models]
-    exact = [numeric.passage_time(m, Fixation(), centre, method="exact").mean for m in models]
+    times = verify.scaling(model, Fixation(), range(4, 37, 4), centre, runs=200, seed=seed).passages
+    exact = [numeric.passage_time(t.model, Fixation(), centre, method="exact").mean for t in times]
     plot.escape_times(times, {"exact": exact}, ax=right).set(xscale="linear", title="fixation")
     return figure, reports

@@ -35,7 +35,7 @@ def escape_times(
     `ax.set_yscale("linear")` to see a logarithmic law as a line, or `ax.set_xscale` an exponential.
     """
     named = theory if isinstance(theory, Mapping) else {} if theory is None else {"theory": theory}
-    curves = {name: [getattr(v, "value", v) for v in values] for name, values in named.items()}
+    curves = {name: list(map(_number, values)) for name, values in named.items()}
     if not times or any(len(curve) != len(times) for curve in curves.values()):
         raise InputError("The plot needs some passage times, and one value of the theory for each.")
     ax, model = prepared(ax), times[0].model
@@ -72,6 +72,14 @@ def _measurements(
         )
 
 
+def _number(value: Any) -> Any:
+    """Of a number, a formula or a prediction. None leaves a gap in the line."""
+    value = getattr(value, "value", value)
+    if value is None:
+        return mpmath.nan
+    return mpmath.mpf(value.evalf() if hasattr(value, "evalf") else value)
+
+
 def _heights(values: Sequence[Any], vast: bool) -> Floats:
     """The values, or their logarithms if they are too large for an axis."""
-    return np.array([float(mpmath.log10(value) if vast else value) for value in values])
+    return np.array([float(mpmath.log10(value).real if vast else value) for value in values])

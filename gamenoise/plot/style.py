@@ -18,6 +18,8 @@ MARKERS = "os^Dv<>"
 DASHES = ("-", "--", "-.", ":")
 
 _LONGEST_LABEL = 40
+# About as many as fit under a panel.
+_KEY_LETTERS = 48
 _series_drawn: WeakKeyDictionary[Axes, int] = WeakKeyDictionary()
 
 
@@ -89,7 +91,7 @@ def legend(ax: Axes, *, below: bool = False) -> Axes:
     look: dict[str, Any] = {"fontsize": "small", "edgecolor": "none", "loc": "best"}
     if below:
         anchor = (0.5, -0.17 if ax.axison else -0.04)
-        columns = 3 if len(found) != 4 and max(map(len, found)) <= 14 else 2
+        columns = max(1, min(2 if len(found) == 4 else 3, _KEY_LETTERS // max(map(len, found))))
         look |= {"loc": "upper center", "bbox_to_anchor": anchor, "ncols": columns}
         look |= {"columnspacing": 1.0, "handlelength": 1.8, "borderpad": 0, "frameon": False}
     ax.legend(found.values(), found.keys(), **look)
