@@ -10,6 +10,7 @@ from gamenoise.numeric.simulation.packs import (
     PACK,
     Pack,
     absolute,
+    flags,
     load,
     spread,
     sqrt,
@@ -54,11 +55,10 @@ def _entry_by_entry(function: Callable[[float], float]) -> Callable[[Pack, Float
 # These take a pack, and an array that they may overwrite.
 SCALAR = {name: _entry_by_entry(getattr(math, name)) for name in ("sin", "cos", "tan", "atan")}
 
-NAMESPACE = (
-    SCALAR
-    | {
-        function.__name__: function
-        for function in (dot, exp, log, larger, smaller, load, spread, store, where)
-    }
-    | {"Abs": absolute, "sqrt": sqrt}
-)
+NAMESPACE: dict[str, object] = {
+    **{f.__name__: f for f in (dot, exp, log, larger, smaller, load, spread, store, where)},
+    "absolute": absolute,
+    "flags": flags,
+    "sqrt": sqrt,
+    **SCALAR,
+}

@@ -11,7 +11,8 @@ from gamenoise.numeric.simulation.engine import Engine, Workspace
 from gamenoise.numeric.simulation.lanes import Lanes, lane_kernel, new_lanes
 from gamenoise.numeric.simulation.packs import PACK, buffer, load, padded, spread, store, where
 from gamenoise.numeric.simulation.populations.generated import Generated, call
-from gamenoise.numeric.simulation.populations.program import Program, block
+from gamenoise.numeric.simulation.populations.program import Program
+from gamenoise.numeric.simulation.populations.tape import block
 from gamenoise.numeric.simulation.sampling import Sampler, multinomial, new_sampler
 from gamenoise.numeric.simulation.stopping import Stop
 from gamenoise.numeric.simulation.streams import STRIDE, scrambled
@@ -42,6 +43,7 @@ class GenerationEngine(Engine):
     def __init__(self, model: GenerationProcess) -> None:
         program, self._chances = _compiled(formulas(model))
         self._constants = program.constants(model.constants)
+        self._room = program.tape.room
         self._size, self._shape = float(model.size), model.shape
 
     def workspace(self, width: int) -> Workspace:
@@ -49,7 +51,7 @@ class GenerationEngine(Engine):
         sampler = new_sampler(np.full(len(shape) * row, self._size), max(shape))
         strategy = np.arange(len(owner)) - offsets(shape)[owner]
         cells = strategy * sampler.counts.shape[1] + owner * row
-        scratch = buffer(len(owner) * row), buffer(PACK)
+        scratch = buffer(len(owner) * row), buffer(self._room)
         rule = _Rule(self._chances.address, len(shape), self._constants, *scratch, sampler, cells)
         return Workspace(lane_kernel(generation), rule, new_lanes(width, len(owner)))
 
@@ -58,10 +60,10 @@ class GenerationEngine(Engine):
 def _compiled(rules: Formulas) -> tuple[Program, Generated]:
     program = Program(rules)
     stores = [
-        f"store(chances, {s} * row + lane, larger({name}, 0.0))"
-        for s, name in enumerate(program.results)
+        f"store(chances, {s} * row + lane, larger({program.tape.result(number)}, 0.0))"
+        for s, number in enumerate(program.results)
     ]
-    source = _TEMPLATE.format(PACK=PACK, body=block(program.loads + program.lines + stores, 2))
+    source = _TEMPLATE.format(PACK=PACK, body=block(program.tape.code() + stores, 2))
     return program, Generated(source, arrays=4, numbers=2)
 
 

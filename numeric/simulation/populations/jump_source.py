@@ -1,10 +1,15 @@
 """The code of one structure's events: Gillespie's direct method, without branches."""
 
 from collections import Counter
+from functools import partial
+from itertools import accumulate
+
+import sympy
 
 from gamenoise.numeric.formulas import Formulas
 from gamenoise.numeric.simulation.packs import PACK
-from gamenoise.numeric.simulation.populations.program import Program, block
+from gamenoise.numeric.simulation.populations.program import Program
+from gamenoise.numeric.simulation.populations.tape import Tape, block
 
 # Rows of `tallies`: the total rate T, the least single rate so far, and the draws that were used.
 TOTAL, LOWEST, USED = range(3)
@@ -24,6 +29,7 @@ def generated(k, counts, clocks, untils, tallies, draws, spare, width, row, spac
 {loads}
             for event in range(first, first + burst):
 {rates}
+                total, lowest = {total}, smaller(lowest, {lowest})
                 choice = load(draws, event * spacing + lane) * total
                 wait = load(draws, event * spacing + lane + {WAITS})
                 jump = wait < (until - clock) * total
@@ -31,7 +37,6 @@ def generated(k, counts, clocks, untils, tallies, draws, spare, width, row, spac
                 waited = where(total > 0.0, until, clock)
                 clock = where(jump, smaller(clock + wait / total, until), waited)
 {moves}
-{stores}
             store(clocks, lane, clock)
             store(tallies, {TOTAL} * row + lane, total)
             store(tallies, {LOWEST} * row + lane, lowest)
@@ -41,12 +46,16 @@ def generated(k, counts, clocks, untils, tallies, draws, spare, width, row, spac
 
 def jump_source(rules: Formulas, program: Program) -> str:
     """Where the next event would come after `until`, the clock stops there and nothing happens."""
-    entries = range(len(rules.frequencies))
+    tape, sums = program.tape, _running_sums(rules, program)
+    lowest = tape.fold("Min", program.results)
+    counts = [f"n{s} = load(counts, {s} * row + lane)" for s in range(len(rules.frequencies))]
+    moves = _moves_written_out if tape.written_out else _moves_in_a_loop
     return _TEMPLATE.format(
-        loads=block(program.loads, 3),
-        rates=block(program.lines + _sums(rules, program), 4),
-        moves=block(_moves(rules), 4),
-        stores=block([f"store(counts, {s} * row + lane, n{s})" for s in entries], 4),
+        loads=block(counts * tape.written_out, 3),
+        rates=block(tape.code(counts_in_variables=True), 4),
+        total=tape.result(sums[-1]),
+        lowest=tape.result(lowest),
+        moves=block(moves(rules, tape, sums), 4),
         PACK=PACK,
         TOTAL=TOTAL,
         LOWEST=LOWEST,
@@ -55,28 +64,44 @@ def jump_source(rules: Formulas, program: Program) -> str:
     )
 
 
-def _sums(rules: Formulas, program: Program) -> list[str]:
-    """The running sums s0, s1, ... of the rates, and their total."""
-    lines = []
-    for move, name in enumerate(program.results):
-        source, rate = rules.moves[move][0], f"larger({name}, 0.0)"
-        if rules.values[move].xreplace({rules.frequencies[source]: 0}) != 0:
+def _running_sums(rules: Formulas, program: Program) -> list[int]:
+    tape, rates = program.tape, []
+    for (source, _), formula, result in zip(
+        rules.moves, rules.values, program.results, strict=True
+    ):
+        rate = tape.add("Max", result, tape.constant(0))
+        terms = map(sympy.Mul.make_args, sympy.Add.make_args(formula))
+        if not all(rules.frequencies[source] in factors for factors in terms):
             # Rounding must not let an individual go that is not there.
-            rate = f"where(n{source} > 0.0, {rate}, 0.0)"
-        lines += [
-            f"lowest = smaller(lowest, {name})",
-            f"s{move} = {f's{move - 1} + ' * (move > 0)}{rate}",
-        ]
-    return [*lines, f"total = s{len(program.results) - 1}"]
+            rate = tape.add("if positive", tape.add("count", source), rate)
+        rates.append(rate)
+    return list(accumulate(rates, partial(tape.add, "Add")))
 
 
-def _moves(rules: Formulas) -> list[str]:
+def _moves_written_out(rules: Formulas, tape: Tape, sums: list[int]) -> list[str]:
     """Take the first move, and trade it for the next as long as the choice is past its sum."""
     (source, target), entries = rules.moves[0], range(len(rules.frequencies))
     lines = [f"m{s} = n{s} + {(s == target) - (s == source)}.0" for s in entries]
-    for move, (old, new) in enumerate(zip(rules.moves, rules.moves[1:], strict=False)):
+    for old, new, limit in zip(rules.moves, rules.moves[1:], sums, strict=False):
         change = Counter((new[1], old[0]))
         change.subtract((new[0], old[1]))
-        lines.append(f"past = choice >= s{move}")
+        lines.append(f"past = choice >= {tape.result(limit)}")
         lines += [f"m{s} = where(past, m{s} + {by}.0, m{s})" for s, by in change.items() if by]
-    return lines + [f"n{s} = where(jump, m{s}, n{s})" for s in entries]
+    for s in entries:
+        lines += [f"n{s} = where(jump, m{s}, n{s})", f"store(counts, {s} * row + lane, n{s})"]
+    return lines
+
+
+def _moves_in_a_loop(rules: Formulas, tape: Tape, sums: list[int]) -> list[str]:
+    """Take the first move whose sum is above the choice."""
+    table = [n for move, limit in zip(rules.moves, sums, strict=True) for n in (*move, limit)]
+    start = tape.table(table)
+    return [
+        f"for at in range({start}, {start + len(table)}, 3):",
+        f"    taken = jump & (choice < {tape.result('int(k[at + 2])')})",
+        "    if flags(taken):",
+        "        jump, one = jump ^ taken, where(taken, 1.0, 0.0)",
+        "        source, target = int(k[at]) * row + lane, int(k[at + 1]) * row + lane",
+        "        store(counts, source, load(counts, source) - one)",
+        "        store(counts, target, load(counts, target) + one)",
+    ]

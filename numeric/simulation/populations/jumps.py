@@ -63,10 +63,11 @@ class JumpEngine(Engine):
     def __init__(self, model: JumpProcess) -> None:
         program, self._events = _compiled(formulas(model))
         self._constants = program.constants(model.constants)
+        self._room = program.tape.room
         self._size, self._entries = float(model.size), sum(model.shape)
 
     def workspace(self, width: int) -> Workspace:
-        scratch = buffer(3 * padded(width)), buffer(2 * WAITS), buffer(PACK)
+        scratch = buffer(3 * padded(width)), buffer(2 * WAITS), buffer(self._room)
         rule = _Rule(self._events.address, self._size, self._constants, *scratch)
         return Workspace(lane_kernel(jump), rule, new_lanes(width, self._entries))
 

@@ -1,19 +1,18 @@
-"""A population's formulas as straight-line code for packs.
+"""A population's formulas as a tape of operations on the counts.
 
-Whatever depends on the constants alone is worked out once, in Python, and looked up as `k[i]`.
+Whatever depends on the constants alone is worked out beforehand, once for each model.
 """
 
 from collections.abc import Callable
-from functools import reduce
-from textwrap import indent
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeAlias
 
 import numpy as np
 import sympy
 
 from gamenoise.errors import InputError
 from gamenoise.numeric.formulas import Formulas
-from gamenoise.numeric.simulation.populations.functions import NAMESPACE, SCALAR
+from gamenoise.numeric.simulation.populations.tape import OPERATIONS, Tape
 from gamenoise.states import owners
 from gamenoise.table import Floats
 
@@ -22,61 +21,71 @@ _HYPERBOLIC: dict[Any, Callable[[Any], Any]] = {
     sympy.cosh: lambda x: (sympy.exp(x) + sympy.exp(-x)) / 2,
     sympy.tanh: lambda x: 1 - 2 / (sympy.exp(2 * x) + 1),
 }
-# 1 / N, a little too large, so that a frequency that is capped at 1 is exactly 1 for the count N.
+# With this factor and a cap at 1, the frequency of N out of N is exactly 1.
 _ROUNDED_UP = 1 + sympy.Rational(1, 2**52)
-# Longer sums are left to a function, which compiles faster than their terms written out.
+# Longer sums of counts are one operation.
 _SHORT_SUM = 4
 
 # The coefficient of each frequency, and of 1.
-Affine = dict[Any, Any]
+Affine: TypeAlias = dict[Any, Any]
 
 
 class Program:
-    """`loads` fetch the counts n0, n1, ..., and `lines` then compute the variables `results`."""
+    """`results` are the numbers of the operations on the `tape` that give the formulas' values."""
 
     def __init__(self, rules: Formulas) -> None:
-        self.lines: list[str] = []
-        self._size, self._owners = rules.constants[0], owners(rules.shape).tolist()
+        self.tape = Tape()
+        self._symbols, self._size = rules.constants, rules.constants[0]
+        self._owners = owners(rules.shape).tolist()
         self._frequencies = {x: index for index, x in enumerate(rules.frequencies)}
-        self.loads = [f"n{s} = load(counts, {s} * row + lane)" for s in self._frequencies.values()]
-        self._names: dict[Any, str] = {}
+        self._numbers: dict[Any, int] = {}
         self._forms: dict[Any, Affine | None] = {}
-        self._constants: list[Any] = []
         sums = map(sympy.Add.make_args, rules.values)
         self._uncancelled = {
-            term for terms in sums if not any(map(_is_subtracted, terms)) for term in terms
+            t for terms in sums if not any(map(_is_subtracted, terms)) for t in terms
         }
-        unit = self._name(_ROUNDED_UP / self._size)
-        for x, index in self._frequencies.items():
-            self._names[x] = self._assign(f"smaller(n{index} * {unit}, 1.0)")
-        self.results = [self._pack(value) for value in rules.values]
-        self._evaluate = sympy.lambdify(
-            [rules.constants], self._constants, "numpy", docstring_limit=0
-        )
+        self.results = [self._number(value) for value in rules.values]
 
     def constants(self, values: Floats) -> Floats:
-        """The array k for a model's constants."""
+        """The tape's array k for a model's constants, once the tape is complete."""
+        constants, places, function = self._recipe
+        constants = constants.copy()
         with np.errstate(all="ignore"):
-            return np.array(self._evaluate(values), float)
+            constants[places] = function(values)
+        return constants
 
-    def _assign(self, code: str) -> str:
-        name = f"t{len(self.lines)}"
-        self.lines.append(f"{name} = {code}")
-        return name
+    @cached_property
+    def _recipe(self) -> tuple[Floats, list[int], Callable[[Floats], Any]]:
+        entries = self.tape.constants
+        places = [place for place, entry in enumerate(entries) if isinstance(entry, sympy.Expr)]
+        plain = np.array(
+            [0 if isinstance(entry, sympy.Expr) else entry for entry in entries], float
+        )
+        formulas = [entries[place] for place in places]
+        return plain, places, sympy.lambdify([self._symbols], formulas, "numpy", docstring_limit=0)
 
-    def _pack(self, value: Any) -> str:
-        name = self._name(value)
-        return f"spread({name})" if self._is_constant(value) else name
+    def _number(self, value: Any) -> int:
+        if value not in self._numbers:
+            self._numbers[value] = self._record(value)
+        return self._numbers[value]
 
-    def _name(self, value: Any) -> str:
-        """Code for a pack, or for a number if the value is constant. Nothing is computed twice."""
-        if value not in self._names:
-            if self._is_constant(value):
-                self._names[value] = f"k[{len(self._constants)}]"
-                self._constants.append(value)
-            else:
-                self._names[value] = self._assign(self._code(value))
-        return self._names[value]
+    def _record(self, value: Any) -> int:
+        if self._is_constant(value):
+            return self.tape.constant(value)
+        if value in self._frequencies:
+            share = self._linear({value: _ROUNDED_UP})
+            return self.tape.add("Min", share, self.tape.constant(1))
+        if (form := self._affine(value)) is not None:
+            return self._linear(form)
+        if value.is_Add:
+            constant, parts = self._split(value)
+            return self._fold("Add", parts + [constant] * (constant != 0))
+        if value.is_Mul:
+            return self._product(value)
+        return self._power(*value.args) if value.is_Pow else self._function(value)
+
+    def _fold(self, operation: str, parts: Any) -> int:
+        return self.tape.fold(operation, [self._number(part) for part in parts])
 
     def _is_constant(self, value: Any) -> bool:
         form = self._affine(value)
@@ -99,52 +108,45 @@ class Program:
             return None
         if value.is_Add:
             keys = dict.fromkeys(key for form in forms for key in form)
-            return {key: sympy.Add(*(form.get(key, 0) for form in forms)) for key in keys}
+            return {key: sympy.Add(*(form[key] for form in forms if key in form)) for key in keys}
         if value.is_Mul and len(varying) == 1:
             factor = sympy.Mul(*(part for part in value.args if part != varying[0]))
             return {key: factor * c for key, c in (self._affine(varying[0]) or {}).items()}
         return None
 
-    def _code(self, value: Any) -> str:
-        if (form := self._affine(value)) is not None:
-            return self._linear(form)
-        if value.is_Add:
-            constant, parts = self._split(value)
-            return " + ".join(map(self._name, parts + [constant] * (constant != 0)))
-        if value.is_Mul:
-            return self._product(value)
-        return self._power(*value.args) if value.is_Pow else self._call(value)
-
-    def _linear(self, form: Affine) -> str:
+    def _linear(self, form: Affine) -> int:
         """A weighted sum of the counts, in which 1 is the sum of a population's frequencies.
 
         That saves a term, and makes 1 - x exactly 0 where all have the strategy x.
         """
-        weights = {self._frequencies[x]: weight for x, weight in form.items() if x != 1}
-        population = self._owners[min(weights)]
-        for s, owner in enumerate(self._owners):
-            weights[s] = weights.get(s, 0) + form.get(1, 0) * int(owner == population)
-        weights = {s: weight / self._size for s, weight in sorted(weights.items())}
-        terms = [(s, weight) for s, weight in weights.items() if weight != 0]
-        if len(terms) <= _SHORT_SUM:
-            return " + ".join(f"n{s} * {self._name(c)}" for s, c in terms) or "spread(0.0)"
-        self._constants += weights.values()
-        return f"dot(counts, row, lane, k, {len(self._constants) - len(weights)}, {len(weights)})"
+        given = {self._frequencies[x]: weight for x, weight in form.items() if x != 1}
+        population, tape = self._owners[min(given)], self.tape
+        weights = [
+            (given.get(s, 0) + form.get(1, 0) * int(owner == population)) / self._size
+            for s, owner in enumerate(self._owners)
+        ]
+        used = [s for s, weight in enumerate(weights) if weight != 0]
+        if not 0 < len(used) <= _SHORT_SUM:
+            return tape.add("dot", tape.table(weights), len(weights))
+        terms = [tape.add("Mul", tape.add("count", s), tape.constant(weights[s])) for s in used]
+        return tape.fold("Add", terms)
 
-    def _product(self, value: Any) -> str:
+    def _product(self, value: Any) -> int:
         constant, parts = self._split(value)
-        # A count needs no multiplication of its own, but then N of N are only nearly 1.
+        # A count saves the step to a frequency, but then N out of N are only nearly 1.
         bare = [x for x in parts if x in self._frequencies and value in self._uncancelled]
         parts = [part for part in parts if part not in bare]
         constant /= self._size ** len(bare)
-        above = [f"n{self._frequencies[x]}" for x in bare]
-        if affine := [part for part in parts if part.is_Add and self._affine(part)]:
-            parts = [*(part for part in parts if part != affine[0]), constant * affine[0]]
-        elif constant != 1:
-            above.append(self._name(constant))
-        below = [part for part in parts if part.is_Pow and part.exp.is_negative]
-        above += [self._name(part) for part in parts if part not in below]
-        return " / ".join([" * ".join(above) or "1.0", *(self._name(1 / part) for part in below)])
+        divisors = [part for part in parts if part.is_Pow and part.exp.is_negative]
+        factors = [part for part in parts if part not in divisors]
+        sums = [part for part in factors if part.is_Add and self._affine(part)]
+        if len(sums) == 1:
+            factors = [*(part for part in factors if part != sums[0]), constant * sums[0]]
+        elif constant != 1 or not factors:
+            factors.append(constant)
+        counts = [self.tape.add("count", self._frequencies[x]) for x in bare]
+        product = self.tape.fold("Mul", [*counts, *map(self._number, factors)])
+        return self.tape.fold("divide", [product, *(self._number(1 / part) for part in divisors)])
 
     def _split(self, value: Any) -> tuple[Any, list[Any]]:
         """The constant parts of a sum or product as one, and the others, those not affine first."""
@@ -152,34 +154,28 @@ class Program:
         constant = value.func(*(part for part in value.args if self._is_constant(part)))
         return constant, sorted(varying, key=lambda part: self._affine(part) is not None)
 
-    def _power(self, base: Any, exponent: Any) -> str:
+    def _power(self, base: Any, exponent: Any) -> int:
         if exponent.is_negative:
-            return f"1.0 / {self._name(base**-exponent)}"
+            return self._fold("divide", (sympy.S.One, base**-exponent))
         if exponent.is_Integer:
-            half = exponent // 2
-            return f"{self._name(base**half)} * {self._name(base ** (exponent - half))}"
+            return self._fold("Mul", (base ** (exponent // 2), base ** (exponent - exponent // 2)))
         if exponent == sympy.S.Half:
-            return f"sqrt({self._name(base)})"
-        return f"exp(log({self._pack(base)}) * {self._name(exponent)})"
+            return self.tape.add("sqrt", self._number(base))
+        logarithm = self.tape.add("log", self._number(base))
+        return self.tape.add("exp", self.tape.add("Mul", logarithm, self._number(exponent)))
 
-    def _call(self, value: Any) -> str:
+    def _function(self, value: Any) -> int:
         if value.func in _HYPERBOLIC:
-            return self._name(_HYPERBOLIC[value.func](*value.args))
-        name, arguments = value.func.__name__, [self._pack(part) for part in value.args]
-        if name in ("Min", "Max"):
-            choice = "smaller" if name == "Min" else "larger"
-            return reduce(lambda first, second: f"{choice}({first}, {second})", arguments)
-        if name not in NAMESPACE:
+            return self._number(_HYPERBOLIC[value.func](*value.args))
+        name = value.func.__name__
+        if name not in OPERATIONS:
             raise InputError(
                 f"A rate that is simulated cannot use the function {name}. Write it with "
                 "arithmetic, exp, log, abs, min, max and trigonometric or hyperbolic functions."
             )
-        return f"{name}({', '.join(arguments + ['spare'] * (name in SCALAR))})"
-
-
-def block(lines: list[str], depth: int) -> str:
-    """Lines of code, indented so many levels."""
-    return indent("\n".join(lines), "    " * depth)
+        if len(value.args) > 1:
+            return self._fold(name, value.args)
+        return self.tape.add(name, self._number(value.args[0]))
 
 
 def _is_subtracted(term: Any) -> bool:

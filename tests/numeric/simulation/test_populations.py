@@ -27,6 +27,8 @@ from gamenoise.numeric.formulas import formulas
 HAWK_DOVE = Evolution(games.hawk_dove(), N=30, selection=1)
 CYCLE = games.rock_paper_scissors(win=2, loss=1)
 UNEVEN = Game.bimatrix([[3, 0, 1], [1, 2, 0]], [[0, 2, 1], [2, 0, 3]])
+SEVEN = Game.symmetric(np.arange(49).reshape(7, 7) ** 2 % 11)
+LARGE_GROUP = Game.group(np.arange(36).reshape(2, 18) ** 3 % 7)
 FUNCTIONS = {
     ("A", "B"): "A*(1 + sin(5*B)*cos(A)/2 + tanh(C - A)/3) + sqrt(A*B)",
     ("B", "C"): "B**1.5*exp(k*A) + B*log(2 + C)*abs(A - 0.4) + (1 - A - C)*atan(A)",
@@ -40,6 +42,9 @@ MODELS = {
     "moran": Evolution(UNEVEN, "moran", N=6, selection=0.7, mutation=0.02, populations=2),
     "group": Evolution(Game.group([[0, 3, 1, 2], [2, 0, 2, 1]]), "moran", N=12, selection=0.5),
     "functions": Evolution.from_rates(["A", "B", "C"], FUNCTIONS, N=9).subs(k=-1),
+    "many": Evolution(SEVEN, "fermi", N=4, selection=0.5, mutation=0.1),
+    "large group": Evolution(LARGE_GROUP, "fermi", N=20, selection=1, self_interaction=False),
+    "generations of a large group": WrightFisher(LARGE_GROUP, 20, 0.5, self_interaction=False),
     "generations": WrightFisher(CYCLE, N=9, selection=0.4, mutation=0.02),
     "large generations": WrightFisher(games.hawk_dove(), N=200, selection=0.1),
     "two generations": WrightFisher(UNEVEN, N=6, selection=0.7, populations=2),

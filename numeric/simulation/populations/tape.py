@@ -1,0 +1,103 @@
+"""A list of operations on packs, and the code that carries it out.
+
+A short tape is written out, which runs fastest. Compiling a long one would take minutes, so its
+code is a loop that looks each operation up.
+"""
+
+from functools import reduce
+from textwrap import indent
+from typing import Any
+
+from gamenoise.numeric.simulation.packs import PACK
+from gamenoise.numeric.simulation.populations.functions import SCALAR
+
+# Of the results of two earlier operations, a and b, or of two whole numbers, i and j.
+OPERATIONS = {
+    "Mul": "{a} * {b}",
+    "Add": "{a} + {b}",
+    "constant": "spread(k[{i}])",
+    "count": "load(counts, {i} * row + lane)",
+    "dot": "dot(counts, row, lane, k, {i}, {j})",
+    "divide": "{a} / {b}",
+    "exp": "exp({a})",
+    "Min": "smaller({a}, {b})",
+    "Max": "larger({a}, {b})",
+    "if positive": "where({a} > 0.0, {b}, 0.0)",
+    "log": "log({a})",
+    "sqrt": "sqrt({a})",
+    "Abs": "absolute({a})",
+} | {name: f"{name}({{a}}, spare)" for name in SCALAR}
+
+_LONGEST_WRITTEN_OUT = 500
+
+
+class Tape:
+    """Operations are known by their numbers, and none is listed twice.
+
+    `constants` are the entries of the array k: numbers, or formulas in the model's constants.
+    """
+
+    def __init__(self) -> None:
+        self.constants: list[Any] = []
+        self._numbers: dict[tuple[str, int, int], int] = {}
+        self._constant_numbers: dict[Any, int] = {}
+
+    def add(self, operation: str, first: int, second: int = 0) -> int:
+        return self._numbers.setdefault((operation, first, second), len(self._numbers))
+
+    def fold(self, operation: str, operands: list[int]) -> int:
+        return reduce(lambda first, second: self.add(operation, first, second), operands)
+
+    def constant(self, value: Any) -> int:
+        if value not in self._constant_numbers:
+            self._constant_numbers[value] = self.add("constant", self.table([value]))
+        return self._constant_numbers[value]
+
+    def table(self, values: list[Any]) -> int:
+        """Put values into k side by side, and give the place of the first."""
+        self.constants += values
+        return len(self.constants) - len(values)
+
+    @property
+    def written_out(self) -> bool:
+        return len(self._numbers) <= _LONGEST_WRITTEN_OUT
+
+    @property
+    def room(self) -> int:
+        """The length of the array `spare`, which holds one pack to work in and then the results."""
+        return PACK * (len(self._numbers) + 1)
+
+    def result(self, number: int | str) -> str:
+        """Code for the result of an operation, once the `code` has run."""
+        return f"t{number}" if self.written_out else f"load(spare, {PACK} * ({number} + 1))"
+
+    def code(self, counts_in_variables: bool = False) -> list[str]:
+        """Lines that work on the pack at `lane`. Written out, they can take counts n0, n1, ..."""
+        if not self.written_out:
+            return self._loop()
+        forms = OPERATIONS | ({"count": "n{i}"} if counts_in_variables else {})
+        return [
+            f"t{number} = " + forms[operation].format(a=f"t{i}", b=f"t{j}", i=i, j=j)
+            for (operation, i, j), number in self._numbers.items()
+        ]
+
+    def _loop(self) -> list[str]:
+        used = list(dict.fromkeys(operation for operation, _, _ in self._numbers))
+        start = self.table([n for name, i, j in self._numbers for n in (used.index(name), i, j)])
+        lines = [
+            f"for step in range({len(self._numbers)}):",
+            f"    at = {start} + 3 * step",
+            "    operation, i, j = int(k[at]), int(k[at + 1]), int(k[at + 2])",
+        ]
+        for number, name in enumerate(used):
+            form = OPERATIONS[name].format(a=self.result("i"), b=self.result("j"), i="i", j="j")
+            lines += [
+                f"    {'el' * bool(number)}if operation == {number}:",
+                f"        store(spare, {PACK} * (step + 1), {form})",
+            ]
+        return lines
+
+
+def block(lines: list[str], depth: int) -> str:
+    """Lines of code, indented so many levels."""
+    return indent("\n".join(lines), "    " * depth)
