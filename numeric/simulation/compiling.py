@@ -14,18 +14,19 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they can do without reference counts, which cost more than a step.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+_ENTRY_OPTIONS = _OPTIONS | {"nogil": True, "no_cfunc_wrapper": True}
 
 
 def inlined(function: Function) -> Function:
     """A part of a kernel that is copied into its callers."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 def kernel(function: Function, variant: str = "") -> Function:
     """An entry point that releases the GIL and is cached on disk, under its name and `variant`."""
     # Numba watches only the file of the entry point, so the name stands for all the others.
     function.__qualname__ = f"{function.__name__}_{variant}_{_source_digest()}"
-    dispatcher: Any = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    dispatcher: Any = numba.njit(function, **_ENTRY_OPTIONS)
     with suppress(RuntimeError):  # neither the install nor the user's cache folder is writable
         dispatcher.enable_caching()
     return cast(Function, dispatcher)

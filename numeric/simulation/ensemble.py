@@ -15,6 +15,11 @@ from gamenoise.numeric.simulation.streams import Seed
 from gamenoise.processes.process import Process
 from gamenoise.table import Floats
 
+# Up to here a float counts whole updates exactly.
+LONGEST_TIME = 2**53
+# A float such as 1 / 3 falls just short of what it stands for, which must not add an interval.
+_ALMOST_ONE = 1 - sympy.Rational(1, 10**14)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ensemble:
@@ -27,8 +32,8 @@ class Ensemble:
     def __repr__(self) -> str:
         runs, times, size = self.states.shape
         return (
-            f"<{runs} runs of {self.model.name}: {size} probabilities at {times} times "
-            f"from 0 to {self.times[-1]:g} {self.model.time_unit}>"
+            f"<{runs} run{'s' * (runs > 1)} of {self.model.name}: {size} probabilities "
+            f"at {times} times from 0 to {self.times[-1]:g} {self.model.time_unit}>"
         )
 
 
@@ -51,7 +56,7 @@ def simulate(
     duration, every = read_time(model, duration, "duration"), read_time(model, every, "every")
     if every == 0:
         raise InputError("every must be positive, not 0. Use every=duration to keep only the ends.")
-    intervals = int(sympy.ceiling(duration / every))
+    intervals = int(sympy.ceiling(duration / every * (1 if every.is_integer else _ALMOST_ONE)))
     require_room(runs, (intervals + 1.0) * (len(point) + 1 / runs))
     numerator, denominator = map(float, every.as_numer_denom())
     times = np.append(np.arange(intervals) * numerator / denominator, float(duration))
@@ -59,10 +64,6 @@ def simulate(
     ensemble = new_runs(copies(engine.internal(point), runs), seed, times, len(point))
     frames = finish(engine, ensemble, workers=workers).frames
     return Ensemble(model, times, as_probabilities(model, frames))
-
-
-# Up to here a float counts whole updates exactly.
-LONGEST_TIME = 2**53
 
 
 def read_time(model: Process, value: Value, name: str) -> sympy.Expr:

@@ -2,7 +2,7 @@
 
 import math
 
-from gamenoise.errors import UndefinedError, abridged
+from gamenoise.errors import LimitError, UndefinedError, abridged
 from gamenoise.expressions import Value
 from gamenoise.numeric.simulation.engine import Engine
 from gamenoise.numeric.simulation.ensemble import LONGEST_TIME, read_time
@@ -12,11 +12,13 @@ from gamenoise.numeric.simulation.runs import ABSORBED, RUNNING, TIMED_OUT, Runs
 from gamenoise.numeric.simulation.scheduling import finish
 from gamenoise.numeric.simulation.stopping import Stop, stop_at
 from gamenoise.numeric.simulation.streams import Seed
+from gamenoise.processes.learning import Learning
 from gamenoise.processes.process import Process
 from gamenoise.regions import Boundary
 from gamenoise.table import Array
 
 DEFAULT_RUNS = 1000
+_AT_THE_EDGE = "fixation", "extinction"
 
 # Without a limit, time is granted in stages. A stage is worth this much estimated work for a
 # number of runs in the range, and has at least the least length. The work is not measured, so
@@ -44,11 +46,12 @@ def simulated_passage(
     runs = new_runs(copies(engine.internal(point), count), seed, last)
     if limit is None:
         _finish_in_stages(model, engine, runs, stop, workers)
+        _require_some_purity(model, boundary, runs)
     else:
         finish(engine, runs, stop, workers)
     ends = as_probabilities(model, runs.states[:, : len(point)])
     # A population that is absorbed within a radius has stopped.
-    if boundary.kind in ("fixation", "extinction") and (runs.outcomes == ABSORBED).any():
+    if boundary.kind in _AT_THE_EDGE and (runs.outcomes == ABSORBED).any():
         trap = ends[runs.outcomes == ABSORBED][0]
         raise UndefinedError(
             f"The mean passage time is infinite: runs come to rest at ({abridged(trap)}), inside "
@@ -60,6 +63,17 @@ def simulated_passage(
     return PassageTime(
         model, "simulate", mean, stderr, runs.clocks, ends, runs.outcomes != TIMED_OUT
     )
+
+
+def _require_some_purity(model: Process, boundary: Boundary, runs: Runs) -> None:
+    """With memory loss the edge of the simplex may be possible, and yet out of all reach."""
+    forgetful = isinstance(model, Learning) and model.floats("alpha").any()
+    if forgetful and boundary.kind in _AT_THE_EDGE and (runs.outcomes == TIMED_OUT).all():
+        raise LimitError(
+            f"No run reached {boundary.kind} in {runs.marks[0]:,.0f} updates, and memory loss "
+            'keeps learners mixed. Lower alpha, try method="splitting", or give a limit= to get '
+            "the censored runs."
+        )
 
 
 def _finish_in_stages(

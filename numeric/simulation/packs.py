@@ -196,7 +196,9 @@ def load(_: Any, array: Any, start: Any) -> Any:
     pack = _common(array.dtype)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values, pack.vector), align=8)
+        return builder.load(
+            _address(context, builder, array, values[0], values[1], pack.vector), align=8
+        )
 
     return pack(array, types.intp), emit
 
@@ -206,7 +208,7 @@ def store(_: Any, array: Any, start: Any, pack: Any) -> Any:
     """The reverse of `load`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = _address(context, builder, array, *values[:2], pack.vector)
+        address = _address(context, builder, array, values[0], values[1], pack.vector)
         builder.store(values[2], address, align=8)
 
     return (types.void(array, types.intp, pack), emit) if pack == _common(array.dtype) else None
@@ -217,7 +219,7 @@ def append(_: Any, array: Any, start: Any, pack: Any, truths: Any) -> Any:
     """Store the chosen entries side by side, and give the position after the last."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, array, *values[:2], pack.vector.element)
+        address = _address(context, builder, array, values[0], values[1], pack.vector.element)
         name = f"llvm.masked.compressstore.{pack.code}"
         _call(builder, name, ir.VoidType(), values[2], address, values[3])
         chosen = builder.ctpop(builder.bitcast(values[3], ir.IntType(PACK)))

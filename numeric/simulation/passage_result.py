@@ -39,11 +39,14 @@ class PassageTime:
         return self.censored > 0
 
     def __repr__(self) -> str:
-        mean, stderr = (
-            mpmath.nstr(mpmath.mpf(self.mean), 6),
-            mpmath.nstr(mpmath.mpf(self.stderr), 2),
-        )
-        value = f"{'at least ' * self.lower_bound}{mean}{f' +- {stderr}' * bool(self.stderr)}"
-        source = self.method if self.times is None else f"{len(self.times)} runs"
+        error = f" +- {_digits(self.stderr, 2)}" * bool(self.stderr)
+        value = f"{'at least ' * self.lower_bound}{_digits(self.mean, 6)}{error}"
+        runs = 0 if self.times is None else len(self.times)
+        source = f"{runs} run{'s' * (runs > 1)}" if runs else self.method
         censored = f", {self.censored} censored" * self.lower_bound
         return f"<mean passage time {value} {self.model.time_unit} ({source}{censored})>"
+
+
+def _digits(number: Any, count: int) -> str:
+    rounded = str(mpmath.nstr(mpmath.mpf(number), count))
+    return rounded if isinstance(number, mpmath.mpf) else f"{float(rounded):g}"

@@ -20,6 +20,8 @@ SLICE_SECONDS = 0.2
 _GROWTH = 16
 # Work that is done by then is not worth starting threads for.
 _SECONDS_ALONE = 0.001
+# A workspace takes about ten times the memory of its lanes' states, which counts on huge graphs.
+_SCRATCH_RATIO, _SCRATCH_BYTES = 10, 2e9
 
 
 def finish(engine: Engine, runs: Runs, stop: Stop = NEVER, workers: int | None = None) -> Runs:
@@ -33,7 +35,10 @@ def finish(engine: Engine, runs: Runs, stop: Stop = NEVER, workers: int | None =
                 break
         else:
             return runs
-        shares = np.array_split(_unfinished(runs), min(threads, left))
+        affordable = math.ceil(
+            _SCRATCH_BYTES / (_SCRATCH_RATIO * engine.width * runs.states[0].nbytes)
+        )
+        shares = np.array_split(_unfinished(runs), min(threads, left, affordable))
         _in_threads([_slices(engine, runs, stop, share) for share in shares], progress)
     return runs
 

@@ -54,7 +54,9 @@ class BestShotBits(Batches):
         form = self.model.game.form
         if not isinstance(form, BestShot):
             return math.inf
-        return math.ceil(self.ends[-1] / WORD) * (80 * self.players + len(form.graph.indices))
+        return math.ceil(float(self.ends[-1]) / WORD) * (
+            80 * self.players + len(form.graph.indices)
+        )
 
     @property
     def step(self) -> Step:

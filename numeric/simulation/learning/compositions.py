@@ -89,7 +89,7 @@ class Compositions(Batches):
         fewer = [np.where(ranks < 0, -1, ranks + firsts[m - 1]) for m, ranks in enumerate(less)]
         kept, sources, others = [], [], []
         for members in range(1, size + 1):
-            inside, outside = np.indices(ways[0, [members, size - members]]).reshape(2, -1)
+            inside, outside = np.indices((ways[0, members], ways[0, size - members])).reshape(2, -1)
             kept.append(firsts[members] + inside)
             whole = shares[members][inside] + shares[size - members][outside]
             others.append(rank(whole[:, np.newaxis] - one, ways))

@@ -26,8 +26,9 @@ _CYCLES_A_NANOSECOND = 4
 _LARGEST_VALUATION = 1e250
 
 _WAYS = Pair, Profiles, NeighbourCounts, BestShotBits, Compositions, Rounds
-# Lanes are added while their cells stay in the fastest caches, and a whole pack of them is
-# kept while that takes little memory.
+# Lanes are added while their cells stay in the fastest caches and an update stays short. A whole
+# pack of them is kept while that takes little memory.
+_PROMPT_CYCLES = 1e8
 _CACHED_CELLS, _MOST_LANES, _AFFORDABLE_CELLS = 1536, 128, 2**20
 
 
@@ -93,4 +94,5 @@ def _best_width(batches: Batches) -> int:
     cells = batches.cells * PACK
     if cells > _AFFORDABLE_CELLS:
         return 1
-    return min(max(_CACHED_CELLS // cells, 1) * PACK, _MOST_LANES)
+    packs = min(_CACHED_CELLS // cells, int(_PROMPT_CYCLES / batches.cost))
+    return min(max(packs, 1) * PACK, _MOST_LANES)

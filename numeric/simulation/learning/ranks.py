@@ -15,9 +15,9 @@ def ways_to_share(members: int, strategies: int) -> Integers:
 
 def rank(counts: Integers, ways: Integers) -> Integers:
     """The row of each composition along the last axis, or -1 if a count is negative."""
-    possible = (counts >= 0).all(-1)
-    counts = counts * possible[..., np.newaxis]
+    possible = counts.min(-1, keepdims=True) >= 0
+    counts = counts * possible
     remaining = np.cumsum(counts[..., ::-1], axis=-1)[..., ::-1]
     strategies = np.arange(counts.shape[-1] - 1)
     skipped = ways[strategies, remaining[..., :-1]] - ways[strategies, remaining[..., 1:]]
-    return np.where(possible, skipped.sum(-1), -1)
+    return np.where(possible[..., 0], skipped.sum(-1), -1)

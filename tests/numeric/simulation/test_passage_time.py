@@ -115,6 +115,8 @@ def test_the_default_limit_grows_while_runs_leave_and_gives_up_when_none_does(mo
     np.testing.assert_array_equal(slow.times, unlimited.times)
     hopeless = numeric.passage_time(model.subs(N=10**6), Ball(0.1), THIRDS, runs=50, seed=0)
     assert (hopeless.censored, hopeless.mean, hopeless.lower_bound) == (50, 10_000, True)
+    with pytest.raises(GameNoiseError, match="No run reached fixation in 10,000 updates"):
+        numeric.passage_time(model.subs(alpha=0.005), Fixation(), THIRDS, runs=50, seed=0)
 
 
 @pytest.mark.parametrize(

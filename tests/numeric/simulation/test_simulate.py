@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from gamenoise import Game, GameNoiseError, Learning, games, numeric
+from gamenoise import Evolution, Game, GameNoiseError, Learning, games, numeric
 from gamenoise.numeric.simulation import progress, scheduling
 from gamenoise.numeric.simulation.families import engine_for
 
@@ -119,6 +119,11 @@ def test_a_seed_fixes_each_run_whatever_else_changes(model, start, monkeypatch):
     np.testing.assert_array_equal(sparse.states, whole[:, [0, 30, 60, 90, 100]])
     assert len(np.unique(whole[:, -1, 0])) == 301
     assert not np.array_equal(numeric.simulate(model, start, 100, seed=8).states, whole[:1])
+
+
+def test_a_rounded_interval_does_not_repeat_the_last_time():
+    model = Evolution(games.hawk_dove(), "local", N=10, selection=1)
+    np.testing.assert_allclose(numeric.simulate(model, HALF, 1, every=1 / 3).times * 3, range(4))
 
 
 def test_one_compiled_kernel_serves_all_two_player_games():
