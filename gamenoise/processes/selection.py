@@ -185,7 +185,7 @@ def _draw_chances(form: Group, shares: Array, depletion: Any) -> Array:
         # Dividing by drawn + 1 here and by draws! below builds the multinomial coefficient.
         runs.append(runs[-1] * (shares - drawn * depletion) / (drawn + 1))
     chosen = np.stack(runs, axis=-1)[..., np.arange(form.strategies), form.others]
-    chances: Array = chosen.prod(-1)
-    for drawn in range(draws):
-        chances = chances * (drawn + 1) / (1 - drawn * depletion)
+    remaining = math.prod(1 - drawn * depletion for drawn in range(draws))
+    orders = math.factorial(draws) if shares.dtype == object else float(math.factorial(draws))
+    chances: Array = chosen.prod(-1) * orders / remaining
     return chances
