@@ -166,3 +166,9 @@ def test_a_model_among_fewer_strategies_pays_them_as_before():
     assert pair.strategies == (("a", "c"),)
     whole = model.payoffs(np.array([0.3, 0, 0.7]))
     assert pair.payoffs(np.array([0.3, 0.7])) == pytest.approx(whole[[0, 2]])
+
+
+def test_many_strategies_without_self_interaction():
+    A = np.random.default_rng(0).random((40, 40))
+    model = Evolution(Game.symmetric(A), N=80, selection=0.5, self_interaction=False)
+    assert model.payoffs(np.full(40, 1 / 40)) == pytest.approx((2 * A.sum(1) - A.diagonal()) / 79)
