@@ -82,7 +82,7 @@ def _stacked(column: dict[int, Array], count: int) -> Array:
     shapes = {array.shape for array in column.values()}
     dtype = np.result_type(*{array.dtype for array in column.values()})
     if len(column) == count and len(shapes) == 1:
-        return np.array(list(column.values()), dtype)
+        return np.array([array[()] for array in column.values()], dtype)
     shape = (count, *map(max, zip(*shapes, strict=True)))
     if dtype.kind == "U":
         values = np.zeros(shape, dtype)

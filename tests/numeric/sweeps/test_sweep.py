@@ -60,6 +60,11 @@ def test_failures_are_recorded_and_no_value_is_lost():
     np.testing.assert_array_equal(result.roots, [[1j, 0.5], [np.nan] * 2, [1j, np.nan]])
 
 
+def test_a_value_beyond_a_float_stays_an_mpmath_number():
+    values = sweep(lambda model: TINY ** int(model.N == 1), {"N": [1, 2]}).value.values
+    assert [isinstance(value, mpmath.mpf) for value in values] == [True, False]
+
+
 def test_files(tmp_path):
     result = sweep(mixed)
     with numeric.write_sweep(result, tmp_path / "s.csv").open(newline="") as file:
