@@ -214,16 +214,29 @@ def store(_: Any, array: Any, start: Any, pack: Any) -> Any:
     return (types.void(array, types.intp, pack), emit) if pack == _common(array.dtype) else None
 
 
+def _compresses_quickly(context: Any) -> bool:
+    # Zen 4 has the instruction, but in microcode.
+    _, processor, features = context.codegen().magic_tuple()
+    return "+avx512f" in features and processor != "znver4"
+
+
 @_instruction
 def append(_: Any, array: Any, start: Any, pack: Any, truths: Any) -> Any:
-    """Store the chosen entries side by side, and give the position after the last."""
+    """Store the chosen entries side by side, and give the next position, which may be spoilt."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, array, values[0], values[1], pack.vector.element)
-        name = f"llvm.masked.compressstore.{pack.code}"
-        _call(builder, name, ir.VoidType(), values[2], address, values[3])
-        chosen = builder.ctpop(builder.bitcast(values[3], ir.IntType(PACK)))
-        return builder.add(values[1], builder.zext(chosen, values[1].type))
+        first = _address(context, builder, array, values[0], values[1], pack.vector.element)
+        chosen = builder.zext(builder.bitcast(values[3], ir.IntType(PACK)), values[1].type)
+        if _compresses_quickly(context):
+            name = f"llvm.masked.compressstore.{pack.code}"
+            _call(builder, name, ir.VoidType(), values[2], first, values[3])
+        else:
+            # LLVM's own substitute branches on every entry.
+            for entry in range(PACK):
+                earlier = builder.ctpop(builder.and_(chosen, chosen.type((1 << entry) - 1)))
+                value = builder.extract_element(values[2], ir.IntType(32)(entry))
+                builder.store(value, builder.gep(first, [earlier]))
+        return builder.add(values[1], builder.ctpop(chosen))
 
     return types.intp(array, types.intp, pack, truths), emit
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from gamenoise.numeric.simulation import binomial
+from gamenoise.numeric.simulation import binomial, packs
 from gamenoise.numeric.simulation.elementary import exp, log_ratio
 from gamenoise.numeric.simulation.learning.best_shot import FEW_ROUNDS, biased_bits
 from gamenoise.numeric.simulation.packs import PACK, load, spread, store, where
@@ -161,6 +161,20 @@ def test_exp_and_log_are_good_to_the_last_digits():
         exact = [float(mpmath.log(mpmath.mpf(value) / 3)) for value in y]
     np.testing.assert_allclose(logarithms, exact, rtol=7e-16)
     assert not elementary(np.repeat([-np.inf, -1e300, -800, -709], 2), y)[0].any()
+
+
+def test_appending_works_without_the_processor_s_help(monkeypatch):
+    monkeypatch.setattr(packs, "_compresses_quickly", lambda _: False)
+
+    @numba.njit
+    def keep_positive(values):
+        length = 0
+        for i in range(0, len(values), PACK):
+            length = packs.append(values, length, load(values, i), load(values, i) > 0.0)
+        return values[:length]
+
+    values = np.random.default_rng(0).normal(size=8000)
+    np.testing.assert_array_equal(keep_positive(values.copy()), values[values > 0])
 
 
 @numba.njit
