@@ -77,7 +77,7 @@ def basins(
     for stretch in np.diff(np.ceil(looks) if dynamics.time == "discrete" else looks, prepend=0):
         moving = np.flatnonzero(labels < 0)
         if len(moving):
-            u[moving] = orbit(dynamics, u[moving], np.array([0, stretch]))[-1]
+            u[moving] = orbit(dynamics, u[moving], np.array([0, stretch]))[1]
             labels[moving] = _arrivals(
                 model, dynamics, flow, dynamics.project(u[moving]), attractors
             )

@@ -7,11 +7,12 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from scipy.optimize import brentq
 
-from gamenoise.numeric.deterministic.continuation import CROSSING, Curves, Node
+from gamenoise.numeric.deterministic.continuation import Curves, Node
 from gamenoise.numeric.deterministic.derivatives import second_derivative
 from gamenoise.numeric.deterministic.dynamics import Dynamics
 from gamenoise.numeric.deterministic.growth import NEGLIGIBLE, Leading, null_vectors, rates
 from gamenoise.numeric.deterministic.models import Varying
+from gamenoise.numeric.deterministic.stepping import CROSSING
 from gamenoise.table import Array, Floats
 
 Kind: TypeAlias = Literal[
@@ -140,7 +141,7 @@ def offshoots(curves: Curves, crossing: Crossing) -> Iterator[Node]:
         # In a plane that the known curve runs along, only another curve can be met.
         aside -= crossing.tangent * (curves.normal(place, crossing.tangent) @ aside)
         aside *= _SWITCH / curves.distance(place, place + aside)
-        node = curves.settled(place + aside, curves.normal(place, aside))
+        node = curves.corrected(place + aside, curves.normal(place, aside), patient=True)
         if node and curves.holds(node.place) and curves.distance(place, node.place) < 20 * _SWITCH:
             yield node
 

@@ -1,7 +1,7 @@
 """All branches of fixed points over a range of one parameter."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, overload
@@ -37,14 +37,14 @@ class Setting:
     low: float
     high: float
     time: Time
-    stride: float
+    principal: bool
 
     @cached_property
     def curves(self) -> Curves:
         flows = varying(self.model, [self.name], "continuous")
-        return curves_over(
-            flows, self.low, self.high, min(1, (self.high - self.low) / 8), self.stride
-        )
+        unit, stride = min(1, (self.high - self.low) / 8), 0.25 if self.principal else 0.12
+        curves = curves_over(flows, self.low, self.high, unit, stride)
+        return replace(curves, compiled=self.principal)
 
     @cached_property
     def watcher(self) -> Watcher:
@@ -168,7 +168,7 @@ def branches(
     name = str(name)
     model = freed(model, [name])
     low, high = read_range(model, name, span)
-    setting = Setting(model, name, low, high, model.resolve_time(time), 0.25 if principal else 0.12)
+    setting = Setting(model, name, low, high, model.resolve_time(time), principal)
     if principal:
         return Branches(setting, (_traced(setting, _principal_start(setting.curves)),))
     if setting.curves.flows(high).space.large:

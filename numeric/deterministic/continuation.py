@@ -1,8 +1,8 @@
 """Following a curve of fixed points by its arclength, so that folds are no obstacle."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from gamenoise.errors import LimitError, UndefinedError
+from gamenoise.numeric.deterministic import stepping
 from gamenoise.numeric.deterministic.derivatives import STEP
 from gamenoise.numeric.deterministic.dynamics import Dynamics
 from gamenoise.numeric.deterministic.learners import Learners
@@ -19,13 +20,6 @@ from gamenoise.numeric.deterministic.simplices import Matrix
 from gamenoise.table import Floats
 
 MAX_STEPS = 20_000
-# A step across a point where curves meet is this short, lest it jump a narrow gap between two.
-CROSSING = 1e-4
-_SHORTEST = 1e-10
-_CONVERGED = 1e-6
-_CORRECTIONS = 7
-# The angle in radians by which a step should turn; twice as much is refused.
-_TURN = 0.25
 
 
 class Node(NamedTuple):
@@ -50,8 +44,8 @@ class Node(NamedTuple):
 class Curves:
     """The fixed points of `flows(value)` for values from `low` to `high`.
 
-    Lengths are relative for log-odds beyond a few units and for values beyond `unit`, so that a
-    range of many decades takes few steps. No step is longer than `stride`.
+    Lengths are relative for log-odds beyond a few units and for values beyond `unit`, and no step
+    is longer than `stride`. `compiled` steps are faster once Numba has loaded them.
     """
 
     flows: Varying
@@ -59,43 +53,25 @@ class Curves:
     high: float
     unit: float
     stride: float
+    compiled: bool = False
 
     def weights(self, place: Floats) -> Floats:
-        """The length of a unit change in each entry."""
-        weights = self._spread / np.hypot(self._softness, place)
-        weights[-1] = 1 / np.hypot(self.unit, place[-1])
-        return weights
+        return stepping.weights(self._track, place)
 
     def distance(self, first: Floats, second: Floats) -> float:
-        return float(np.linalg.norm((second - first) * self.weights(first)))
+        return stepping.length_of(second - first, self.weights(first))
 
-    def start(self, y: Floats, value: float) -> Node | None:
+    def start(self, y: Floats, value: float, patient: bool = False) -> Node | None:
         """The node at a fixed point, facing up the parameter; None if no single curve passes."""
         place = np.append(y, value)
-        return self.corrected(place, np.eye(1, len(place), len(y))[0])
+        node = self.corrected(place, np.eye(1, len(place), len(y))[0], patient)
+        return node and node._replace(place=np.append(node.place[:-1], value))
 
     def corrected(self, place: Floats, normal: Floats, patient: bool = False) -> Node | None:
-        """Newton's method within the plane through `place` that has this normal."""
-        weights, last = self.weights(place), np.inf
-        for _ in range(_CORRECTIONS * (4 if patient else 1)):
-            flow, y = self.flows(place[-1]), place[:-1]
-            x = flow.state(y)
-            drift = self.flows(place[-1] + 1j * STEP).balance(y, x)
-            change, tangent, sign = _bordered(
-                flow.jacobian(x), drift.imag / STEP, normal, drift.real
-            )
-            size = float(np.linalg.norm(change * weights))
-            if not size < (np.inf if patient else last / 2) or not sign:
-                return None
-            place, last = place - change, size
-            if size < _CONVERGED:
-                return Node(place, tangent / np.linalg.norm(tangent * weights), sign)
-        return None
-
-    def settled(self, guess: Floats, normal: Floats) -> Node | None:
-        """`corrected` from a rough guess, from which the first steps need not shrink."""
+        """The node in the plane through `place` that has this normal."""
         with np.errstate(all="ignore"):
-            return self.corrected(guess, normal, patient=True)
+            node = Node(*stepping.corrected(self._linearised, self._track, place, normal, patient))
+        return node if node.orientation else None
 
     def holds(self, place: Floats) -> bool:
         """Whether a place is in the range and in the simplices."""
@@ -129,7 +105,7 @@ class Curves:
         if self.distance(guess, place) > self.distance(first.place, second.place) / 4:
             return False
         node = self.corrected(guess - chord * (normal @ (guess - place)) / (normal @ chord), normal)
-        return self.distance(guess if node is None else node.place, place) < _CONVERGED
+        return self.distance(guess if node is None else node.place, place) < stepping.CONVERGED
 
     def follow(self, node: Node) -> Iterator[Node]:
         """The nodes after this one, until the curve leaves the range or the simplices, or closes.
@@ -137,58 +113,50 @@ class Curves:
         It also ends where the curve stops being one, as on a family of fixed points.
         """
         origin, length, bend = node, self.stride / 4, 0 * node.tangent
+        if self._sample.space.large:
+            node = node._replace(orientation=1.0)
+        may_close = self.low < origin.value < self.high
         for steps in range(MAX_STEPS):
-            if length < _SHORTEST or self._is_leaving(node):
+            if self._is_leaving(node):
                 return
-            with np.errstate(all="ignore"):
-                after = self._stepped(node, length, bend)
-            if after is None:
-                length /= 2
-                continue
-            length = self.distance(node.place, after.place)
-            turn = float(np.linalg.norm((after.tangent - node.tangent) * self.weights(node.place)))
-            crossed = after.orientation != node.orientation and not self._middle.space.large
-            if turn > 2 * _TURN or (crossed and length > CROSSING):
-                length /= 2
-            elif self._least_share(after.place) < -1e-9:
-                yield from self._exit(node, after)
+            place, tangent, sign, bend, length = self._advanced(*node, bend, length)
+            if not sign:
                 return
-            elif steps > 3 and self.passes(node, after, origin.place):
+            before, node = node, Node(place, tangent, sign)
+            if self._least_share(place) < -1e-9:
+                yield from self._exit(before, node)
+                return
+            if may_close and steps > 3 and self.passes(before, node, origin.place):
                 yield origin
                 return
-            else:
-                yield after
-                node, bend = after, (after.tangent - node.tangent) / length
-                length = min(length * min(2, _TURN / (turn + 1e-9)), self.stride)
+            yield node
         raise LimitError(f"A branch may take {MAX_STEPS:,} steps. Choose a narrower range.")
 
-    def _stepped(self, node: Node, length: float, bend: Floats) -> Node | None:
-        guess = node.place + length * (node.tangent + length / 2 * bend)
-        end = min(max(guess[-1], self.low), self.high)
-        if end == guess[-1]:
-            after = self.corrected(guess, self.normal(node.place, node.tangent))
-        else:
-            guess = node.place + (guess - node.place) * (end - node.value) / (
-                guess[-1] - node.value
-            )
-            after = self.start(guess[:-1], end)
-            if after is not None:
-                after.place[-1] = end
-                after = after.turned() if end == self.low else after
-        if after is None or not self.low <= after.value <= self.high:
-            return None
-        return after if self.distance(guess, after.place) < length / 2 else None
+    @cached_property
+    def _advanced(self) -> Callable[..., tuple[Floats, Floats, float, Floats, float]]:
+        if self.compiled and isinstance(self._sample, Learners) and self._sample.gain is not None:
+            from gamenoise.numeric.deterministic import compiled
+
+            if system := compiled.affine(self.flows, self.low, self.high):
+                return partial(compiled.advanced, system, self._track)
+        return np.errstate(all="ignore")(partial(stepping.advanced, self._linearised, self._track))
+
+    def _linearised(self, place: Floats, normal: Floats) -> tuple[Floats, Floats, float]:
+        flow, y = self.flows(place[-1]), place[:-1]
+        x = flow.state(y)
+        drift = self.flows(place[-1] + 1j * STEP).balance(y, x)
+        return _bordered(flow.jacobian(x), drift.imag / STEP, normal, drift.real)
 
     def _is_leaving(self, node: Node) -> bool:
         return node.value == (self.high if node.tangent[-1] > 0 else self.low)
 
     def _least_share(self, place: Floats) -> float:
-        return 0.0 if self._middle.logit.all() else float(self._middle.state(place[:-1]).min())
+        return 0.0 if self._inside else float(self._sample.state(place[:-1]).min())
 
     def _exit(self, inside: Node, outside: Node) -> Iterator[Node]:
         """The last node before the edge of the simplices, by bisection."""
         last = inside
-        while self.distance(inside.place, outside.place) > _CONVERGED:
+        while self.distance(inside.place, outside.place) > stepping.CONVERGED:
             middle = self.node_between(inside, outside, 0.47)
             if middle is None:
                 break
@@ -198,18 +166,21 @@ class Curves:
             yield inside
 
     @cached_property
-    def _middle(self) -> Dynamics:
+    def _sample(self) -> Dynamics:
         return self.flows(self.high)
 
     @cached_property
-    def _softness(self) -> Floats:
-        """Log-odds count in full up to about 3; probabilities, which stay below 1, always do."""
-        return np.append(np.where(self._middle.logit[self._middle.space.free], 3.0, 1e3), 1.0)
+    def _inside(self) -> bool:
+        return bool(self._sample.logit.all())
 
     @cached_property
-    def _spread(self) -> Floats:
-        """With many coordinates their mean square counts, and not their sum."""
-        return np.where(self._softness == 3, 2.0, 3e3) / np.sqrt(max(1, len(self._softness) / 4))
+    def _track(self) -> stepping.Track:
+        # Log-odds count in full up to about 3; probabilities, which stay below 1, always do.
+        odds = self._sample.logit[self._sample.space.free]
+        softness = np.append(np.where(odds, 3.0, 1e3), self.unit)
+        # With many coordinates their mean square counts, and not their sum.
+        spread = np.append(np.where(odds, 2.0, 3e3) / np.sqrt(max(1, len(odds) / 4)), 1)
+        return stepping.Track(float(self.low), float(self.high), self.stride, spread, softness)
 
 
 def from_uniform_play(flow: Dynamics) -> Floats:
@@ -234,7 +205,7 @@ def from_uniform_play(flow: Dynamics) -> Floats:
 def _bordered(
     jacobian: Matrix, slope: Floats, normal: Floats, drift: Floats
 ) -> tuple[Floats, Floats, float]:
-    """Newton's step, the tangent, and the sign of the determinant; that is 1 if it is sparse."""
+    """What `stepping.linearised` gives. A sparse matrix has no determinant to watch."""
     size = len(drift)
     right = np.zeros((size + 1, 2), order="F")
     right[:size, 0], right[size, 1] = drift, 1

@@ -45,6 +45,11 @@ class Dynamics(ABC):
         """Whether the Jacobian is a diagonal matrix times a symmetric one, plus a diagonal one."""
         return False
 
+    @property
+    def simplest(self) -> "Dynamics":
+        """Dynamics with the same orbits in u that are quicker to follow, if there are any."""
+        return self
+
     @cached_property
     def pace(self) -> float:
         """The fastest rate at which states part or meet, as far as a sample of states shows."""

@@ -54,11 +54,17 @@ class Learners(Dynamics):
 
     def push(self, x: Array) -> Array:
         """beta R(x)."""
-        push: Array = self.beta * self.payoffs(x)
-        return push if self.in_full else push * (self.forgone + (1 - self.forgone) * x)
+        push: Array
+        if self.gain is not None:
+            push = x.dot(self.gain)
+        else:
+            push = self.beta * (self.forgone + (1 - self.forgone) * x) * self.payoffs(x)
+        return push
 
     def response(self, x: Floats) -> Matrix:
         """The derivative of `push`."""
+        if self.gain is not None:
+            return self.gain.T
         if self.in_full:
             return scale_rows(self.beta, self.payoffs.derivative(x))
         weight = self.beta * (self.forgone + (1 - self.forgone) * x)
@@ -76,6 +82,10 @@ class Learners(Dynamics):
         space = self.space
         change = self.response(x)
         odds = space.embedding.T @ change
+        if self._all_forget and not space.large:
+            weighted = odds * x[..., np.newaxis, :]
+            weighted -= space.sums(weighted) * x[..., np.newaxis, :]
+            return weighted.take(space.free, axis=-1) - space.diagonal(self.alpha[space.free])
         if not self._all_forget:
             inside = self.logit[space.free]
             plain = self._replication(x, change)[..., space.free, :]
@@ -110,29 +120,43 @@ class Learners(Dynamics):
         u = self.lift(x)
         if self.time == "discrete":
             return self.project(self.advance(u, x)) - x
-        return x * self.advance(np.where(x > 0, u, 0), x)
+        rates = self.advance(np.where(x > 0, u, 0), x)
+        moving: Floats = x * (rates - self.space.sums(x * rates))
+        return moving
 
     def lift(self, x: Floats) -> Floats:
-        return np.log(x, out=np.where(self.invariant, x * 0 - np.inf, -1e300), where=x > 0)
+        return np.log(x, out=np.where(self.invariant, x * 0 - np.inf, -1e100), where=x > 0)
 
     def project(self, u: Floats) -> Floats:
         return self.space.softmax(u)
 
     def advance(self, u: Floats, x: Floats) -> Floats:
-        # Taking away the mean keeps u near ln x, however large the payoffs and the time are.
-        advanced: Floats = self.push(x) + self._retained * u
-        if self.time == "discrete":
-            return advanced - self.space.largest(advanced)
-        centred: Floats = advanced - self.space.sums(x * advanced)
-        return centred
+        # Taking away the mean keeps u small, however large the payoffs and the time are.
+        advanced = self.push(x)
+        advanced -= self.space.sums(x * advanced)
+        if self._retained is not None:
+            advanced += self._retained * u
+        return advanced
 
     @cached_property
     def _all_forget(self) -> bool:
         return bool(self.forgetful.all())
 
     @cached_property
-    def _retained(self) -> Floats:
-        return (self.time == "discrete") - self.alpha
+    def gain(self) -> Array | None:
+        """G if the push is x @ G, which is the path that has to be fast."""
+        matrix = self.payoffs.matrix
+        return (
+            matrix.T * self.beta
+            if matrix is not None and self.in_full and not self.space.large
+            else None
+        )
+
+    @cached_property
+    def _retained(self) -> Floats | None:
+        """The factor on u, as one number if that will do; None if it is 0."""
+        factors = (self.time == "discrete") - self.alpha
+        return None if not factors.any() else factors[0] if np.ptp(factors) == 0 else factors
 
     def _growth(self, x: Array) -> Array:
         """Each probability's relative change, for players without memory loss; else 0."""

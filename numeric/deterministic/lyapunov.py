@@ -58,18 +58,17 @@ def _tilted_frame(size: int) -> Floats:
 def _propagators(dynamics: Dynamics, u: Floats, steps: int, step: float) -> tuple[Floats, Floats]:
     """The end of a piece of orbit, and the matrices that carry a deviation over each step."""
     discrete = dynamics.time == "discrete"
-    path = orbit(dynamics, u, np.linspace(0, steps * step, (1 if discrete else 2) * steps + 1))
-    x = dynamics.project(path)
+    x, u = orbit(dynamics, u, np.linspace(0, steps * step, (1 if discrete else 2) * steps + 1))
     large = dynamics.space.large
     slopes = (
         np.array([dense(dynamics.jacobian(row)) for row in x]) if large else dynamics.jacobian(x)
     )
     if discrete:
-        return path[-1], np.eye(slopes.shape[-1]) + slopes[:-1]
+        return u, np.eye(slopes.shape[-1]) + slopes[:-1]
     # Magnus's expansion to fourth order, which keeps the sum of the exponents true.
     before, middle, after = step * slopes[:-1:2], step * slopes[1::2], step * slopes[2::2]
     exponent = (before + 4 * middle + after) / 6 + (after @ before - before @ after) / 12
-    return path[-1], scipy.linalg.expm(exponent)
+    return u, scipy.linalg.expm(exponent)
 
 
 def _multiplied(factors: Floats) -> Floats:

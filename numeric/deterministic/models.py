@@ -114,6 +114,8 @@ def _entries(table: Table, symbols: list[sympy.Symbol]) -> Callable[..., Array]:
     require_values({n: s for n, s in table.symbols.items() if n not in map(str, symbols)})
     distinct = {entry: position for position, entry in enumerate(dict.fromkeys(table.exact.flat))}
     where = np.reshape([distinct[entry] for entry in table.exact.flat], table.shape)
+    if list(distinct) == symbols:
+        return lambda *values: 1.0 * np.array(values)[where]
     function = analytic(symbols, list(distinct))
     return lambda *values: 1.0 * np.array(function(*values))[where]
 

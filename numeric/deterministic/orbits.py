@@ -18,7 +18,8 @@ from gamenoise.states import SUM_TOLERANCE, Shape, read_state, totals
 from gamenoise.table import Floats, Table
 
 DEFAULT_INTERVALS = 1000
-_TOLERANCE = 1e-10
+# The error allowed in a step, in the logarithm of any probability.
+_TOLERANCE = 1e-9
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,7 +51,7 @@ def trajectory(
     dynamics = dynamics_of(model, time)
     starts = read_states(start, model.shape)
     times = _times(dynamics.time, duration, every, starts.size)
-    states = dynamics.project(orbit(dynamics, dynamics.lift(starts), times))
+    states = orbit(dynamics, dynamics.lift(starts), times)[0]
     states[0] = starts
     return Trajectory(model, times, np.moveaxis(states, 0, -2))
 
@@ -72,42 +73,51 @@ def diffusion(model: Process, states: Value, time: Time | None = None) -> Floats
     return dense(dynamics.diffusion(rows))
 
 
-def orbit(dynamics: Dynamics, u: Floats, times: Floats) -> Floats:
-    """The lifted states at the times, along a new first axis, given those at the first time."""
-    absent = np.isneginf(u)
-    if dynamics.time == "discrete":
-        path = np.empty((len(times), *u.shape))
-        path[0] = u
-        for kept, steps in enumerate(np.diff(times).astype(int).tolist(), start=1):
-            for _ in range(steps):
-                u = dynamics.advance(u, dynamics.project(u))
-            path[kept] = u
-    else:
-        u, gone = np.where(absent, 0, u), np.where(absent, -np.inf, 0)
+def orbit(dynamics: Dynamics, u: Floats, times: Floats) -> tuple[Floats, Floats]:
+    """The states at the times, along a new first axis, and the last u, given the first."""
+    dynamics = dynamics.simplest
+    advance, project = dynamics.advance, dynamics.project
+    if dynamics.time == "continuous":
+        path = _flow(dynamics, u, times)
+        return project(path), path[-1]
+    states = np.empty((len(times), *u.shape))
+    states[0] = x = project(u)
+    for kept, steps in enumerate(np.diff(times).astype(int).tolist(), start=1):
+        for _ in range(steps):
+            u = advance(u, x)
+            x = project(u)
+        states[kept] = x
+    return states, u
 
-        def rate(flat: Floats, _: float) -> Floats:
-            stacked = flat.reshape(u.shape)
-            return dynamics.advance(stacked, dynamics.project(stacked + gone)).ravel()
 
-        # Orbits do not interact, so if they turn out stiff their Jacobian is a narrow band.
-        band = 0 if dynamics.space.large else dynamics.space.size - 1
-        floor = np.where(dynamics.invariant, _TOLERANCE, 1e-8 * _TOLERANCE)
-        path, report = odeint(
-            rate,
-            u.ravel(),
-            times,
-            rtol=_TOLERANCE / 10,
-            atol=np.broadcast_to(floor, u.shape).ravel(),
-            ml=band,
-            mu=band,
-            mxstep=10**9,
-            full_output=True,
-        )
-        if report["message"] != "Integration successful." and len(times) > 1:
-            raise LimitError(f"The flow could not be followed: {report['message']}")
-        path = path.reshape(len(times), *u.shape)
-    path[:, absent] = -np.inf
-    return path
+def _flow(dynamics: Dynamics, start: Floats, times: Floats) -> Floats:
+    """LSODA bounds the error of every entry, so an orbit in a stack is as exact as one alone."""
+    advance, project, shape = dynamics.advance, dynamics.project, start.shape
+    absent = np.isneginf(start)
+    gone = np.where(absent, -np.inf, 0) if absent.any() else None
+
+    def rate(flat: Floats, _: float) -> Floats:
+        u = flat.reshape(shape)
+        return advance(u, project(u if gone is None else u + gone)).ravel()
+
+    # Orbits do not interact, so if they turn out stiff their Jacobian is a narrow band.
+    band = 0 if dynamics.space.large else dynamics.space.size - 1
+    floor = np.where(dynamics.invariant, _TOLERANCE, 1e-8 * _TOLERANCE)
+    path, report = odeint(
+        rate,
+        np.where(absent, 0, start).ravel(),
+        times,
+        rtol=_TOLERANCE / 10,
+        atol=np.broadcast_to(floor, shape).ravel(),
+        ml=band,
+        mu=band,
+        mxstep=10**9,
+        full_output=True,
+    )
+    if report["message"] != "Integration successful.":
+        raise LimitError(f"The flow could not be followed: {report['message']}")
+    lifted: Floats = path.reshape(len(times), *shape)
+    return lifted if gone is None else lifted + gone
 
 
 def read_states(states: Value, shape: Shape) -> Floats:

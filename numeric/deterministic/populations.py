@@ -1,6 +1,6 @@
 """The deterministic flow or map of populations, and their noise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from gamenoise.numeric.deterministic.derivatives import directional
 from gamenoise.numeric.deterministic.dynamics import Dynamics
+from gamenoise.numeric.deterministic.learners import Learners
 from gamenoise.numeric.deterministic.payoffs import Payoffs
 from gamenoise.numeric.deterministic.rules import Rules, formulas
 from gamenoise.processes.population import Population
@@ -42,6 +43,23 @@ class Populations(Dynamics):
         without_each = self.space.normalised(self.space.generic * (1 - np.eye(self.space.size)))
         unmoved: NDArray[np.bool_] = np.diagonal(self.velocity(without_each)) == 0
         return unmoved
+
+    @cached_property
+    def simplest(self) -> Dynamics:
+        """The replicator flow, which is that of learners who never forget, if this is one."""
+        if self.payoffs is None or self.time == "discrete" or not self.invariant.all():
+            return self
+        space, ones = self.space, np.ones(self.space.size)
+        replicator = Learners(
+            space, self.time, self.payoffs, 0 * ones, ones, ones, ones, self.logit
+        )
+        # A rule is analytic, and so one that agrees at states in general position always does.
+        states = space.normalised(np.sqrt(space.generic + np.arange(4)[:, np.newaxis]) % 0.1)
+        own, plain = self.velocity(states), replicator.velocity(states)
+        speed = np.vdot(own, plain) / (np.vdot(plain, plain) or 1)
+        if abs(own - speed * plain).max() > 1e-13 * abs(own).max():
+            return self
+        return replace(replicator, beta=speed * ones)
 
     def balance(self, y: Array, x: Array) -> Array:
         return self.velocity(x)[..., self.space.free]

@@ -103,9 +103,13 @@ class Simplices:
 
     def softmax(self, logarithms: Array) -> Array:
         """The state whose probabilities are proportional to exp(logarithms)."""
-        if abs(logarithms.real).max(initial=0) > _SAFE_EXPONENT:
-            logarithms = logarithms - self.largest(logarithms.real)
-        return self.normalised(np.exp(logarithms))
+        real = logarithms.real
+        # The sum of squares is the quicker test for one state.
+        if np.vdot(real, real) > _SAFE_EXPONENT**2 and abs(real).max() > _SAFE_EXPONENT:
+            logarithms = logarithms - self.largest(real)
+        weights = np.exp(logarithms)
+        state: Array = weights / self.sums(weights)
+        return state
 
     def padded(self, coordinates: Array) -> Array:
         """Independent coordinates among all entries, with 0 for each last strategy."""

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from gamenoise.errors import InputError, UndefinedError
 from gamenoise.numeric.deterministic.bifurcations import Crossing, Sample, Watcher
 from gamenoise.numeric.deterministic.continuation import Curves, Node
@@ -61,8 +59,7 @@ def _entry(curves: Curves, x: Floats, y: Floats, value: float, name: str) -> Nod
         y = curves.flows(inner).coordinates(x)
     nudge = 1.37e-5 * max(abs(value), curves.unit)
     for nearby in (inner + nudge, inner - nudge, inner):
-        place = np.append(y, nearby)
-        node = curves.settled(place, np.eye(1, len(place), len(y))[0])
+        node = curves.start(y, nearby, patient=True)
         if (
             node
             and curves.holds(node.place)
