@@ -10,7 +10,7 @@ import sympy
 from numpy.typing import ArrayLike
 
 from gamenoise.errors import InputError, UndefinedError, abridged
-from gamenoise.expressions import symbols_of
+from gamenoise.expressions import exact, symbols_of
 from gamenoise.table import Array
 
 DIGITS = 30
@@ -32,9 +32,7 @@ def lambdify(result: Any, arguments: Sequence[sympy.Symbol | str]) -> Callable[.
     """
     names = [str(argument) for argument in arguments]
     entries = np.array(result, object)
-    expressions = [sympy.S(entry) for entry in entries.flat if not isinstance(entry, str)]
-    if len(expressions) < entries.size:
-        raise InputError("lambdify takes SymPy expressions, not text.")
+    expressions = [e if isinstance(e, sympy.Expr) else exact(e, "An entry") for e in entries.flat]
     _require_values(expressions, names)
     if all(map(is_elementary, expressions)):
         function = generated(expressions, names, "numpy")
@@ -70,7 +68,7 @@ def generated(expressions: list[sympy.Expr], names: list[str], module: str) -> C
 def evaluate(expression: sympy.Expr, values: Mapping[str, Any]) -> Any:
     """The value to full precision: a float or complex number, or an mpmath.mpf beyond them."""
     _require_values([expression], list(values))
-    given = {symbol: values[str(symbol)] for symbol in expression.free_symbols}
+    given: dict[Any, Any] = {symbol: values[str(symbol)] for symbol in expression.free_symbols}
     if expression.has(sympy.Sum, sympy.Product):
         expression = expression.subs(given).doit()
     real, imaginary = with_numbers(expression, values).evalf(DIGITS).as_real_imag()

@@ -12,7 +12,7 @@ from gamenoise.table import Floats
 from gamenoise.verify import selection
 from gamenoise.verify.callables import evaluate
 from gamenoise.verify.commands import command
-from gamenoise.verify.fluctuations import NEAREST_EDGE, Fluctuation
+from gamenoise.verify.fluctuations import LEFT, NEAREST_EDGE, Fluctuation
 from gamenoise.verify.inquiry import Inquiry, require_quantity
 from gamenoise.verify.langevin import Lambdified
 from gamenoise.verify.linear_noise import MAX_DERIVED, LinearNoise, is_derived
@@ -113,13 +113,11 @@ def _check_stable(inquiry: Inquiry, point: numeric.FixedPoint) -> None:
             f"At {where} a larger budget would add rows of: {', '.join(sorted(left_out))}."
         )
     for row in inquiry.fluctuations(theory, chosen, theory):
-        if not (row.verdict == "inconclusive" and row.note.startswith(UNSEEN)):
+        if not (row.verdict == "inconclusive" and UNSEEN in row.note):
             inquiry.rows.append(row)
         else:
-            inquiry.notes.append(
-                f"At {where} some coordinates are moved by events too rare to measure, "
-                "and were left out."
-            )
+            cause = "runs leave the basin too soon" if LEFT in row.note else "events are too rare"
+            inquiry.notes.append(f"At {where} some rows were left out, because {cause} at this N.")
 
 
 def _check_if_predicted(inquiry: Inquiry, quantity: Quantity, flat: Floats | None) -> None:

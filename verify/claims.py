@@ -66,9 +66,10 @@ def claim(
         # Hypothesis takes longer to import than many checks take to run.
         from gamenoise.verify.searching import search
 
-        stationary = isinstance(quantity, Fluctuation)
-        gap = partial(_gap, quantity, parsed, at, tolerance) if stationary else None
-        simulated = stationary or isinstance(quantity, EscapeTime)
+        gap = None
+        if isinstance(quantity, Fluctuation):
+            gap = partial(_gap, quantity, parsed, at, tolerance)
+        simulated = isinstance(quantity, Fluctuation | EscapeTime)
         report = search(model, ranges, held, gap, simulated, inquiry.seed)
     options = {"seed": inquiry.seed, "ranges": ranges, "tolerance": tolerance, "budget": budget}
     state = getattr(at, "state", at)

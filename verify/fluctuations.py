@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import sympy
@@ -27,6 +28,7 @@ Fluctuation = Stationary | Covariance
 NEGLIGIBLE = 1e-12
 # Closer to the edge than this, fourth moments leave the range of a float.
 NEAREST_EDGE = 1e-60
+LEFT = "of the runs left the basin of the point"
 _FEWEST_RUNS = 16
 # The runs that a verdict at the default tolerance usually takes.
 _MOMENT_RUNS, _SPECTRUM_RUNS = 1500, 4000
@@ -81,7 +83,7 @@ class Fluctuations(Experiment):
         lost = self._recording.lost if self.runs else 0
         if lost <= 3 + 0.01 * self.runs:
             return ""
-        return f"{lost / self.runs:.0%} of the runs left the basin of the point"
+        return f"{lost / self.runs:.0%} {LEFT}"
 
     def add_runs(self, count: int) -> None:
         self._recording.add_runs(count, self.setting.rng, self.setting.workers)
@@ -148,7 +150,7 @@ class Fluctuations(Experiment):
 
     def resized(self, factor: sympy.Rational | int) -> "Fluctuations | None":
         model = resized(self.model, factor)
-        return model and Fluctuations(model, self.setting)
+        return Fluctuations(model, self.setting) if model else None
 
     def sample(self, covariance: Floats) -> Sample | None:
         """Some of the runs, and the spectra, beside the theory's covariance."""
@@ -161,7 +163,7 @@ class Fluctuations(Experiment):
         return Sample(flat, int(self.model.size), times, states, scatter, covariance, curves)
 
     @cached_property
-    def _predictions(self) -> dict[Fluctuation, Floats]:
+    def _predictions(self) -> dict[Fluctuation, Any]:
         setting = self.setting
         return {q: setting.predictor(q, self.model, setting.flat) for q in setting.quantities}
 
@@ -184,7 +186,9 @@ class Fluctuations(Experiment):
         """Scaled, and not below what counts as zero."""
         first, second = (self._recording.column(power).mean(0) for power in (1, 2))
         measured = float(self.model.size) * (second - first**2)
-        return np.maximum(measured, NEGLIGIBLE * np.maximum(self._edge, NEAREST_EDGE) ** 2)
+        floor = NEGLIGIBLE * np.maximum(self._edge, NEAREST_EDGE) ** 2
+        variances: Floats = np.maximum(measured, floor)
+        return variances
 
     @cached_property
     def _still(self) -> np.typing.NDArray[np.bool_]:
@@ -198,7 +202,7 @@ class Fluctuations(Experiment):
         """Those that may be still only because the events that move them are too rare."""
         flat = self.setting.flat
         draws = flat[flat > 0].min() * self.model.floats("N").min() * self.setting.schedule.length
-        return (self._still & (draws < 100)) | (self._edge < NEAREST_EDGE)
+        return (self._still & bool(draws < 100)) | (self._edge < NEAREST_EDGE)
 
     def _centred(self, products: Floats, js: list[int], ks: list[int]) -> Floats:
         """Each run's mean product about the mean of all runs."""

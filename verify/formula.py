@@ -11,6 +11,7 @@ import sympy
 from gamenoise.errors import InputError, UndefinedError, unknown_name
 from gamenoise.expressions import Value, exact, symbols_of
 from gamenoise.processes.process import Process
+from gamenoise.regions import Radial
 from gamenoise.states import independent
 from gamenoise.table import Floats
 from gamenoise.verify.callables import (
@@ -53,7 +54,7 @@ class Formula:
         if flat is not None and self.uses_state(model):
             variables = (x.name for own in model.variables for x in own)
             known |= zip(variables, flat[independent(model.shape)].tolist(), strict=True)
-        if isinstance(quantity, EscapeTime) and hasattr(quantity.region, RADIUS):
+        if isinstance(quantity, EscapeTime) and isinstance(quantity.region, Radial):
             known[RADIUS] = evaluate(quantity.region.radius, model.values)
         known |= model.values | {"N": model.size}
         for name in self.names:
@@ -74,7 +75,7 @@ def spectrum_function(expression: sympy.Expr, values: Mapping[str, Any]) -> Call
         with np.errstate(all="ignore"):
             power = np.real(quick(omega)).astype(float)
         # A polynomial that is multiplied out cancels most where the spectrum is large.
-        probes = [np.argmax(abs(power)), np.argmin(omega), np.argmax(omega)]
+        probes = [int(abs(power).argmax()), int(omega.argmin()), int(omega.argmax())]
         if is_elementary(reduced) and not np.allclose(
             power.flat[probes], precise(omega.flat[probes]), rtol=1e-6, atol=0
         ):

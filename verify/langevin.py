@@ -52,7 +52,7 @@ class Lambdified:
         if self.time == "continuous":
             solution = solve_ivp(
                 lambda _, z: self.right_side(z),
-                times[[0, -1]],
+                (0.0, float(times[-1])),
                 z,
                 "DOP853",
                 times,

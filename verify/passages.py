@@ -116,7 +116,7 @@ class Passages(Experiment):
         """
         if self._point is None or not isinstance(self.region, Radial):
             model = resized(self.model, _LARGER)
-            return model and Passages(model, self.region, self.start, self.course)
+            return Passages(model, self.region, self.start, self.course) if model else None
         if (model := resized(untied(self.model), _LARGER)) is None:
             return None
         coarse = step_length(self._point) > _SMALL_STEP / _SLOWER * self._radius

@@ -17,7 +17,7 @@ def candidates(model: Process, at: Value = None) -> list[numeric.FixedPoint]:
     # Rounded, so that mirror images keep their order on every machine.
     return sorted(
         numeric.fixed_points(model),
-        key=lambda point: (round(point.flat @ point.flat, 9), *np.round(-point.flat, 9)),
+        key=lambda point: np.append(point.flat @ point.flat, -point.flat).round(9).tolist(),
     )
 
 
@@ -48,7 +48,8 @@ def starting_state(model: Process, at: Value = None) -> Floats:
 def distance_to_edge(model: Process, flat: Floats) -> Floats:
     """min(z, 1 - z) for each coordinate, without cancellation."""
     rests = [np.sort(own)[:-1].sum() for own in split(flat, model.shape)]
-    return np.minimum(flat, np.repeat(rests, model.shape))[independent(model.shape)]
+    distances: Floats = np.minimum(flat, np.repeat(rests, model.shape))
+    return distances[independent(model.shape)]
 
 
 def _state(at: Value) -> Value:

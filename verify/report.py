@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any, Literal, TypeAlias
 
+import mpmath
+
 import gamenoise
 from gamenoise.processes.process import Process
 from gamenoise.table import Floats
@@ -23,7 +25,7 @@ _LIBRARIES = ("numpy", "scipy", "sympy", "numba", "mpmath", "hypothesis")
 
 @dataclass(frozen=True)
 class Row:
-    """One quantity. The numbers are floats, or mpmath.mpf beyond their range.
+    """One quantity. Numbers are floats, mpmath.mpf beyond their range, or nan if none was found.
 
     A spectrum is compared in several bands and a displacement in every coordinate; the row shows
     the part that is furthest off, and `note` names it.
@@ -158,7 +160,8 @@ def _table(rows: list[Row]) -> list[str]:
     for row in rows:
         prediction, estimate, low, high = map(_short, (row.prediction, row.estimate, *row.interval))
         valid_from = str(row.valid_from or "")
-        cells.append((row.label, prediction, estimate, f"{low} to {high}", row.verdict, valid_from))
+        interval = f"{low} to {high}" if low else ""
+        cells.append((row.label, prediction, estimate, interval, row.verdict, valid_from))
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     lines = ["  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in cells]
     doubts = (row for row in rows if row.note and row.verdict != "agree")
@@ -166,7 +169,9 @@ def _table(rows: list[Row]) -> list[str]:
 
 
 def _short(number: Any) -> str:
-    return f"{number:.5g}" if isinstance(number, float) else f"{number.context.nstr(number, 5)}"
+    return (
+        "" if mpmath.isnan(number) else str(mpmath.nstr(mpmath.mpf(number), 5, strip_zeros=False))
+    )
 
 
 def _plain(value: Any) -> Any:

@@ -60,9 +60,9 @@ def search(
         notes.append(f"The formula was held against the linear theory at {gaps.tally()}.")
     found = found or _find(space, fails, SIMULATED_EXAMPLES if simulated else QUICK_EXAMPLES, seed)
     if found and (report := reports[found]):
-        values = dict(zip(names, map(float, found), strict=True))
+        example = dict(zip(names, map(float, found), strict=True))
         note = f"The formula fails at {reports.describe(found)}."
-        return replace(report, counterexample=values, notes=(note, *report.notes))
+        return replace(report, counterexample=example, notes=(note, *report.notes))
     if gap:
         # Hypothesis may have tried no values at which the quantity exists.
         for values in [v for v, outcome in gaps.items() if outcome is not None][:1]:

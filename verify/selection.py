@@ -45,7 +45,8 @@ def stationary_choices(theory: LinearNoise) -> list[list[Fluctuation]]:
     summed: list[int | None] = [None] * (len(moving) > MOST_ROWS)
     moments = [*means, *map(Variance, ks + summed), *_strongest_pairs(theory.covariance, moving)]
     spectra = [Spectrum(k) for k in ks + summed if len(edge) <= _MOST_FOR_SPECTRA]
-    return [moments + spectra, moments, *([Mean(k), Variance(k)] for k in summed)]
+    sums: list[Fluctuation] = [Mean(None), Variance(None)]
+    return [moments + spectra, moments] + [sums] * len(summed)
 
 
 def fixation_choices(model: Process) -> list[FixationProbability]:

@@ -13,7 +13,7 @@ from gamenoise.verify.statistics import GROWTH, LOOKS, Comparison, Errors, criti
 
 GOOD = 0.05
 MAX_STEPS = 12
-UNSEEN = "too rare at this N to be measured"
+UNSEEN = "not measurable at this N"
 # One N may use this share of the budget, so that some is left to follow a deviation.
 _SHARE = 0.6
 # An interval this narrow, in tolerances, that still holds the tolerance is not worth narrowing,
@@ -167,7 +167,7 @@ class Study:
 
     def _errors(self, experiment: Experiment, quantity: Quantity) -> Errors | None:
         comparison = self._comparisons.get(experiment, {}).get(quantity)
-        return comparison and comparison.errors(self._widths[experiment])
+        return comparison.errors(self._widths[experiment]) if comparison else None
 
     def _row(self, quantity: Quantity, verdict: Verdict) -> Row:
         home = self.home
