@@ -32,6 +32,11 @@ def engine_for(model: Process) -> "Engine":
     raise InputError(f"There is no simulator for a {type(model).__name__}.")
 
 
+def reinforces_by_payoffs(model: Learning) -> bool:
+    """Whether the payoffs and the weight on forgone ones are all that a rule's rewards rest on."""
+    return type(model).reinforcement is Learning.reinforcement
+
+
 def unit(model: Process) -> int:
     """What a probability of 1 is in the units of a run: N individuals, or 1 for learners."""
     return int(model.size) if isinstance(model, Population) else 1

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gamenoise.errors import UndefinedError
-from gamenoise.numeric.simulation.families import unit
+from gamenoise.numeric.simulation.families import reinforces_by_payoffs, unit
 from gamenoise.numeric.simulation.learning.confinement import Confinement, confinement
 from gamenoise.processes.learning import Learning
 from gamenoise.processes.process import Process
@@ -25,7 +25,7 @@ def require_way_out(model: Process, boundary: Boundary) -> None:
             f"{farthest**0.5 / scale:.6g}, and the radius is {boundary.limit**0.5 / scale:.6g}. "
             "Take a smaller radius."
         )
-    if isinstance(model, Learning):
+    if isinstance(model, Learning) and reinforces_by_payoffs(model):
         bounds = confinement(model, boundary.centre)
         reason = _too_near(boundary, bounds) if radial else _too_mixed(boundary, bounds)
         if reason:

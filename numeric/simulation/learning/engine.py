@@ -1,11 +1,14 @@
 """The simulator of every `Learning` model."""
 
+import math
+
 import numpy as np
 
 from gamenoise.errors import InputError, LimitError
 from gamenoise.numeric.simulation.engine import Engine, Workspace
+from gamenoise.numeric.simulation.families import reinforces_by_payoffs
 from gamenoise.numeric.simulation.lanes import lane_kernel, lanes_over
-from gamenoise.numeric.simulation.learning.batches import Batches
+from gamenoise.numeric.simulation.learning.batches import LARGEST_TABLE, Batches
 from gamenoise.numeric.simulation.learning.best_shot import BestShotBits
 from gamenoise.numeric.simulation.learning.compositions import Compositions
 from gamenoise.numeric.simulation.learning.learners import Learners
@@ -38,9 +41,9 @@ class LearningEngine(Engine):
     def __init__(self, model: Learning, *ways: type[Batches]) -> None:
         """Batches are sampled in the cheapest of the given ways, or of all."""
         self.model = model
-        self.batches = min(
-            (way(model) for way in ways or _WAYS), key=lambda way: (not way.preferred, way.cost)
-        )
+        ways = ways or (_WAYS if reinforces_by_payoffs(model) else (Profiles,))
+        options = [way(model) for way in ways]
+        self.batches = min(options, key=lambda way: (not way.preferred, way.cost))
         self._check_limits()
         self.nanoseconds = self.batches.cost / (PACK * _CYCLES_A_NANOSECOND)
         self.width = _best_width(self.batches)
@@ -75,6 +78,11 @@ class LearningEngine(Engine):
             raise LimitError(
                 f"A simulated batch may have {LARGEST_BATCH:.0e} rounds, not {batch:.3g}. "
                 "Use numeric.trajectory for the limit of large batches."
+            )
+        if self.batches.cost == math.inf:
+            raise LimitError(
+                f"A rule with a reinforcement of its own may have {LARGEST_TABLE:,} "
+                "profiles times strategies, and this game has more. Take fewer players."
             )
         if self.batches.cost > MOST_CYCLES:
             raise LimitError(

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from gamenoise import Evolution, Game, GameNoiseError, Learning, games, numeric
+from gamenoise import Evolution, Extinction, Game, GameNoiseError, Learning, games, numeric
 from gamenoise.numeric.simulation import progress, scheduling
 from gamenoise.numeric.simulation.families import engine_for
 
@@ -124,6 +124,18 @@ def test_a_seed_fixes_each_run_whatever_else_changes(model, start, monkeypatch):
 def test_a_rounded_interval_does_not_repeat_the_last_time():
     model = Evolution(games.hawk_dove(), "local", N=10, selection=1)
     np.testing.assert_allclose(numeric.simulate(model, HALF, 1, every=1 / 3).times * 3, range(4))
+
+
+def test_a_new_rule_is_played_by_its_own_reinforcement():
+    class Contrary(Learning):
+        def reinforcement(self, state):
+            return -super().reinforcement(state)
+
+    model = Contrary(games.prisoners_dilemma(), alpha=0.01, beta=1, N=10)
+    assert numeric.simulate(model, HALF, 50, seed=0).states[0, -1, 0] > 0.999
+    assert not numeric.passage_time(model, Extinction(strategies=["D"]), HALF, seed=0).censored
+    with pytest.raises(GameNoiseError, match="reinforcement of its own"):
+        numeric.simulate(Contrary(games.best_shot(networkx.path_graph(40)), 0, 1, 1), HALF, 1)
 
 
 def test_one_compiled_kernel_serves_all_two_player_games():
