@@ -12,6 +12,7 @@ from itertools import pairwise
 from typing import Literal, TypeAlias
 
 from gamenoise.errors import InputError, abridged
+from gamenoise.expressions import NAME
 from gamenoise.readers.cells import is_numeric, is_pair, is_payoff
 from gamenoise.readers.sheets import Row
 
@@ -172,13 +173,17 @@ def _two_edges(grid: list[list[str]], same: bool) -> Sides:
         return "both"
     if min(len(grid), len(grid[0])) < 3:
         return "none"
-    numeric = all(is_numeric(cell) for row in grid[1:] for cell in row[1:])
-    if not (numeric or same):
-        return "none"
     edges = grid[0] + [row[0] for row in grid[1:]]
-    if (numeric and same and not _LETTER.fullmatch(grid[0][0])) or not all(map(is_payoff, edges)):
+    body = [cell for row in grid[1:] for cell in row[1:]]
+    numeric, letter = all(map(is_numeric, body)), _LETTER.fullmatch(edges[0])
+    if (numeric and same and not letter) or ((numeric or same) and not all(map(is_payoff, edges))):
         return "both"
-    raise _unclear("The first row and column", "both")
+    # Symbols on the edges would be likely to turn up inside too, or the inside to look like them.
+    inside = set(NAME.findall(" ".join(body)))
+    apart = inside.isdisjoint(NAME.findall(" ".join(edges)))
+    if same or (apart and not (letter and inside.issuperset(body))):
+        raise _unclear("The first row and column", "both")
+    return "none"
 
 
 def _one_edge(grid: list[list[str]], top: bool) -> Sides:

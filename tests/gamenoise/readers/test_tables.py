@@ -52,6 +52,7 @@ def test_untidy_tables_give_the_same_game(saved, text):
     ("text", "payoffs", "labels"),
     [
         ("Table 1, payoffs\n\n1,2\n3,4", [[1, 2], [3, 4]], None),
+        ("R,S,R\nT,P,P\nR-c,0,R", [list("RSR"), list("TPP"), ["R-c", 0, "R"]], None),
         ("R,S\nT,P", [["R", "S"], ["T", "P"]], None),
         ("a,b,c\nd,e,f\ng,h,i", [list("abc"), list("def"), list("ghi")], None),
         ("0,-l,w\nw,0,-l\n-l,w,0", [[0, "-l", "w"], ["w", 0, "-l"], ["-l", "w", 0]], None),
@@ -106,6 +107,7 @@ def test_symbols_that_may_be_labels_need_the_option(saved):
         ("1,2-Jan\n3,4", "is a date"),
         ("1,about -2\n3,4", "a word"),
         ("D,C,\n7,3,C\n1,5,D", "labels or payoffs"),
+        ("Me,L,R\nU,b-c,b\nD,0,c", "labels or payoffs"),
         ("1,(2)\n3,4", "negative"),
         ("1\t2,500\n3\t4", "thousands"),
         ("1.000;2,5\n3;4", "one decimal mark"),
