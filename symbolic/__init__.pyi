@@ -6,4 +6,5 @@ from .fixation import fixation_probability as fixation_probability
 from .fixation import fixation_time as fixation_time
 from .fixation_series import weak_selection as weak_selection
 from .networks import homogeneous as homogeneous
+from .theory import derive as derive
 from .typesetting.export import latex as latex

@@ -1,0 +1,178 @@
+"""Matrices made ready for exact algebra: in few generators, and split by their symmetry."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import product
+from typing import Any, TypeVar
+
+import sympy
+from flint import fmpq, fmpq_mat
+
+from gamenoise.symbolic.algebra import budget as limits
+from gamenoise.symbolic.algebra.budget import OverBudgetError
+from gamenoise.symbolic.algebra.decimals import Matrix, is_rounded
+from gamenoise.symbolic.algebra.matrices import Rows
+from gamenoise.symbolic.algebra.polynomials import Poly, Ring
+from gamenoise.symbolic.algebra.trees import length, powers
+
+Result = TypeVar("Result")
+
+
+class Split:
+    """If all n players are alike, a matrix has one block A on its diagonal and one block B off it.
+
+    It then acts as A + (n - 1) B on the players' mean, and as A - B on their n - 1 differences.
+    """
+
+    def __init__(self, matrices: Sequence[Matrix], players: int) -> None:
+        size = matrices[0].rows // players
+        pairs = list(product(range(players), repeat=2))
+        alike = matrices[0].rows % players == 0 and all(
+            matrix[p * size + i, q * size + j] == matrix[i, (p != q) * size + j]
+            for matrix in matrices
+            for (p, q), i, j in product(pairs, range(size), range(size))
+        )
+        self.players = players if alike else 1
+        self.size = matrices[0].rows // self.players
+        self.counts = [1, self.players - 1][: self.players]
+
+    def blocks(self, rows: list[list[Any]]) -> list[list[list[Any]]]:
+        """The block of the mean, and that of the differences."""
+        if self.players == 1:
+            return [rows]
+        size = self.size
+        return [
+            [[row[j] + row[size + j] * weight for j in range(size)] for row in rows[:size]]
+            for weight in (self.players - 1, -1)
+        ]
+
+    def joined(self, entry: Callable[[Sequence[sympy.Rational], int, int], sympy.Expr]) -> Matrix:
+        """The matrix, from `entry(weights, i, j)`: the weighted sum of the blocks' entries."""
+        share, span = sympy.Rational(1, self.players), range(self.size)
+        weights = [[share, 1 - share][: self.players], [share, -share]][: self.players]
+        own, *other = ([[entry(w, i, j) for j in span] for i in span] for w in weights)
+        rows = [
+            [value for q in range(self.players) for value in (own if p == q else other[0])[i]]
+            for p, i in product(range(self.players), span)
+        ]
+        return Matrix(rows)
+
+
+class Blocks:
+    """Square matrices as blocks of polynomials, each matrix over one denominator.
+
+    The ring's first generator is a free variable, which is written as `variable`.
+    """
+
+    def __init__(
+        self, matrices: Sequence[Matrix], split: Split, variable: Any, meanings: dict[Any, Any]
+    ) -> None:
+        free = sympy.Dummy()
+        self.ring = Ring([entry for matrix in matrices for entry in matrix.flat()], [free])
+        self.split, self.variable = split, self.ring.context.gen(0)
+        self.denominators: list[Poly] = []
+        blocks: list[list[Rows]] = []
+        for matrix in matrices:
+            entries, denominator = self.ring.cleared(matrix.flat())
+            rows = [entries[k : k + matrix.cols] for k in range(0, len(entries), matrix.cols)]
+            blocks.append(split.blocks(rows))
+            self.denominators.append(denominator)
+        # For the mean and for the differences: that block of each matrix.
+        self.parts = list(zip(*blocks, strict=True))
+        self.ring.rename({free: variable, **meanings})
+
+    def joined(self, parts: Sequence[tuple[Rows, Poly]]) -> Matrix:
+        """The matrix with these blocks, each entry as one fraction or, if shorter, as two."""
+        ring = self.ring
+
+        def entry(weights: Sequence[Any], i: int, j: int) -> sympy.Expr:
+            terms = [
+                ring.cancel(rows[i][j] * fmpq(weight.p, weight.q), bottom)
+                for weight, (rows, bottom) in zip(weights, parts, strict=True)
+            ]
+            forms = [sympy.Add(*(ring.expression(*term) for term in terms))]
+            with suppress(OverBudgetError):
+                tops, bottom = ring.over_one_denominator(terms)
+                forms.insert(0, ring.expression(sum(tops, ring.zero), bottom))
+            return readable(min(forms, key=length))
+
+        return self.split.joined(entry)
+
+
+def readable(expression: sympy.Expr) -> sympy.Expr:
+    """The expression, unless it would bury the reader."""
+    if length(expression) > limits.READABLE_LENGTH:
+        raise OverBudgetError
+    return expression
+
+
+def closed_form(
+    work: Callable[[Blocks], Result], matrices: Sequence[Matrix], players: int, variable: Any = None
+) -> Result | None:
+    """What `work` makes of the matrices, or None if that is past the budget."""
+    split = Split(matrices, players)
+    for written, meanings in _spellings(matrices):
+        with suppress(OverBudgetError):
+            return work(Blocks(written, split, variable, meanings))
+    return None
+
+
+def _spellings(matrices: Sequence[Matrix]) -> Iterator[tuple[Sequence[Matrix], dict[Any, Any]]]:
+    """The matrices in their own symbols, and with a name for each factor of their entries.
+
+    Names keep a sum such as R - S - T + P in one piece. They hide no cancellation if the factors
+    are independent; otherwise they are the second choice.
+    """
+    entries = list(dict.fromkeys(entry for matrix in matrices for entry in matrix.flat()))
+    if is_rounded(*entries):
+        yield matrices, {}
+        return
+    names, meanings = _named(entries)
+    if not _are_independent(list(meanings.values())):
+        yield matrices, {}
+    yield [matrix.applyfunc(names.__getitem__) for matrix in matrices], meanings
+
+
+def _named(entries: list[sympy.Expr]) -> tuple[dict[Any, Any], dict[Any, Any]]:
+    """Each entry as a product of names, and their meanings. Inseparable factors share a name."""
+    named = dict.fromkeys(entries, sympy.S.One)
+    uses: dict[Any, dict[Any, Any]] = {}
+    for entry in entries:
+        for base, power in powers(entry):
+            if not power.is_Integer:
+                base, power = sympy.root(base, power.q), power.p
+            number, base = (base, None) if base.is_Rational else base.primitive()
+            if base is not None and -base in uses:
+                number, base = -number, -base
+            named[entry] *= number**power
+            if base is not None:
+                uses.setdefault(base, {})[entry] = uses.get(base, {}).get(entry, 0) + power
+    groups: dict[Any, list[Any]] = {}
+    for base, use in uses.items():
+        groups.setdefault(tuple(use.items()), []).append(base)
+    meanings = {}
+    for number, (use, bases) in enumerate(groups.items()):
+        name = sympy.Dummy(f"g{number:04}")
+        meanings[name] = sympy.Mul(*bases)
+        for entry, power in use:
+            named[entry] *= name**power
+    return named, meanings
+
+
+def _are_independent(expressions: list[sympy.Expr]) -> bool:
+    """Whether their gradients are independent, at one arbitrary point."""
+    ring = Ring(expressions)
+    span = range(len(ring.generators))
+    if len(expressions) > len(span):
+        return False
+    place = [fmpq(101 + 37 * k**2, 59 + 7 * k**3) for k in span]
+    try:
+        quotients = [ring.quotient(expression) for expression in expressions]
+    except OverBudgetError:
+        return True
+    gradients = [
+        top.derivative(k)(*place) * bottom(*place) - top(*place) * bottom.derivative(k)(*place)
+        for top, bottom in quotients
+        for k in span
+    ]
+    return fmpq_mat(len(quotients), len(span), gradients).rank() == len(quotients)

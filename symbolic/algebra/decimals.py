@@ -1,0 +1,132 @@
+"""Linear algebra on numbers that have no short exact form, at high precision and of any size."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sympy
+from flint import acb, acb_mat, arb, arb_mat, ctx, fmpq, fmpq_poly
+
+from gamenoise.errors import UndefinedError
+from gamenoise.symbolic.algebra.trees import leaves
+
+DIGITS = 30
+_BITS = 256
+_NEGLIGIBLE = 1e-50
+_DOUBLINGS = 200
+
+Matrix = sympy.ImmutableMatrix
+
+
+def is_rounded(*expressions: sympy.Basic) -> bool:
+    """Whether any number in the expressions is a decimal."""
+    return any(leaf.is_Float for leaf in leaves(*expressions))
+
+
+def fraction(number: sympy.Expr) -> fmpq:
+    """A real number as a fraction: itself, or one that is right to twice DIGITS."""
+    exact = sympy.Rational(number if number.is_Number else number.evalf(2 * DIGITS))
+    return fmpq(exact.p, exact.q)
+
+
+def polynomial_roots(coefficients: Sequence[sympy.Expr], bits: int = _BITS) -> list[sympy.Expr]:
+    """The roots with repeats, the real ones first and rising. The constant term comes first."""
+    with ctx.workprec(bits + 10):
+        found = fmpq_poly([fraction(c) for c in coefficients]).complex_roots()
+        digits = DIGITS if bits == _BITS else bits * 3 // 10 + 3
+        # A part whose interval holds 0 is 0: rounding must not push a root off an axis.
+        parts = [[arb(0) if p.contains(0) else p for p in (z.real, z.imag)] for z, _ in found]
+        roots = [_decimal(acb(*pair), digits) for pair in parts]
+    return [root for root, (_, count) in zip(roots, found, strict=True) for _ in range(count)]
+
+
+def eigenvalues(matrix: Matrix) -> list[sympy.Expr]:
+    """By falling real part."""
+    with ctx.workprec(_BITS):
+        balls = _balls(matrix)
+        floor = _largest(balls) * 10.0 ** (2 - DIGITS)
+        found = acb_mat(balls).eig(algorithm="approx")
+        parts = [[p.mid() * (abs(p.mid()) > floor) for p in (z.real, z.imag)] for z in found]
+        parts.sort(key=lambda pair: (-float(pair[0]), -float(pair[1])))
+        return [_decimal(acb(*pair)) for pair in parts]
+
+
+def solve(matrix: Matrix, right: Matrix) -> Matrix:
+    """The x of matrix x = right."""
+    with ctx.workprec(_BITS):
+        return _decimals(_inverse(_balls(matrix)) * _balls(right))
+
+
+def covariance(drift: Matrix, noise: Matrix, discrete: bool) -> Matrix:
+    """The sum over k of A^k D (A^k)^T, by doubling. Cayley's transform turns a flow into a map."""
+    with ctx.workprec(_BITS):
+        step, total, identity = _balls(drift), _balls(noise), _balls(sympy.eye(drift.rows))
+        if discrete:
+            step += identity
+        else:
+            rate = _largest(step)
+            inverse = _inverse(identity * rate - step)
+            total = inverse * total * inverse.transpose() * (2 * rate)
+            step = inverse * (identity * rate + step)
+        for _ in range(_DOUBLINGS):
+            total, step = (total + step * total * step.transpose()).mid(), (step * step).mid()
+            if _largest(step) < _NEGLIGIBLE:
+                return _decimals((total + total.transpose()) / 2)
+    raise UndefinedError(
+        "No stationary covariance: the fixed point is not stable at these values. "
+        "Choose values that meet point.stability."
+    )
+
+
+def spectrum(drift: Matrix, noise: Matrix, omega: sympy.Expr, discrete: bool) -> Matrix:
+    """G D G^+, with G = (exp(i omega) - 1 - F)^-1 for a map and (i omega - F)^-1 for a flow."""
+    with ctx.workprec(_BITS):
+        turn = acb(0, _ball(omega))
+        shift = acb_mat(_balls(sympy.eye(drift.rows))) * (turn.expm1() if discrete else turn)
+        response = _inverse(shift - acb_mat(_balls(drift)))
+        power = response * acb_mat(_balls(noise)) * response.conjugate().transpose()
+        for k in range(drift.rows):
+            power[k, k] = power[k, k].real
+        return _decimals(power)
+
+
+def propagator(drift: Matrix, lag: sympy.Expr, discrete: bool) -> Matrix:
+    """(1 + F)^lag for a map, and exp(F lag) for a flow."""
+    with ctx.workprec(_BITS):
+        if discrete:
+            return _decimals(_balls(drift + sympy.eye(drift.rows)) ** int(lag))
+        return _decimals((_balls(drift) * _ball(lag)).exp())
+
+
+def _inverse(matrix: Any) -> Any:
+    try:
+        return matrix.inv()
+    except ZeroDivisionError:
+        raise UndefinedError(
+            "The fixed point is not stable at these values. Choose ones that meet point.stability."
+        ) from None
+
+
+def _largest(matrix: arb_mat) -> arb:
+    return max(abs(entry.mid()) for entry in matrix.entries())
+
+
+def _ball(number: Any) -> arb:
+    if number.is_Rational:
+        return arb(fraction(number)).mid()
+    negative, mantissa, exponent, _ = sympy.Float(number.evalf(2 * DIGITS), 2 * DIGITS)._mpf_
+    return arb((-int(mantissa) if negative else int(mantissa), exponent))
+
+
+def _balls(matrix: Any) -> arb_mat:
+    return arb_mat(matrix.rows, matrix.cols, [_ball(entry) for entry in matrix.flat()])
+
+
+def _decimal(ball: Any, digits: int = DIGITS) -> sympy.Expr:
+    pairs = (map(int, part.mid().man_exp()) for part in (ball.real, ball.imag))
+    real, imaginary = (sympy.Float(m, digits) * sympy.Float(2, digits) ** e for m, e in pairs)
+    number: sympy.Expr = real + sympy.I * imaginary if imaginary else real
+    return number
+
+
+def _decimals(matrix: Any) -> Matrix:
+    return Matrix(matrix.nrows(), matrix.ncols(), [_decimal(entry) for entry in matrix.entries()])

@@ -1,0 +1,177 @@
+"""Inequalities, shortened by what is known of the signs of their factors."""
+
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import sympy
+from sympy.logic.boolalg import Boolean
+
+from gamenoise.symbolic.algebra.budget import OverBudgetError
+from gamenoise.symbolic.algebra.decimals import DIGITS
+from gamenoise.symbolic.algebra.polynomials import Poly, Ring, tidy
+from gamenoise.symbolic.algebra.trees import powers, replacer, symbols_in
+
+
+class _Sign(NamedTuple):
+    """1 or -1, or 0 if unknown. Unless `strict`, the quantity may also vanish."""
+
+    value: int
+    strict: bool = False
+
+
+_UNKNOWN = _Sign(0)
+
+
+class Signs:
+    """What follows from some inequalities. Arguments are best given as products of factors."""
+
+    def __init__(self, facts: Boolean) -> None:
+        self._known: dict[Any, _Sign] = {}
+        self._found: dict[Any, _Sign] = {}
+        inequalities: Any = [f for f in sympy.And.make_args(facts) if hasattr(f, "gts")]
+        for fact in sorted(inequalities, key=sympy.count_ops):
+            strict = fact.rel_op in "<>"
+            if fact.gts.is_Symbol and fact.lts.is_positive:
+                self._known[fact.gts] = _Sign(1, True)
+            sign, open_factors, _ = self._split(tidy([fact.gts - fact.lts])[0])
+            if len(open_factors) == 1:
+                self._known[open_factors[0]] = _Sign(sign, strict)
+                self._known[-open_factors[0]] = _Sign(-sign, strict)
+            self._found.clear()
+
+    def usual(self, product: sympy.Expr) -> int | None:
+        """The sign wherever the product does not vanish, if that is known; 0 if it always does."""
+        sign, open_factors, _ = self._split(product)
+        return None if open_factors and sign else sign
+
+    def size(self, product: sympy.Expr) -> sympy.Expr:
+        """The absolute value."""
+        sign, open_factors, _ = self._split(product)
+        factors = ((sympy.Abs(b) if b in open_factors else b) ** n for b, n in powers(product))
+        return sympy.Mul(sign, *factors)
+
+    def positive(self, product: sympy.Expr) -> Boolean:
+        """That the product is above 0."""
+        sign, open_factors, provisos = self._split(product)
+        return sympy.And(_compared(sympy.Gt, sign, open_factors), *provisos)
+
+    def nonnegative(self, product: sympy.Expr) -> Boolean:
+        """That the product is at least 0, apart from where a factor of known sign vanishes."""
+        return _compared(sympy.Ge, *self._split(product)[:2])
+
+    def zero(self, product: sympy.Expr) -> Boolean:
+        """That the product vanishes, other than through a parameter at the end of its range."""
+        if product == 0:
+            return sympy.true
+        bases = [base for base, power in powers(product) if power > 0]
+        return sympy.Or(*(equation(b) for b in bases if not self._is_off_zero(b)))
+
+    def _is_off_zero(self, base: Any) -> bool:
+        return self._of(base).strict or bool(base.is_Symbol and self._of(base).value)
+
+    def _split(self, product: sympy.Expr) -> tuple[int, list[Any], list[Boolean]]:
+        """The sign of the known factors, the others, and that the known ones do not vanish."""
+        sign, open_factors, provisos = 1, [], []
+        for base, power in powers(product):
+            known = self._of(base)
+            if base.is_number and not known.value:
+                return 0, [], []
+            is_odd = power.is_Integer and power % 2
+            if is_odd and not known.value:
+                open_factors.append(base)
+                continue
+            sign *= known.value if is_odd else 1
+            if power > 0 and not known.strict:
+                relation = sympy.Gt if known.value else sympy.Ne
+                provisos.append(_compared(relation, known.value or 1, [base]))
+        return sign, open_factors, provisos
+
+    def _of(self, base: Any) -> _Sign:
+        if base not in self._found:
+            self._found[base] = self._known.get(base) or self._deduced(base)
+        return self._found[base]
+
+    def _deduced(self, base: Any) -> _Sign:
+        if base.is_number:
+            value = base if base.is_Number else base.evalf(DIGITS)
+            is_clear = value.is_comparable and (base.is_Number or not vanishes(base))
+            return _Sign(int(sympy.sign(value)), True) if is_clear else _UNKNOWN
+        if base.is_Symbol:
+            value = 1 if base.is_nonnegative else -1 if base.is_nonpositive else 0
+            return _Sign(value, bool(value and base.is_nonzero))
+        if not base.is_Add:
+            is_root = base.is_Pow and not base.exp.is_Integer
+            positive = is_root or isinstance(base, sympy.exp | sympy.Abs | sympy.cosh)
+            return _Sign(int(positive), isinstance(base, sympy.exp | sympy.cosh))
+        with suppress(OverBudgetError):
+            ring = Ring([base])
+            top, bottom = (self._of_terms(ring, poly) for poly in ring.quotient(base))
+            return _Sign(top.value * bottom.value, top.strict)
+        return _UNKNOWN
+
+    def _of_terms(self, ring: Ring, poly: Poly) -> _Sign:
+        """The sign that all terms share, once each x in [0, 1] is written as t / (1 + t)."""
+        signs = [self._of(generator) for generator in ring.generators]
+        reaches_one = False
+        for index, generator in enumerate(ring.generators):
+            room = self._known.get(1 - generator, _UNKNOWN)
+            if signs[index].value == room.value == 1 and poly:
+                reaches_one |= not room.strict and not poly.subs({index: 1})
+                poly = _stretched(ring, poly, index)
+        values, strict = set(), False
+        for exponents, number in poly.terms():
+            used = [(sign, int(n)) for sign, n in zip(signs, exponents, strict=True) if n]
+            value = 1 if number > 0 else -1
+            for sign, exponent in used:
+                value *= sign.value if exponent % 2 else 1
+            values.add(value)
+            strict |= all(sign.strict for sign, _ in used)
+        return _Sign(values.pop(), strict and not reaches_one) if len(values) == 1 else _UNKNOWN
+
+
+def _stretched(ring: Ring, poly: Poly, index: int) -> Poly:
+    """(1 + t)^degree p(t / (1 + t)), in one generator."""
+    t, total = ring.context.gen(index), ring.zero
+    for power, coefficient in enumerate(ring.coefficients(poly, index)):
+        total = ring.product(total, 1 + t) + coefficient * t**power
+    return total
+
+
+def _compared(relation: Any, sign: int, factors: list[Any]) -> Boolean:
+    """The relation of a product to 0. A lone sum has its negative terms moved across."""
+    if not factors or not sign:
+        return sympy.true if relation(sign, 0) else sympy.false
+    terms: Any = sympy.Add.make_args(sympy.Mul(sign, *factors))
+    right = sympy.Add(*(-term for term in terms if term.as_coeff_Mul()[0] < 0))
+    compared: Boolean = relation(sympy.Add(*terms, right), right, evaluate=False)
+    return compared
+
+
+def equation(residual: sympy.Expr) -> Boolean:
+    """That an expression is 0."""
+    return _compared(sympy.Eq, 1, [residual]) if residual != 0 else sympy.true
+
+
+def vanishes(expression: sympy.Expr) -> bool:
+    """Whether an expression is 0 for all values of its symbols.
+
+    What algebra leaves open, such as a relation between radicals, is decided at one arbitrary
+    point by whether more digits keep making the value smaller.
+    """
+    if expression.is_Number:
+        return bool(abs(expression) <= (10.0 ** (5 - DIGITS) if expression.is_Float else 0))
+    symbols = sorted(symbols_in(expression), key=sympy.default_sort_key)
+    values = {s: sympy.Rational(1009 + 97 * k**2, 7919 + 613 * k**3) for k, s in enumerate(symbols)}
+    number = replacer(values)(expression)
+    if number.is_Number:
+        return vanishes(number) and tidy([expression])[0] in (0, expression)
+    parts = [part for part in number.atoms(sympy.Function, sympy.Pow) if not _is_plain(part)]
+    coarse, fine = (
+        abs(number.xreplace({part: part.evalf(digits) for part in parts}).evalf(digits))
+        for digits in (2 * DIGITS, 4 * DIGITS)
+    )
+    return bool(fine.is_Number and coarse.is_Number and (not fine or fine < coarse / 10**DIGITS))
+
+
+def _is_plain(part: Any) -> bool:
+    return bool(part.is_Pow and part.exp.is_Integer)

@@ -1,0 +1,78 @@
+"""Walks over expressions that visit a shared part once. SymPy's own visit it at every use."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+import sympy
+
+Rewrite = Callable[[Any], Any]
+
+
+def replacer(values: Mapping[Any, Any]) -> Rewrite:
+    """A function that replaces symbols, all at once."""
+
+    @cache
+    def replace(node: Any) -> Any:
+        if not node.args:
+            return sympy.sympify(values.get(node, node), strict=True)
+        arguments = tuple(map(replace, node.args))
+        return node if arguments == node.args else node.func(*arguments)
+
+    return replace
+
+
+def differentiator(symbol: sympy.Symbol) -> Rewrite:
+    """A function that differentiates with respect to a real symbol, and simplifies nothing."""
+
+    @cache
+    def slope(node: Any) -> Any:
+        if not node.args:
+            return sympy.S.One if node == symbol else sympy.S.Zero
+        slopes = enumerate(map(slope, node.args))
+        return sympy.Add(*(_partial(node, k) * inner for k, inner in slopes if inner != 0))
+
+    return slope
+
+
+def _partial(node: Any, position: int) -> Any:
+    if node.is_Add:
+        return 1
+    if node.is_Mul:
+        return sympy.Mul(*node.args[:position], *node.args[position + 1 :])
+    if node.is_Pow:
+        base, exponent = node.args
+        return sympy.log(base) * node if position else exponent * base ** (exponent - 1)
+    # The derivative of a step is nil wherever it has one.
+    return 0 if isinstance(node, sympy.sign | sympy.Heaviside) else node.fdiff(position + 1)
+
+
+def length(expression: sympy.Basic) -> int:
+    """The number of symbols and numbers that an expression prints."""
+
+    @cache
+    def count(node: sympy.Basic) -> int:
+        return sum(map(count, node.args)) or 1
+
+    return count(expression)
+
+
+def leaves(*expressions: sympy.Basic) -> set[Any]:
+    """The symbols and numbers in some expressions."""
+    seen, waiting = set(expressions), list(expressions)
+    while waiting:
+        fresh = set(waiting.pop().args) - seen
+        seen |= fresh
+        waiting.extend(fresh)
+    return {node for node in seen if not node.args}
+
+
+def symbols_in(*expressions: sympy.Basic) -> set[sympy.Symbol]:
+    """The symbols in some expressions."""
+    return {leaf for leaf in leaves(*expressions) if leaf.is_Symbol}
+
+
+def powers(product: sympy.Expr) -> list[tuple[Any, Any]]:
+    """The factors of a product, each as a base and a rational exponent."""
+    factors: Any = sympy.Mul.make_args(product)
+    return [f.args if f.is_Pow and f.exp.is_Rational else (f, sympy.S.One) for f in factors]

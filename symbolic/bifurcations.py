@@ -1,0 +1,85 @@
+"""A threshold, and the kind of bifurcation that happens at it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy.logic.boolalg import Boolean
+
+from gamenoise.symbolic.algebra.decimals import DIGITS
+from gamenoise.symbolic.algebra.trees import replacer
+from gamenoise.symbolic.dynamics import Dynamics, column
+from gamenoise.symbolic.typesetting.notebook import Typeset
+from gamenoise.table import Array, Floats
+
+# Relative to its neighbours, a quantity below this is 0.
+_NIL = 1e-6
+_STEP = sympy.Rational(1, 10**8)
+
+
+@dataclass(frozen=True, repr=False)
+class Threshold(Typeset):
+    """Where `conditions` hold, the point changes at `parameter` = `value`, and is then at `state`.
+
+    `frequency` is that of the critical mode, in radians per unit time. An `implicit` value holds
+    unknowns, or is the parameter itself, and `conditions` has the equations that fix them.
+    """
+
+    parameter: sympy.Symbol
+    value: sympy.Expr
+    kind: str
+    frequency: sympy.Expr
+    conditions: Boolean
+    state: tuple[tuple[sympy.Expr, ...], ...]
+    implicit: bool = False
+
+    def __repr__(self) -> str:
+        value = "a root of the conditions" if self.value == self.parameter else self.value
+        return f"Threshold({self.kind} at {self.parameter} = {value}{', implicit' * self.implicit})"
+
+
+def rotating_kind(dynamics: Dynamics) -> str:
+    """The name for a complex pair of eigenvalues that crosses."""
+    return "neimark-sacker" if dynamics.discrete else "hopf"
+
+
+def stationary_kind(
+    dynamics: Dynamics,
+    values: Mapping[Any, Any],
+    state: Array,
+    drift: Floats,
+    moves: Floats | None = None,
+) -> str:
+    """The name for a real eigenvalue that crosses, from numbers at which it does.
+
+    The columns of `moves` are the directions in which the point is free to move. A critical mode
+    among them is a fold. Otherwise the flow along that mode decides: a square term makes it
+    transcritical, and only a cubic one a pitchfork.
+    """
+    left, sizes, right = np.linalg.svd(drift)
+    if len(sizes) > 1 and sizes[-2] <= _NIL * sizes[0]:
+        return "branch point"
+    mode = right[-1]
+    if moves is not None and np.linalg.norm(moves @ np.linalg.lstsq(moves, mode)[0] - mode) < _NIL:
+        return "fold"
+    origin = column([sympy.Float(x.evalf(2 * DIGITS), 3 * DIGITS) for x in state[dynamics.kept]])
+    exact = {
+        symbol: sympy.Float(sympy.N(v, 2 * DIGITS), 3 * DIGITS) for symbol, v in values.items()
+    }
+    direction = column([sympy.Rational(entry) * _STEP for entry in mode])
+
+    def flow(steps: int) -> Any:
+        at = replacer(
+            exact | dict(zip(dynamics.variables, origin + direction * steps, strict=True))
+        )
+        return column([at(rate).evalf(3 * DIGITS) for rate in dynamics.velocity])
+
+    back, here, ahead, far = map(flow, (-1, 0, 1, 2))
+    square = np.array((ahead - 2 * here + back) / _STEP**2, complex).real
+    cube = np.array((far - 3 * ahead + 3 * here - back) / _STEP**3, complex).real
+    size = np.linalg.norm(square) + np.linalg.norm(cube)
+    if size <= 1e-12 * sizes[0] + 1e-25:
+        return "branch point"
+    return "transcritical" if abs(left[:, -1] @ square) > _NIL * size else "pitchfork"

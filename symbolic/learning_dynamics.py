@@ -1,0 +1,180 @@
+"""Batch learning in the limit of large batches, and the noise that finite batches leave."""
+
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+import sympy
+
+from gamenoise.errors import UndefinedError
+from gamenoise.processes.learning import Learning
+from gamenoise.states import split
+from gamenoise.symbolic.algebra.polynomials import collected, tidy
+from gamenoise.symbolic.algebra.trees import replacer, symbols_in
+from gamenoise.symbolic.dynamics import Dynamics, column, in_use
+from gamenoise.table import Array
+
+
+class LearningDynamics(Dynamics):
+    """The log-odds u of each strategy against the last obey u' = (1 - alpha) u + beta V(x).
+
+    V is the lead in mean reinforcement, and a change du moves x by S du. The equations of a fixed
+    point take the logarithms out of the Jacobian, which leaves F = -alpha + beta S dV/dx.
+    """
+
+    model: Learning
+
+    @property
+    def losses(self) -> Array:
+        return self.model.exact("alpha")
+
+    @cached_property
+    def velocity(self) -> Array:
+        """The Sato-Crutchfield flow (Realpe-Gomez et al., Eq. 6)."""
+        found = []
+        for x, lead, alpha, beta in self._players(self.model.general_state):
+            pull = [
+                beta * V - alpha * sympy.log(own / x[-1]) for own, V in zip(x, lead, strict=True)
+            ]
+            if len(x) == 2:
+                found.append(x[0] * x[1] * pull[0])
+            else:
+                mean = sympy.Add(*(x * pull))
+                found += [own * (p - mean) for own, p in zip(x[:-1], pull, strict=False)]
+        return column(found)
+
+    @cached_property
+    def image(self) -> Array:
+        """x' in proportion to x^(1 - alpha) exp(beta V) (Realpe-Gomez et al., Eq. 4)."""
+        found = []
+        for x, lead, alpha, beta in self._players(self.model.general_state):
+            weights = [
+                own ** (1 - alpha) * sympy.exp(beta * V) for own, V in zip(x, lead, strict=True)
+            ]
+            found += [weight / sympy.Add(*weights) for weight in weights]
+        return column(found)
+
+    def gains(self, state: Array) -> list[dict[int, sympy.Expr]]:
+        leads = np.concatenate([lead for _, lead, _, _ in self._players(state)])
+        pairs = zip(self.differences(leads, state), self.model.exact("beta"), strict=True)
+        return [{s: beta * lead for s, lead in own.items()} for own, beta in pairs]
+
+    def jacobian(self, state: Array) -> Array:
+        matrix = self._response(state) @ self.at(self._slopes, state)
+        for player, (x, lead, alpha, beta) in enumerate(self._players(state)):
+            rates = self._own_rates(x, lead, alpha, beta)
+            own = np.ix_(*[self.owners == player] * 2)
+            matrix[own] += np.diag(rates[:-1]) - np.outer(x[:-1], rates[:-1] - rates[-1])
+        jacobian: Array = matrix
+        return jacobian
+
+    def noise(self, state: Array, after: Array) -> Array:
+        """Players share their rounds, so two of them have a covariance over the larger batch."""
+        covariance = _round_covariance(self.model, state)
+        sizes, rounds = (
+            self.model.exact("N")[self.owners],
+            np.empty((len(self._leads),) * 2, object),
+        )
+        for i, j in zip(*np.triu_indices(len(rounds)), strict=True):
+            share = self.model.size / (
+                sizes[i] if sizes[i] == sizes[j] else sympy.Max(*sizes[[i, j]])
+            )
+            rounds[i, j] = rounds[j, i] = share * covariance(self._leads[i], self._leads[j])
+        response = self._response(after)
+        noise: Array = response @ column(tidy(rounds.flat)).reshape(rounds.shape) @ response.T
+        return noise
+
+    def curvature(self, state: Array) -> Array:
+        """From alpha <u> = beta <V(x)>, which holds exactly in a stationary state."""
+        curvature = self.at(self._curvatures, state) * self._betas[:, np.newaxis, np.newaxis]
+        for player, (x, _, alpha, _) in enumerate(self._players(state)):
+            own = np.flatnonzero(self.owners == player)
+            if alpha != 0:
+                curvature[np.ix_(own, own, own)] -= alpha / x[-1] ** 2
+                curvature[own, own, own] += [alpha / share**2 for share in x[:-1]]
+        spread = self.spread(state)
+        rows = (np.flatnonzero(self.owners == owner) for owner in self.owners)
+        return np.stack([np.tensordot(spread[k, r], curvature[r], 1) for k, r in enumerate(rows)])
+
+    def _own_rates(self, x: Array, lead: Array, alpha: Any, beta: Any) -> Array:
+        """How fast a little more of each strategy grows, while the others' play stays as it is."""
+        used = in_use(x)
+        if alpha != 0 and len(used) < len(x):
+            raise UndefinedError(
+                f"With memory loss (alpha = {alpha}) a strategy that is not played grows at an "
+                "infinite rate, so such a point is unstable and has no Jacobian. "
+                "Take a point of theory.fixed_points(), or set alpha = 0."
+            )
+        excess = [beta * (V - lead[used[-1]]) for V in lead]
+        absent = [sympy.exp(rate) - 1 if self.discrete else rate for rate in excess]
+        return column([-alpha if s in used else rate for s, rate in enumerate(absent)])
+
+    def _players(self, state: Array) -> list[tuple[Array, Array, Any, Any]]:
+        """Each player's x, V (0 for the last strategy), alpha and beta."""
+        leads = np.full(len(state), sympy.S.Zero)
+        leads[self.kept] = self.at(self._leads, state)
+        vectors = (split(flat, self.model.shape) for flat in (state, leads))
+        return list(zip(*vectors, self.losses, self.model.exact("beta"), strict=True))
+
+    def _response(self, state: Array) -> Array:
+        """beta S: how the state moves with the reinforcements."""
+        response: Array = self.spread(state) * self._betas
+        return response
+
+    @cached_property
+    def _betas(self) -> Array:
+        betas: Array = self.model.exact("beta")[self.owners]
+        return betas
+
+    @cached_property
+    def _leads(self) -> Array:
+        general = self.model.general_state
+        differences = self.differences(self.model.reinforcement(general), general)
+        leads = [sympy.sympify(lead) for own in differences for lead in own.values()]
+        return column(collected(leads, self.variables))
+
+    @cached_property
+    def _slopes(self) -> Array:
+        return self.gradients(self._leads)
+
+    @cached_property
+    def _curvatures(self) -> Array:
+        return self.gradients(self._slopes)
+
+
+def _round_covariance(model: Learning, state: Array) -> Any:
+    """The covariance, over the actions of one round, of two functions linear in each player.
+
+    The law of total covariance takes one player at a time, and only those on whom both depend.
+    Equal cases are worked out once, so the cost need not grow with the number of profiles.
+    """
+    vectors = split(state, model.shape)
+    owner = {x: player for player, own in enumerate(model.variables) for x in own}
+    chances = {x: vectors[p][s] for p, own in enumerate(model.variables) for s, x in enumerate(own)}
+    mean = replacer(chances)
+
+    @cache
+    def players(function: Any) -> set[int]:
+        return {owner[x] for x in symbols_in(function) if x in owner}
+
+    @cache
+    def given(function: Any, player: int) -> tuple[list[Any], list[Any]]:
+        """For each action: the part that still varies, and the mean less the likeliest one's."""
+        own, x = model.variables[player], vectors[player]
+        cases = [
+            replacer({y: int(s == k) for k, y in enumerate(own)})(function) for s in range(len(x))
+        ]
+        likeliest = max(range(len(x)), key=lambda s: (x[s] if x[s].is_Float else 0, s))
+        varying = [sympy.Add(*filter(players, sympy.Add.make_args(case))) for case in cases]
+        return varying, tidy(mean(case) - mean(cases[likeliest]) for case in cases)
+
+    @cache
+    def covariance(first: Any, second: Any) -> Any:
+        player = min(players(first) & players(second), default=None)
+        if player is None:
+            return sympy.S.Zero
+        x, (fs, f), (gs, g) = vectors[player], given(first, player), given(second, player)
+        within = sympy.Add(*(x[s] * covariance(fs[s], gs[s]) for s in in_use(x)))
+        return within + sympy.Add(*(x * f * g)) - sympy.Add(*(x * f)) * sympy.Add(*(x * g))
+
+    return covariance

@@ -1,0 +1,232 @@
+"""Eigenvalues, and the inequalities under which they are all stable."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import sympy
+from sympy.logic.boolalg import Boolean
+
+from gamenoise.symbolic.algebra import implicit
+from gamenoise.symbolic.algebra.blocks import Blocks, closed_form, readable
+from gamenoise.symbolic.algebra.decimals import DIGITS, Matrix, is_rounded
+from gamenoise.symbolic.algebra.matrices import determinant, resolvent
+from gamenoise.symbolic.algebra.polynomials import Poly, Ring, tidy
+from gamenoise.symbolic.algebra.radicals import monic, scaled_roots
+from gamenoise.symbolic.algebra.signs import Signs
+from gamenoise.symbolic.algebra.trees import symbols_in
+from gamenoise.symbolic.linear import wants_decimals
+
+Stability: TypeAlias = Literal["stable", "unstable", "marginal"] | Boolean
+Factors: TypeAlias = list[tuple[list[Poly], int]]
+
+
+class Margin(NamedTuple):
+    """A quantity that is positive at a stable point, and what happens where it reaches 0."""
+
+    value: sympy.Expr
+    crossing: Literal["real", "pair", "flip"] | None
+    frequency: Any = sympy.S.Zero
+    # Whether being 0 shows that no eigenvalue is beyond the boundary. It does up to degree 2.
+    may_vanish: bool = True
+
+
+@dataclass(frozen=True)
+class Modes:
+    """The spectrum of F, which is J - 1 for a map and J for a flow."""
+
+    drift: Matrix
+    discrete: bool
+    players: int
+    signs: Signs
+
+    @cached_property
+    def rates(self) -> list[sympy.Expr]:
+        """The eigenvalues of F with repeats; if they are numbers, the least stable first."""
+        found = None if wants_decimals(self.drift) else self._closed_form(_rates)
+        found = found or implicit.Eigenvalue.matrix(self.drift.rows, self.drift).flat()
+        if self.is_numeric:
+            found.sort(key=lambda rate: -self._growth(*rate.evalf(DIGITS).as_real_imag()))
+        return found
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return not symbols_in(*self.drift.flat())
+
+    def polynomial(self, rate: sympy.Expr) -> sympy.Expr:
+        """det(rate - F), in factors."""
+        if wants_decimals(self.drift):
+            return sympy.Mul(*(rate - own for own in self.rates))
+        found = self._closed_form(
+            lambda ring, factors: sympy.Mul(
+                *(readable(monic(ring, factor, rate)) ** count for factor, count in factors)
+            )
+        )
+        return found or sympy.Determinant(Matrix(rate * sympy.eye(self.drift.rows) - self.drift))
+
+    @cached_property
+    def margins(self) -> list[Margin] | None:
+        """All that must be positive for stability, or None if that is past the budget."""
+        found = self._closed_form(
+            lambda ring, factors: [m for f, _ in factors for m in self._margins(ring, f)]
+        )
+        return found and self._undominated(found)
+
+    @cached_property
+    def stability(self) -> Stability:
+        if self.is_numeric:
+            return self._numeric_stability()
+        if self.margins is None:
+            sizes = (abs(1 + r) - 1 if self.discrete else sympy.re(r) for r in self.rates)
+            return sympy.And(*(sympy.Lt(size, 0, evaluate=False) for size in sizes))
+        usual = [self.signs.usual(margin.value) for margin in self.margins]
+        if -1 in usual:
+            return "unstable"
+        if 0 in usual and None not in usual:
+            pairs = zip(self.margins, usual, strict=True)
+            if all(margin.may_vanish or sign for margin, sign in pairs):
+                return "marginal"
+        condition = sympy.And(*(self.signs.positive(margin.value) for margin in self.margins))
+        return "stable" if condition is sympy.true else condition
+
+    @cached_property
+    def resonance(self) -> sympy.Expr:
+        """The frequency of the least damped mode that rotates, or 0."""
+        if not wants_decimals(self.drift) and not implicit.is_implicit(self.rates):
+            parts = [_parts(rate) for rate in dict.fromkeys(self.rates)]
+            if None not in parts:
+                return self._least_damped([p for p in parts if p and p[1] != 0])
+        given = [int(self.discrete)], self.drift
+        frequency: sympy.Expr = implicit.Resonance.matrix(self.drift.rows, *given)[0, 0]
+        return frequency
+
+    def _closed_form(self, work: Any) -> Any:
+        return closed_form(lambda b: work(b.ring, _factors(b)), [self.drift], self.players)
+
+    def _growth(self, real: Any, imaginary: Any) -> Any:
+        """Above 0 for an unstable mode: Re lambda for a flow, and |lambda|^2 - 1 for a map."""
+        return 2 * real + real**2 + imaginary**2 if self.discrete else real
+
+    def _numeric_stability(self) -> Stability:
+        digits = DIGITS if is_rounded(*self.rates) else 2 * DIGITS
+        rates = [rate.evalf(digits) for rate in self.rates]
+        growth = self._growth(*rates[0].as_real_imag()) if rates else -1
+        size = max((abs(entry.evalf()) for entry in self.drift.flat()), default=0)
+        if abs(growth) <= size * 10.0 ** (8 - digits):
+            return "marginal"
+        return "unstable" if growth > 0 else "stable"
+
+    def _least_damped(self, rotating: list[tuple[Any, Any]]) -> sympy.Expr:
+        growths: dict[Any, Any] = {}
+        for real, imaginary in rotating:
+            turn = self.signs.size(imaginary)
+            frequency = sympy.atan2(turn, 1 + real) if self.discrete else turn
+            growth = self._growth(real, imaginary)
+            growths[frequency] = sympy.Max(growth, growths.get(frequency, growth))
+        cases = []
+        while growths:
+            frequency, growth = growths.popitem()
+            leads = tidy(growth - other for other in growths.values())
+            cases.append((frequency, sympy.And(*map(self.signs.nonnegative, leads))))
+        return sympy.Piecewise(*cases) if cases else sympy.S.Zero
+
+    def _margins(self, ring: Ring, factor: list[Poly]) -> list[Margin]:
+        centre, unit, deviations = scaled_roots(ring, factor)
+        if not all(deviation.is_number for deviation in deviations):
+            return self._hurwitz_margins(ring, factor)
+        margins = []
+        for deviation in deviations:
+            turn = sympy.im(deviation.evalf(DIGITS))
+            if turn == 0:
+                rate = centre + unit * deviation
+                margins += [Margin(-rate, "real"), Margin(2 + rate, "flip", sympy.pi)][
+                    : 1 + self.discrete
+                ]
+            elif turn > 0:
+                real, imaginary = centre + unit * sympy.re(deviation), unit * sympy.im(deviation)
+                frequency = sympy.acos(1 + real) if self.discrete else self.signs.size(imaginary)
+                margins.append(Margin(-self._growth(real, imaginary), "pair", frequency))
+        values = tidy(margin.value for margin in margins)
+        return [m._replace(value=value) for m, value in zip(margins, values, strict=True)]
+
+    def _hurwitz_margins(self, ring: Ring, factor: list[Poly]) -> list[Margin]:
+        """Hurwitz's minors. For a map, F = 2 s / (1 - s) first makes a half-plane of the disc."""
+        degree, leading = len(factor) - 1, factor[-1]
+        a = (_unrolled(factor) if self.discrete else factor)[::-1]
+        padded = [*a, *[ring.zero] * (2 * degree)]
+        hurwitz = [[padded[2 * j - i + 1] for j in range(degree)] for i in range(degree)]
+
+        def over(top: Poly, order: int) -> sympy.Expr:
+            return readable(ring.expression(top, ring.power(leading, order)))
+
+        minors = [
+            over(determinant(ring, [row[:k] for row in hurwitz[:k]]), k) for k in range(degree)
+        ]
+        first, last = over(a[0], 1), over(a[-1], 1)
+        square = last * (minors[-3] / minors[-2] if degree > 2 and minors[-2] else 1 / first)
+        frequency = 2 * sympy.atan(sympy.sqrt(square)) if self.discrete else sympy.sqrt(square)
+        if degree == 2 and self.discrete:
+            frequency = sympy.acos(1 - over(factor[1], 1) / 2)
+        pair = Margin(minors[-1], "pair", frequency, degree == 2)
+        if (
+            degree == 2
+            and self.signs.usual(over(factor[1] ** 2 - 4 * factor[0] * leading, 2)) == -1
+        ):
+            return [pair]
+        ends = [Margin(last, "real"), Margin(first, "flip", sympy.pi)][: 1 + self.discrete]
+        others = [*ends, *(Margin(minor, None) for minor in minors[1:-1])]
+        return [pair, *(margin._replace(may_vanish=degree == 2) for margin in others)]
+
+    def _undominated(self, margins: list[Margin]) -> list[Margin]:
+        """Without those that are never below another of their kind."""
+        kept = list(dict.fromkeys(margins))
+        for margin in [m for m in kept if m.may_vanish]:
+            rivals = [m for m in kept if m is not margin and m.crossing == margin.crossing]
+            leads = tidy(margin.value - rival.value for rival in rivals if rival.value != 0)
+            if any(self.signs.usual(lead) in (0, 1) for lead in leads):
+                kept.remove(margin)
+        return kept
+
+
+def _factors(blocks: Blocks) -> Factors:
+    """The irreducible factors of det(s - F), as coefficients, and how often each occurs."""
+    ring, scaled = blocks.ring, blocks.variable * blocks.denominators[0]
+    found: Factors = []
+    for (block,), repeats in zip(blocks.parts, blocks.split.counts, strict=True):
+        coefficients = resolvent(ring, block)[0]
+        terms = (ring.product(c, ring.power(scaled, k)) for k, c in enumerate(coefficients))
+        for factor, count in ring.factors(sum(terms, ring.zero)):
+            if factor.degrees()[0] > 0:
+                found.append((ring.coefficients(factor, 0), count * repeats))
+    return found
+
+
+def _rates(ring: Ring, factors: Factors) -> list[sympy.Expr]:
+    rates = []
+    for factor, count in factors:
+        centre, unit, deviations = scaled_roots(ring, factor)
+        rates += [readable(centre + unit * deviation) for deviation in deviations] * count
+    return rates
+
+
+def _unrolled(factor: Sequence[Poly]) -> list[Poly]:
+    """The coefficients of (1 - s)^n p(2 s / (1 - s))."""
+    n = len(factor) - 1
+    return [
+        sum(
+            (factor[k] * 2**k * math.comb(n - k, j - k) * (-1) ** (j - k) for k in range(j)),
+            factor[j] * 2**j,
+        )
+        for j in range(n + 1)
+    ]
+
+
+def _parts(rate: sympy.Expr) -> tuple[Any, Any] | None:
+    """The real and imaginary parts, unless they depend on the sign of what is under a root."""
+    radicands = [p.base for p in rate.atoms(sympy.Pow) if not p.exp.is_Integer]
+    if not all(radicand.is_positive for radicand in radicands):
+        return None
+    real = rate.xreplace({sympy.I: 0})
+    return real, tidy([rate.xreplace({sympy.I: 1}) - real])[0]

@@ -1,0 +1,1 @@
+"""Solutions that have no closed form: found, proved to be all, and followed in a parameter."""

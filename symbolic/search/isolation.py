@@ -1,0 +1,115 @@
+"""Every solution of a system in a box, with a proof that none is missing where one is in reach."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from gamenoise.symbolic.algebra.budget import Budget
+from gamenoise.symbolic.search.systems import Compiled, System
+from gamenoise.table import Array, Floats
+
+_PROOF_SECONDS = 2.0
+# Boxes in hand times entries of the Jacobian.
+_MAX_ENTRIES = 200_000
+_NARROWEST = 1e-9
+_STARTS = 200
+
+
+def solutions(system: System, low: Floats, high: Floats) -> tuple[Floats, bool]:
+    """The solutions whose state is not negative, and whether they are provably all.
+
+    The box may be unbounded in an unknown y for which y - residual is bounded.
+    """
+    search = _Search(system, low, high)
+    with np.errstate(all="ignore"), suppress(TypeError):
+        search.run()
+    proved = np.concatenate(search.proved)
+    found = system.newton(proved) if len(proved) else proved
+    complete = search.finished and len(found) == len(proved)
+    if not complete:
+        found = np.concatenate((found, system.newton(search.starts())))
+    distinct: list[Floats] = []
+    for point in found:
+        tolerance = (1e-9 if complete else 1e-4) * (1 + abs(point))
+        if not any((abs(point - other) < tolerance).all() for other in distinct):
+            distinct.append(point)
+    return np.reshape(distinct, (-1, len(low))), complete
+
+
+class _Search:
+    """Branch and prune: a box goes if it holds no solution, or by Krawczyk's test exactly one."""
+
+    def __init__(self, system: System, low: Floats, high: Floats) -> None:
+        self.system, self.size = system, len(low)
+        self.low, self.high = low[np.newaxis], high[np.newaxis]
+        self.proved = [np.empty((0, self.size))]
+        self.finished = False
+
+    def run(self) -> None:
+        system, budget = self.system, Budget(_PROOF_SECONDS)
+        if len(system.residuals) != self.size:
+            return
+        pairs = zip(system.unknowns, system.residuals, strict=True)
+        images = Compiled(system.unknowns, [unknown - residual for unknown, residual in pairs])
+        while len(self.low) * self.size**2 <= _MAX_ENTRIES and not budget.spent:
+            before = (self.high - self.low).sum(-1).mean()
+            self._narrow(*images.bounds(self.low, self.high))
+            least, most = system.values.bounds(self.low, self.high)
+            inside = (system.states.bounds(self.low, self.high)[1] >= 0).all(-1)
+            self._keep(inside & ((least <= 0) & (most >= 0)).all(-1))
+            self._test()
+            widths = self.high - self.low
+            self.finished = not len(widths)
+            if self.finished or (widths.max(-1) < _NARROWEST).all():
+                return
+            if widths.sum(-1).mean() > 0.7 * before:
+                self._bisect(widths.argmax(-1))
+
+    def starts(self) -> Floats:
+        """For Newton's method: the origin, and points of the boxes that are still in doubt."""
+        generator = np.random.default_rng(0)
+        origin = np.zeros((1, self.size))
+        if not len(self.low):
+            return origin
+        chosen = generator.integers(len(self.low), size=_STARTS)
+        low, high = (np.clip(ends[chosen], -1e3, 1e3) for ends in (self.low, self.high))
+        return np.concatenate((origin, low + (high - low) * generator.random(low.shape)))
+
+    def _test(self) -> None:
+        centre = (self.low + self.high) / 2
+        # A little wider than the box, so that a solution on its edge is inside.
+        radius = 0.55 * (self.high - self.low) + 1e-11 * (1 + abs(centre))
+        bounds = self.system.slopes.bounds(centre - radius, centre + radius)
+        slope, slope_error = (a.reshape(-1, self.size, self.size) for a in _ball(*bounds))
+        value, value_error = _ball(*self.system.values.bounds(centre, centre))
+        inverse = np.linalg.pinv(np.nan_to_num(slope, posinf=0, neginf=0))
+        gain = abs(np.eye(self.size) - inverse @ slope) + abs(inverse) @ slope_error
+        image = centre - _times(inverse, value)
+        reach = _times(gain, radius) + _times(abs(inverse), value_error) + 1e-15 * abs(image)
+        unique = (abs(image - centre) + reach < radius).all(-1)
+        self.proved.append(image[unique])
+        self._keep(~unique)
+        self._narrow((image - reach)[~unique], (image + reach)[~unique])
+
+    def _narrow(self, low: Floats, high: Floats) -> None:
+        self.low, self.high = np.fmax(self.low, low), np.fmin(self.high, high)
+        self._keep((self.low <= self.high).all(-1))
+
+    def _keep(self, chosen: Array) -> None:
+        self.low, self.high = self.low[chosen], self.high[chosen]
+
+    def _bisect(self, axes: Array) -> None:
+        cut = np.eye(self.size, dtype=bool)[axes]
+        middle = (self.low + self.high) / 2
+        self.low, self.high = (
+            np.concatenate((self.low, np.where(cut, middle, self.low))),
+            np.concatenate((np.where(cut, middle, self.high), self.high)),
+        )
+
+
+def _ball(low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    return (low + high) / 2, (high - low) / 2
+
+
+def _times(matrices: Floats, vectors: Floats) -> Floats:
+    return (matrices @ vectors[..., np.newaxis])[..., 0]

@@ -1,0 +1,125 @@
+"""The values of a parameter at which a fixed point changes stability."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import sympy
+
+from gamenoise.errors import InputError, LimitError
+from gamenoise.processes.process import Process
+from gamenoise.symbolic.algebra.signs import vanishes
+from gamenoise.symbolic.algebra.trees import replacer, symbols_in
+from gamenoise.symbolic.bifurcations import Threshold
+from gamenoise.symbolic.dynamics import column
+from gamenoise.symbolic.exact_thresholds import exact_thresholds
+from gamenoise.symbolic.face_solutions import solve_face
+from gamenoise.symbolic.faces import Face, imbalance
+from gamenoise.symbolic.followed_thresholds import followed_thresholds
+from gamenoise.symbolic.typesetting.notebook import Typeset
+
+if TYPE_CHECKING:
+    from gamenoise.symbolic.point import Point
+    from gamenoise.symbolic.theory import Theory
+
+# Where to look for the points that a general one stands for, while the parameter has no value.
+_TRIAL_VALUES = ("1", "1/10", "10", "1/1000", "-1")
+_TRIALS = 2
+
+
+class Thresholds(Typeset, list[Threshold]):
+    """What `point.critical` returns: rising, if the values are numbers."""
+
+
+def critical(point: "Point", name: str) -> Thresholds:
+    """Formulas where there are any; else numbers, if no other symbol remains; else equations."""
+    theory = replace(point.theory, model=point.model.free(name))
+    parameter = theory.model.symbols[name]
+    present = None if name in point.model.symbols else _present(point.model, name)
+    moving = point if present is None else _freed(point, theory, parameter, present)
+    others = symbols_in(*moving.drift_jacobian.flat(), moving.conditions) - {parameter}
+    is_numeric = others <= set(moving.unknowns)
+    found = None if is_numeric and moving.implicit else exact_thresholds(moving, parameter)
+    if is_numeric and (found is None or any(threshold.implicit for threshold in found)):
+        found = _followed(point, theory, parameter, present)
+    if found is None:
+        raise LimitError(
+            f"The thresholds of this point in {len(others)} other symbols are past the budget. "
+            "Give those symbols values with point.subs, or see point.stability."
+        )
+    found = [threshold for threshold in found if _is_allowed(theory.model, threshold)]
+    if all(threshold.value.is_number for threshold in found):
+        found.sort(key=lambda threshold: float(threshold.value))
+    return Thresholds(found)
+
+
+def _present(model: Process, name: str) -> sympy.Expr:
+    return model.values[name] if name in model.values else model.table(name).first
+
+
+def _freed(
+    point: "Point", theory: "Theory", parameter: sympy.Symbol, present: sympy.Expr
+) -> "Point":
+    """The point as a function of the parameter: by a formula if there is one, else by equations."""
+    state = column(point.flat)
+    if not point.implicit and not imbalance(theory.dynamics, state):
+        return replace(point, theory=theory)
+    face = _face(point, theory)
+    if not point.implicit:
+        at = replacer({parameter: present})
+        for rest in solve_face(face, theory.signs).points:
+            gaps = (at(x) - own for x, own in zip(rest.state, state, strict=True))
+            if all(not gap.has(sympy.nan, sympy.zoo) and vanishes(gap) for gap in gaps):
+                return replace(
+                    point, theory=theory, flat=tuple(rest.state), conditions=rest.conditions
+                )
+    return replace(point, theory=theory, flat=tuple(face.state), conditions=face.conditions)
+
+
+def _face(point: "Point", theory: "Theory") -> Face:
+    """The face on which the point moves: the interior, if the parameter draws it off its own."""
+    face = Face.through(theory.dynamics, column(point.flat))
+    return Face.interior(theory.dynamics) if len(face.residuals) > len(face.unknowns) else face
+
+
+def _followed(
+    point: "Point", theory: "Theory", parameter: sympy.Symbol, present: sympy.Expr | None
+) -> list[Threshold]:
+    """Follow the point from where it is; a general one, from all that it stands for somewhere."""
+    if present is not None and not point.implicit:
+        return followed_thresholds(_face(point, theory), column(point.flat), parameter, present)
+    found: dict[tuple[str, str], Threshold] = {}
+    for value, model in _trials(theory.model, parameter, present):
+        fixed = replace(theory, model=model)
+        if point.implicit:
+            states = [rest.state for rest in solve_face(_face(point, fixed), fixed.signs).points]
+        else:
+            states = [column(list(map(replacer({parameter: value}), point.flat)))]
+        for state in states:
+            if all(x.is_number and x.evalf().is_nonnegative for x in state):
+                face = Face.through(theory.dynamics, state)
+                for threshold in followed_thresholds(face, state, parameter, value):
+                    found.setdefault((f"{float(threshold.value):.7g}", threshold.kind), threshold)
+    return list(found.values())
+
+
+def _trials(
+    model: Process, parameter: sympy.Symbol, present: sympy.Expr | None
+) -> list[tuple[sympy.Expr, Process]]:
+    trials = []
+    for value in [present] if present else map(sympy.Rational, _TRIAL_VALUES):
+        with suppress(InputError):
+            trials.append((value, model.subs({parameter: value})))
+    return trials[:_TRIALS]
+
+
+def _is_allowed(model: Process, threshold: Threshold) -> bool:
+    """Whether the model exists at the threshold. Its rates may be negative there, for one."""
+    if not threshold.value.is_number:
+        return True
+    try:
+        value = threshold.value
+        model.subs({threshold.parameter: value if value.is_Rational else float(value)})
+    except InputError:
+        return False
+    return True
