@@ -8,7 +8,7 @@ import numpy as np
 from gamenoise.errors import UndefinedError
 from gamenoise.numeric.deterministic.modes import Mode, isotropic_mode
 from gamenoise.verify.prediction.nonlinear import corrected
-from gamenoise.verify.prediction.problem import Problem
+from gamenoise.verify.prediction.problem import COARSE, Problem
 from gamenoise.verify.prediction.result import Prediction
 
 
@@ -30,4 +30,5 @@ def closed_form(problem: Problem) -> Prediction | None:
     noise = matched if problem.motion.discrete else mode.noise
     time = Mode(mode.weights, mode.rate, noise).escape_time(1 / stretch, 1)
     method = f"the 2F2 formula of dimension {mode.dimension} with overshoot"
-    return corrected(problem, float(mpmath.log(time)), method, {})
+    log_time = float(mpmath.log(time))
+    return corrected(problem, log_time, method, {COARSE: problem.step_error(log_time)})

@@ -14,11 +14,12 @@ from gamenoise.verify.prediction.motion import Motion, flow_of
 from gamenoise.verify.prediction.problem import Problem
 
 # How often the dynamics may be evaluated along the orbits.
-_EVALUATIONS = 8000
-_ORDER, _STAGES = 3, 4
+_EVALUATIONS = 12_000
+_ORDER, _STAGES = 2, 4
 # Far enough below any probability that a float holds, and finite so that differences exist.
 _ABSENT = -1e6
 _FINISHED = 1e-4
+_LAST_STRETCH = 0.3
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,8 @@ class Stepper:
     def budget(self) -> int:
         """How many steps an orbit may take."""
         cost = 1 if self.iterates else _STAGES * (_ORDER if self.motion.discrete else 1)
-        return int(_EVALUATIONS / cost / (1 + self.motion.space.size / 20))
+        effort = (1 if isinstance(self.motion.model, Learning) else 3) + self.motion.space.size / 10
+        return int(_EVALUATIONS / cost / effort)
 
     def advance(self, u: Floats) -> Floats:
         if self.iterates:
@@ -73,14 +75,15 @@ class Stepper:
 
 
 class Descent(NamedTuple):
-    """The mean time of each set of orbits; the time in doubt at the end; a fastest mean step."""
+    """The mean time of each set of orbits, and the time that is in doubt because some stay.
+
+    `slowness` is 1 / speed^2 where the drift has to beat the noise: on the last stretch of a radial
+    region, in radii; otherwise where the orbits are fastest, in probabilities.
+    """
 
     durations: Floats
     unfinished: float
-    velocities: Floats
-
-    def speed(self, reach: Floats) -> float:
-        return float(np.linalg.norm(self.velocities @ reach.T, axis=-1).max())
+    slowness: float
 
 
 class _Lineages:
@@ -130,22 +133,23 @@ def mean_durations(problem: Problem, stepper: Stepper, seeds: Floats) -> Descent
     lineages = _Lineages(problem, x) if by_count else None
     u, inside = dynamics.lift(x), ~problem.edge.crossed(x * problem.unit)
     alive = 1.0 * inside
-    total, fastest = alive / 2, np.zeros(x.shape)
+    total, lingering, fastest = alive / 2, np.zeros(len(x)), 1e-100
     for _ in range(stepper.budget):
         u, before = stepper.advance(u), x
         x = dynamics.project(u)
         inside &= ~problem.edge.crossed(x * problem.unit)
         alive = np.minimum(alive, inside * (lineages.survival(x, stepper) if lineages else 1))
         total += alive
-        move = (x - before) * inside[:, np.newaxis]
-        if alive.mean() > 0.5 and (move**2).sum() > (fastest**2).sum():
-            fastest = move
+        if problem.radial:
+            distance = np.linalg.norm((x - problem.start)[:, free] @ problem.reach.T, axis=1)
+            lingering += alive * ((lingering > 0) | (distance > 1 - _LAST_STRETCH))
+        else:
+            fastest = max(fastest, alive @ ((x - before)[:, free] ** 2).sum(1) / len(x))
         if not alive.mean() > _FINISHED:
             break
-    if not alive.mean() <= 0.05:
+    left, h = alive.mean(), stepper.duration
+    if not left <= 0.05:
         return None
-    durations = (
-        total.reshape(len(seeds), -1).mean(1) * stepper.duration + problem.motion.discrete / 2
-    )
-    unfinished = alive.mean() * stepper.budget * stepper.duration * 20 * (alive.mean() > _FINISHED)
-    return Descent(durations, unfinished, fastest[:, free] / stepper.duration)
+    durations = total.reshape(len(seeds), -1).mean(1) * h + problem.motion.discrete / 2
+    slowness = (lingering.clip(1) ** 2).mean() / _LAST_STRETCH**2 if problem.radial else 1 / fastest
+    return Descent(durations, 20 * left * stepper.budget * h * (left > _FINISHED), slowness * h**2)

@@ -38,7 +38,7 @@ def galerkin(problem: Problem) -> Prediction | None:
     values, generated = np.array(rows).swapaxes(0, 1)
     time = _solve(values, generated, weights)
     # A rougher answer comes from fewer functions on half of the points.
-    fewer, half = np.array(levels) <= 0.8, len(z) // 2
+    fewer, half = np.array(levels) <= (0.8 if problem.radial else 0.7), len(z) // 2
     rough = _solve(values[fewer, :half], generated[fewer, :half], weights[:half])
     if not (time > 0 and rough > 0):
         return None
@@ -59,7 +59,13 @@ def _applies(problem: Problem) -> bool:
 def _step_error(problem: Problem, log_time: float) -> float:
     elasticity = problem.elasticity(log_time)
     if problem.radial:
-        return problem.step_error(log_time) + elasticity**3 * problem.coarseness**2 / 12
+        # A diffusion has the wrong barriers for jumps.
+        barrier = elasticity**3 * problem.coarseness**2 / 6 * (not problem.motion.discrete)
+        # The overshoot is that of the noise at the start, which differs near the simplex's edge.
+        extent = np.linalg.pinv(problem.reach.T @ problem.reach, hermitian=True)
+        nearness = min(problem.motion.relative_spread(problem.start, extent), 1)
+        uneven = elasticity * problem.coarseness * nearness**2 / 3 * problem.motion.discrete
+        return problem.step_error(log_time) + barrier + uneven
     fewest = problem.unit * problem.start[problem.start > 0].min()
     blur = math.log(problem.unit) / 2 if problem.motion.discrete else 1
     selection = problem.motion.pace * (problem.motion.discrete + problem.motion.pace)

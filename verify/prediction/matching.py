@@ -43,7 +43,7 @@ def matched(problem: Problem) -> Prediction | None:
     unreached = isinstance(problem.model, Population) and not (problem.radial or problem.absorbing)
     if unreached and problem.edge.limit == 0:
         return None
-    if problem.radial and _noise_leads(problem):
+    if _noise_leads(problem):
         return None
     stepper = Stepper.of(problem.motion, math.inf)
     with np.errstate(all="ignore"):
@@ -55,6 +55,8 @@ def matched(problem: Problem) -> Prediction | None:
 
 def _noise_leads(problem: Problem) -> bool:
     """Whether noise fills the region before drift or instability can carry a run out."""
+    if not problem.radial:
+        return problem.absorbing and problem.unit * problem.motion.pace < 2
     filling = problem.linear.time_to_fill(problem.reach)
     pushed = filling * np.linalg.norm(problem.reach @ problem.motion.drift(problem.start))
     stable = problem.linear.rate * filling <= -2
@@ -71,11 +73,17 @@ def _estimate(problem: Problem, stepper: Stepper) -> Prediction | None:
         return None
     early, late = (cloud.time + d for cloud, d in zip(clouds, descent.durations, strict=True))
     noise = problem.motion.noise(clouds[1].state)
-    reach = problem.reach if problem.radial else np.eye(problem.dimension) / _WAY_TO_EDGE
-    speed = growths[1] or descent.speed(reach)
-    blur = np.trace(reach @ noise @ reach.T) / max(speed**2 * late, 1e-300)
+    if problem.radial:
+        blur = np.trace(problem.reach @ noise @ problem.reach.T) * descent.slowness / late
+    else:
+        slowness = (growths[1] * _WAY_TO_EDGE) ** -2 if growths[1] else descent.slowness
+        blur = np.trace(noise) * slowness / late
+    exposure = min(descent.durations[1], 1 / growths[1] if growths[1] else math.inf)
+    wandering = problem.motion.relative_spread(clouds[1].state, noise * exposure) ** 2
     errors = {
-        "noise still matters after the runs have spread": abs(late - early) / late + blur / 3,
+        "noise still matters after the runs have spread": (
+            abs(late - early) / late + blur / 3 + wandering / 15 * descent.durations[1] / late
+        ),
         "some orbits take very long to leave": descent.unfinished / late,
     }
     if isinstance(problem.model, Population) and not problem.radial:

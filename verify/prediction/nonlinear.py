@@ -12,7 +12,7 @@ import scipy.special
 
 from gamenoise.table import Floats
 from gamenoise.verify.prediction.linear import Span
-from gamenoise.verify.prediction.problem import COARSE, Problem
+from gamenoise.verify.prediction.problem import Problem
 from gamenoise.verify.prediction.result import Prediction, from_logarithm
 
 NONLINEAR = "the dynamics are far from linear in the region"
@@ -35,7 +35,6 @@ def corrected(
     errors = errors | {
         NONLINEAR: abs(gain) / 2 + second_order,
         "runs come near the edge of the simplex": spread**2 * min(elasticity, 2) / 6,
-        COARSE: problem.step_error(log_time),
     }
     value = from_logarithm(log_time - gain)
     return Prediction(value, f"{method}, corrected to first order for nonlinearity", errors)

@@ -14,8 +14,10 @@ import scipy.special
 
 from gamenoise.processes.population import JumpProcess, Population
 from gamenoise.table import Floats
-from gamenoise.verify.prediction.problem import COARSE, Problem
+from gamenoise.verify.prediction.problem import COARSE, OVERSHOOT, Problem
 from gamenoise.verify.prediction.result import Prediction, from_logarithm
+
+_GENERATIONS = "a generation changes the population too much for a diffusion"
 
 
 class _End(NamedTuple):
@@ -49,8 +51,7 @@ def wkb_quadrature(problem: Problem) -> Prediction | None:
 def _ends(problem: Problem) -> tuple[_End, _End]:
     size, edge = problem.unit, problem.edge
     if problem.radial:
-        start, distance = problem.start[0] * size, size / abs(problem.widened.item())
-        exits = [start - distance, start + distance]
+        exits = [_exit_count(problem, side) for side in (-1, 1)]
     else:
         pairs = zip(edge.weights, (edge.limit, size - edge.limit), (-1, size + 1), strict=True)
         exits = [count if weight else beyond for weight, count, beyond in pairs]
@@ -61,6 +62,16 @@ def _ends(problem: Problem) -> tuple[_End, _End]:
     )
 
 
+def _exit_count(problem: Problem, side: int) -> float:
+    """The count at which runs that leave a radial region on this side land, on average."""
+    share = problem.start[0] + side / abs(problem.reach.item())
+    if isinstance(problem.model, JumpProcess):
+        return float(share * problem.unit + side / 2)
+    inside = min(max(share, 0), 1)
+    deviation = math.sqrt(problem.motion.noise(np.array([inside, 1 - inside])).item())
+    return float((share + side * OVERSHOOT * deviation) * problem.unit)
+
+
 def _log_rates(problem: Problem, counts: Floats) -> tuple[Floats, Floats]:
     """ln(N T+) and ln(N T-); for generations, those of the chain with the same diffusion."""
     motion, size = problem.motion, problem.unit
@@ -68,8 +79,10 @@ def _log_rates(problem: Problem, counts: Floats) -> tuple[Floats, Floats]:
     if isinstance(problem.model, JumpProcess):
         rates = size * motion.rules(x)
         return np.log(rates @ (motion.moves[:, 0] > 0)), np.log(rates @ (motion.moves[:, 0] < 0))
-    variance = size**2 * motion.noise(x)[:, 0, 0] / (1 + motion.jacobian(x)[:, 0, 0])
-    ratio = -2 * size * motion.smooth_drift(x)[:, 0] / variance
+    # To first order in selection, these terms account for whole generations and skewed draws.
+    drift, growth = size * motion.smooth_drift(x)[:, 0], 1 + motion.jacobian(x)[:, 0, 0]
+    variance = size**2 * motion.noise(x)[:, 0, 0] / growth - drift * (x[:, 1] - x[:, 0]) / 6
+    ratio = -2 * drift / variance
     up = np.log(variance / 2) - _log_exprel(ratio)
     return up, up + ratio
 
@@ -124,23 +137,18 @@ def _integrate(
     bending = float(share @ (abs(np.diff(ratio)) / widths))
     errors = {COARSE: bending / 6 + float(np.exp(green[[0, -1]] - log_time).sum()) / 12}
     if not isinstance(problem.model, JumpProcess):
-        errors = _generation_errors(problem, log_time, ratio, speed, errors[COARSE])
+        errors[_GENERATIONS] = _generation_error(problem, log_time, ratio)
     return log_time, errors
 
 
-def _generation_errors(
-    problem: Problem, log_time: float, ratio: Floats, speed: Floats, coarse: float
-) -> dict[str, float]:
-    """Whole generations add skewness to the climb over a barrier, and blur the edges."""
+def _generation_error(problem: Problem, log_time: float, ratio: Floats) -> float:
+    """What is of second order in selection along the way, and the last generation's size."""
     barrier = max(problem.elasticity(log_time) / 2 - 1, 0)
-    steepness = float(abs(ratio).max().clip(max=1))
-    at_edge = steepness / 4 + math.log(problem.unit) / problem.unit / 2
-    ends = problem.step_error(log_time) if problem.radial else at_edge
-    return {
-        "a generation changes the population too much for a diffusion": coarse
-        + ends
-        + barrier * steepness / 10
-    }
+    steepness = float(abs(ratio).max())
+    at_edge = steepness / 8 + math.log(problem.unit) / problem.unit / 3
+    return barrier * steepness**2 / 100 + (
+        problem.step_error(log_time) if problem.radial else at_edge
+    )
 
 
 def _log_cells(log_values: Floats, widths: Floats) -> Floats:

@@ -103,11 +103,17 @@ class Problem:
             return 2 + 2 * float(np.logaddexp(0, log_spans))
         return 2 * float(scipy.special.expit(-log_spans - math.log(2)))
 
-    def step_error(self, log_time: float) -> float:
-        """What the overshoot leaves uncorrected: it is of second order in the size of a step."""
-        elasticity = self.elasticity(log_time)
-        lattice = isinstance(self.model, Population) and not self._spacing(self.reach)
-        return elasticity * self.coarseness**2 * (1.5 + 1.5 * lattice + elasticity**2 / 12)
+    def step_error(self, log_time: float, *, diffusive: bool = True) -> float:
+        """What a lattice, skewed steps and, for a diffusion, the overshoot leave uncorrected."""
+        elasticity, overshoot = self.elasticity(log_time), self.coarseness
+        error = diffusive * overshoot**2 * (0.5 + elasticity**2 / 60)
+        if self.motion.discrete:
+            draws = self.model.floats("N").min() * self.start[self.start > 0].min()
+            error += overshoot / max(draws, 0.5) / 3
+        if isinstance(self.model, Population) and not self._spacing(self.reach):
+            error += float(np.linalg.norm(self.reach, 2) / self.unit) ** 2 / 4
+        whole_steps = diffusive * self.motion.discrete * 0.4 * math.exp(-log_time)
+        return elasticity * float(error) + whole_steps
 
     @cached_property
     def _overshoot(self) -> tuple[Floats, Floats]:

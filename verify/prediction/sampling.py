@@ -14,7 +14,7 @@ from gamenoise.processes.population import JumpProcess
 from gamenoise.table import Floats
 from gamenoise.verify.prediction.linear import Span, root
 from gamenoise.verify.prediction.nonlinear import corrected, exit_directions
-from gamenoise.verify.prediction.problem import OVERSHOOT, Problem
+from gamenoise.verify.prediction.problem import COARSE, OVERSHOOT, Problem
 from gamenoise.verify.prediction.result import Prediction
 
 # The most normal variates that one estimate draws, and the steps that one path takes.
@@ -56,7 +56,10 @@ def sampled_linear(problem: Problem) -> Prediction | None:
     if not found or not math.isfinite(found[0]):
         return None
     log_time, stderr, watch = found
-    errors = {"few sampled paths leave the region": 1.5 * stderr}
+    errors = {
+        "few sampled paths leave the region": 1.5 * stderr,
+        COARSE: problem.step_error(log_time, diffusive=not problem.motion.discrete),
+    }
     if watch.step.duration * linear.pace > 0.5:
         missed = float(np.linalg.norm(watch.margin, 2)) * problem.elasticity(log_time) / 2
         errors["the modes have very different speeds"] = missed
