@@ -59,6 +59,13 @@ def write(path: Location, content: str | bytes) -> Path:
     return Path(path)
 
 
+def remove(path: Location) -> None:
+    """Delete a file that has gone out of date, if it is ours."""
+    with _explained(Path(path)):
+        if _is_ours(Path(path)):
+            Path(path).unlink()
+
+
 def _is_ours(path: Path) -> bool:
     ledger = path.parent / LEDGER
     if path.is_symlink() or not path.is_file() or not ledger.is_file():

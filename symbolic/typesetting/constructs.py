@@ -1,10 +1,14 @@
 """The notation for everything but arithmetic: functions, sums, conditions and collections."""
 
+from collections.abc import Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import sympy
 from sympy.logic.boolalg import BooleanAtom
 
+from gamenoise.symbolic.algebra.implicit import Entry, Root
+from gamenoise.symbolic.escape import EscapeFormula
 from gamenoise.symbolic.typesetting.boxes import (
     COMMA,
     EMPTY,
@@ -31,7 +35,7 @@ if TYPE_CHECKING:
     from gamenoise.symbolic.typesetting.layout import Layout
 
 # These extend to the right without end, so in a product they need brackets.
-OPEN_ENDED = (sympy.Sum, sympy.Product, sympy.Derivative, sympy.Piecewise)
+OPEN_ENDED = (sympy.Sum, sympy.Product, sympy.Derivative, sympy.Piecewise, EscapeFormula)
 
 RELATIONS = {"==": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _INFINITY = Atom("sign", "∞")
@@ -91,6 +95,8 @@ def construct(layout: "Layout", expression: Any) -> Box:
             return layout.terms([c * sympy.Monomial(m).as_expr(*expression.gens) for m, c in pairs])
         case sympy.Order():
             return applied(name("O"), layout(expression.expr))
+        case EscapeFormula():
+            return layout(expression.formula)
         case sympy.Tuple():
             return collection(layout, arguments)
     return _function(layout, expression)
@@ -115,11 +121,13 @@ def _function(layout: "Layout", expression: Any) -> Box:
         case sympy.polygamma() if arguments[0] == 0:
             return applied(name("psi"), layout(arguments[1]))
         case sympy.CRootOf():
-            variable = expression.poly.gen
-            return applied(
-                Scripts(word("root"), digits(expression.index + 1)),
-                layout(sympy.Poly(expression.expr.subs(variable, _UNKNOWN), _UNKNOWN)),
-            )
+            return _root(layout, expression.index, expression.poly.all_coeffs()[::-1])
+        case Root():
+            return _root(layout, arguments[0], arguments[1:])
+        case Entry():
+            place = joined(Atom("sign", ","), (digits(k + 1) for k in expression.place))
+            letter = layout(sympy.Symbol(expression.letter))
+            return letter if isinstance(letter, Scripts) else Scripts(letter, place)
     boxes = [layout(argument) for argument in arguments]
     if type(expression) in _FENCES:
         opening, closing = _FENCES[type(expression)]
@@ -130,7 +138,14 @@ def _function(layout: "Layout", expression: Any) -> Box:
     return applied(_FUNCTIONS.get(function, function), *boxes) if boxes else label(str(expression))
 
 
-_UNKNOWN = sympy.Symbol("zeta")
+def _root(layout: "Layout", index: Any, coefficients: Sequence[Any]) -> Box:
+    """One of the roots of a polynomial, whose coefficients are given from the constant up."""
+    taken = set(map(str, sympy.Tuple(*coefficients).free_symbols))
+    unknown = next(
+        z for z in chain([sympy.Symbol("z")], sympy.numbered_symbols("z_")) if z.name not in taken
+    )
+    terms = [c * unknown**power for power, c in enumerate(coefficients) if c != 0]
+    return applied(Scripts(word("root"), digits(index + 1)), layout.terms(terms[::-1]))
 
 
 def _operand(layout: "Layout", condition: Any) -> Box:
@@ -159,6 +174,12 @@ def _ranging(layout: "Layout", expression: Any) -> Box:
 
 
 def _derivative(layout: "Layout", expression: Any) -> Box:
+    if (
+        isinstance(expression.expr, sympy.Symbol | sympy.Indexed)
+        and expression.derivative_count == 1
+    ):
+        change, step = (row(word("d"), layout(e)) for e in (expression.expr, *expression.variables))
+        return Fraction(change, step)
     partial = Atom("sign", "∂")
     below = [row(partial, layout(v**count)) for v, count in expression.variable_count]
     order = expression.derivative_count

@@ -1,8 +1,9 @@
 """Displays, matrices and tables rearranged until they fit the page."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 from gamenoise.symbolic.typesetting.blocks import Display, Equation, MatrixDisplay, Table
 from gamenoise.symbolic.typesetting.boxes import (
@@ -49,27 +50,32 @@ def aligned(block: Display | MatrixDisplay, room: Room) -> list[Equation]:
     return result
 
 
-def tables(table: Table, room: Room, gap: float) -> list[Table]:
+def tables(table: Table, room: Room, gap: float, height: float = math.inf) -> list[Table]:
     """The table with wide cells wrapped, in parts that each fit. `gap` separates two columns."""
     grid = [table.header, *table.rows]
-    widths = [max(map(room.measure, column)) for column in zip(*grid, strict=True)]
-    # Wrap the widest columns while that can save a split, but never to less than a third of a line.
-    cap = room.width - min(widths[0], room.width / 3) - 2 * gap
-    while sum(min(width, cap) + gap for width in widths) > room.width and cap > room.width / 3:
-        cap *= 0.95
-    cell = Room(cap, room.measure)
+    cell = Room(_cell_width(grid, room, gap), room.measure)
     header, *rows = ([*zip_longest(*(lines(c, cell) for c in r), fillvalue=EMPTY)] for r in grid)
-    body = [line for wrapped in rows for line in wrapped]
-    used = [max(map(room.measure, column)) + gap for column in zip(*header, *body, strict=True)]
-    heights = [levels(Row(line)) for line in body]
+    columns = zip(*header, *chain.from_iterable(rows), strict=True)
+    first, *others = (max(map(room.measure, column)) + gap for column in columns)
+    heights = [sum(levels(Row(line)) for line in wrapped) for wrapped in rows]
     return [
         Table(
-            tuple(_stacked([line[c] for line in header]) for c in (0, *columns)),
-            tuple(tuple(body[r][c] for c in (0, *columns)) for r in part),
+            tuple(_stacked([line[c] for line in header]) for c in kept),
+            tuple(tuple(line[c] for c in kept) for r in part for line in rows[r]),
         )
-        for columns in ([c + 1 for c in s] for s in _spans(used[1:], room.width - used[0]))
-        for part in _spans(heights, MOST_LEVELS + 8)
+        for kept in ([0, *(c + 1 for c in span)] for span in _spans(others, room.width - first))
+        for part in _spans(heights, height)
     ]
+
+
+def _cell_width(grid: Sequence[Sequence[Box]], room: Room, gap: float) -> float:
+    """The widest cells with which the table is in one part, unless those are too narrow to read."""
+    widths = [max(map(room.measure, column)) for column in zip(*grid, strict=True)]
+    for percent in range(100, 18, -2):
+        most = room.width * percent / 100
+        if sum(min(width, most) + gap for width in widths) <= room.width:
+            return most
+    return room.width / 2 - gap
 
 
 def _stacked(parts: list[Box]) -> Box:
@@ -130,8 +136,8 @@ def _entries(matrix: MatrixDisplay) -> list[Equation]:
     for cell, (first, *others) in places.items():
         if cell != _ZERO:
             value = _scaled(matrix, cell if matrix.factor is None else Fenced("(", cell, ")"))
-            chain = [box for other in others for box in (EQUALS, other)]
-            equations.append(Equation(first, row(*chain, value)))
+            equal = [box for other in others for box in (EQUALS, other)]
+            equations.append(Equation(first, row(*equal, value)))
     rest = [Equation(EMPTY, row(QUAD, label("and the other entries are 0")))]
     return equations + rest * (_ZERO in places)
 

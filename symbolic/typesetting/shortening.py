@@ -7,6 +7,8 @@ from typing import Any
 
 import sympy
 
+from gamenoise.symbolic.algebra.implicit import Entry
+
 # A sum gets a name if it has this many leaves, and if that saves the second number in all.
 _LEAST_LEAVES = 4
 _LEAST_SAVING = 8
@@ -94,6 +96,8 @@ def _sums(expression: Any) -> Iterator[Any]:
     """Every sum that can be named. One in a bound variable, as under an integral sign, cannot."""
     if expression.is_Add:
         yield expression
-    if isinstance(expression, sympy.Add | sympy.Mul | sympy.Pow | sympy.Function | sympy.Rel):
+    if not isinstance(expression, Entry) and isinstance(
+        expression, sympy.Add | sympy.Mul | sympy.Pow | sympy.Function | sympy.Rel
+    ):
         for argument in expression.args:
             yield from _sums(argument)

@@ -1,6 +1,6 @@
 """Collects the blocks of a text, and keeps its notation consistent and free of clashes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from numbers import Complex, Integral, Real
@@ -9,6 +9,7 @@ from typing import Any
 import mpmath
 import sympy
 
+from gamenoise.errors import LimitError, UndefinedError
 from gamenoise.processes.process import Process
 from gamenoise.symbolic.typesetting import blocks
 from gamenoise.symbolic.typesetting.boxes import (
@@ -40,6 +41,7 @@ class Writer:
         self._taken: set[str] = set()
         self._letters: dict[tuple[str, ...], sympy.Symbol] = {}
         self._abbreviations: dict[sympy.Symbol, Any] = {}
+        self._unexplained: dict[sympy.Symbol, Any] = {}
         self._level = 1
 
     def introduce(self, model: Process) -> None:
@@ -68,6 +70,22 @@ class Writer:
         finally:
             self._level -= 1
 
+    @contextmanager
+    def unless_refused(self) -> Iterator[None]:
+        """If a result does not exist for the model, the reason stands in its place."""
+        written, abbreviations = len(self.blocks), dict(self._abbreviations)
+        try:
+            yield
+        except (UndefinedError, LimitError) as refusal:
+            del self.blocks[written:]
+            self._abbreviations = abbreviations
+            self.say(str(refusal))
+
+    def define(self, meanings: Mapping[sympy.Symbol, Any]) -> None:
+        """Names that a result brings along. Each is explained where it is first used."""
+        self.reserve(meanings)
+        self._unexplained = dict(meanings)
+
     def say(self, *parts: Any) -> None:
         """A paragraph."""
         shown = (part if isinstance(part, str) else self.box(part) for part in parts)
@@ -83,18 +101,18 @@ class Writer:
             return bracketed(*map(self.box, value))
         return self.layout.compact(_rounded(_symbolic(value)))
 
-    def equations(self, pairs: Iterable[tuple[Any, Any]]) -> None:
+    def equations(self, pairs: Iterable[tuple[Any, Any]], relation: Box = EQUALS) -> None:
         """left = right for each pair. A plain number is also given in decimals."""
         pairs = list(pairs)
         sides = {k: _symbolic(v) for k, (_, v) in enumerate(pairs) if not isinstance(v, Box)}
         rounded = [_rounded(side) for side in sides.values()]
         with self._shortened(rounded) as short:
             rights = {
-                k: self._right(sides[k], approximate, brief)
+                k: self._right(relation if approximate == sides[k] else ABOUT, approximate, brief)
                 for k, approximate, brief in zip(sides, rounded, short, strict=True)
             }
             self._display(
-                blocks.Equation(self.box(left), rights.get(k) or row(EQUALS, right))
+                blocks.Equation(self.box(left), rights.get(k) or row(relation, right))
                 for k, (left, right) in enumerate(pairs)
             )
 
@@ -103,6 +121,12 @@ class Writer:
         parts = [p for s in statements for p in (s.args if isinstance(s, sympy.And) else [s])]
         with self._shortened(list(map(_symbolic, parts))) as short:
             self._display(map(self._statement, short))
+
+    def conditions(self, lead: str, condition: Any) -> None:
+        """The words that lead up to a condition, and the condition; nothing if it always holds."""
+        if condition is not sympy.true:
+            self.say(lead)
+            self.statements([condition])
 
     def matrix(self, name: Box, matrix: Any) -> None:
         """name = a SymPy matrix or an array. One with an empty name stands alone, unrounded."""
@@ -115,13 +139,17 @@ class Writer:
             relation = EMPTY if name == EMPTY else EQUALS if rounded == exact else ABOUT
             scale = None if factor == 1 else self.layout.factor(factor)
             if len(entries) == 1 and name != EMPTY:
-                self._display([blocks.Equation(name, self._right(*exact, *rounded, *entries))])
+                self._display([blocks.Equation(name, self._right(relation, *rounded, *entries))])
             elif entries:
                 self.blocks.append(blocks.MatrixDisplay(name, relation, scale, cells))
 
     def table(self, header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> None:
         cells = tuple(tuple(map(self.box, line)) for line in rows)
         self.blocks.append(blocks.Table(tuple(map(self.box, header)), cells))
+
+    def command(self, text: str) -> None:
+        self.say("To repeat this:")
+        self.blocks.append(blocks.Command(text))
 
     def _display(self, equations: Iterable[blocks.Equation]) -> None:
         if lines := tuple(equations):
@@ -133,8 +161,8 @@ class Writer:
         sign = Atom("relation", RELATIONS[statement.rel_op])
         return blocks.Equation(self.layout(statement.lhs), row(sign, self.layout(statement.rhs)))
 
-    def _right(self, exact: Any, rounded: Any, short: Any) -> Box:
-        right = row(EQUALS if rounded == exact else ABOUT, self.layout(short))
+    def _right(self, relation: Box, rounded: Any, short: Any) -> Box:
+        right = row(relation, self.layout(short))
         is_plain = rounded.is_Integer or (rounded.is_Rational and rounded.q <= 10)
         if not _is_number(rounded) or is_plain or rounded.has(sympy.Float):
             return right
@@ -147,6 +175,11 @@ class Writer:
         short, new = abbreviated(expressions, self._abbreviations, self._unused([], "u_"))
         self._abbreviations |= new
         yield short
+        used = list(expressions)
+        for expression in used:  # grows, as one name's meaning may use another
+            for name in filter(expression.has, list(self._unexplained)):
+                new[name] = self._unexplained.pop(name)
+                used.append(new[name])
         if new:
             self.say("where")
             self._display(self._statement(sympy.Eq(*pair, evaluate=False)) for pair in new.items())

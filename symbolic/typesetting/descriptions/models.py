@@ -1,5 +1,6 @@
 """A process: its rule, its parameters and the meaning of its variables."""
 
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import sympy
@@ -7,7 +8,7 @@ import sympy
 from gamenoise.errors import abridged
 from gamenoise.game import Game
 from gamenoise.processes.learning import Learning
-from gamenoise.processes.population import GenerationProcess, JumpProcess
+from gamenoise.processes.population import GenerationProcess, JumpProcess, Transition
 from gamenoise.processes.process import Process
 from gamenoise.processes.selection import Selection
 from gamenoise.states import owners
@@ -41,12 +42,13 @@ def title(subject: Game | Process) -> str:
     return subject.name[0].upper() + subject.name[1:]
 
 
-def describe_model(out: Writer, model: Process) -> None:
+def describe_model(out: Writer, model: Process, values: Process | None = None) -> None:
+    """The model, with the parameters of `values` if its symbols have been given some there."""
     out.introduce(model)
     if model.game is not None:
         describe_game(out, model.game)
     describe_process(out, model)
-    describe_parameters(out, model)
+    describe_parameters(out, values or model, model.game.symbols if model.game else model.names)
     describe_variables(out, model)
 
 
@@ -67,8 +69,7 @@ def describe_process(out: Writer, model: Process) -> None:
         out.say(opening, size, SIZE, members, "Each generation is drawn anew from the one before.")
 
 
-def describe_transitions(out: Writer, model: JumpProcess, transitions: Any) -> None:
-    """The rates of (source, target, rate) triples."""
+def describe_transitions(out: Writer, model: Process, transitions: Sequence[Transition]) -> None:
     labels = [text for own in model.strategies for text in own]
     population = owners(model.shape)
     letter = out.box(transition_letter(out))
@@ -86,7 +87,8 @@ def transition_letter(out: Writer) -> sympy.Symbol:
     return out.letter("T", "W")
 
 
-def describe_parameters(out: Writer, model: Process) -> None:
+def describe_parameters(out: Writer, model: Process, shown: Collection[str]) -> None:
+    """The keywords, and the values of those other symbols that the reader has been `shown`."""
     rows: list[list[Any]] = []
     for name, parameter in model.parameters.items():
         if name in model.given:
@@ -103,11 +105,11 @@ def describe_parameters(out: Writer, model: Process) -> None:
     rows += [
         [
             sympy.Symbol(name),
-            "in the payoffs" if model.game and name in model.game.table.names else "",
+            "in the payoffs" if model.game else "in the rates",
             out.layout.compact(decimal(value)),
         ]
         for name, value in model.values.items()
-        if name not in keywords
+        if name in shown and name not in keywords
     ]
     out.table(["Parameter", "Meaning", "Value"], rows)
 

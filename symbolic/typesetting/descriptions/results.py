@@ -1,5 +1,6 @@
 """Which description a result gets."""
 
+from collections.abc import Callable, Mapping
 from numbers import Number
 from typing import Any
 
@@ -11,26 +12,74 @@ from gamenoise.errors import InputError
 from gamenoise.expressions import exact
 from gamenoise.game import Game
 from gamenoise.processes.process import Process
+from gamenoise.symbolic.bifurcations import Threshold
+from gamenoise.symbolic.escape import EscapeFormula
+from gamenoise.symbolic.escape_formulas import Asymptote
+from gamenoise.symbolic.fixation_series import WeakSelection
+from gamenoise.symbolic.master_equation import FokkerPlanck, MasterEquation
+from gamenoise.symbolic.network_threshold import CriticalRatio
+from gamenoise.symbolic.networks import HomogeneousTheory
+from gamenoise.symbolic.point import Point
+from gamenoise.symbolic.rest_points import Family, FixedPoints
+from gamenoise.symbolic.theory import Equations, Theory
+from gamenoise.symbolic.thresholds import Thresholds
 from gamenoise.symbolic.typesetting.boxes import EMPTY
+from gamenoise.symbolic.typesetting.descriptions import (
+    dynamics,
+    escapes,
+    networks,
+    points,
+    populations,
+    thresholds,
+)
 from gamenoise.symbolic.typesetting.descriptions.games import describe_game
 from gamenoise.symbolic.typesetting.descriptions.models import describe_model
 from gamenoise.symbolic.typesetting.writer import Writer
 
+_FORMULA = sympy.Basic | Number | mpmath.mpf
+# The first class that a result belongs to decides.
+_DESCRIPTIONS: dict[type, Callable[[Writer, Any], None]] = {
+    Game: describe_game,
+    Process: describe_model,
+    Theory: dynamics.describe_theory,
+    Equations: dynamics.describe_equations,
+    FixedPoints: dynamics.describe_fixed_points,
+    Family: dynamics.describe_family,
+    Point: points.describe_point,
+    Thresholds: thresholds.describe_thresholds,
+    Threshold: thresholds.describe_threshold,
+    EscapeFormula: escapes.describe_escape,
+    Asymptote: escapes.describe_asymptote,
+    MasterEquation: populations.describe_master_equation,
+    FokkerPlanck: populations.describe_fokker_planck,
+    WeakSelection: populations.describe_weak_selection,
+    HomogeneousTheory: networks.describe_network,
+    CriticalRatio: networks.describe_critical_ratio,
+}
+
 
 def describe(out: Writer, result: Any) -> None:
+    for kind, description in _DESCRIPTIONS.items():
+        if isinstance(result, kind):
+            description(out, result)
+            return
     match result:
-        case Game():
-            describe_game(out, result)
-        case Process():
-            describe_model(out, result)
         case sympy.MatrixBase() | np.ndarray(ndim=2):
             out.matrix(EMPTY, result)
-        case sympy.Basic() | Number() | mpmath.mpf():
-            out.statements([result])
+        case str("stable" | "unstable" | "marginal"):
+            out.say(result)
         case str():
             out.statements([exact(result, "A formula")])
-        case list() | tuple() | np.ndarray():
+        case _ if isinstance(result, _FORMULA):
+            out.statements([result])
+        case list() | tuple() | np.ndarray(ndim=1) if all(isinstance(r, _FORMULA) for r in result):
+            out.statements(result)
+        case list() | tuple():
             for item in result:
+                describe(out, item)
+        case Mapping():
+            for key, item in result.items():
+                out.say(key, ":")
                 describe(out, item)
         case _:
             raise InputError(

@@ -1,0 +1,59 @@
+"""gamenoise derive"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from gamenoise.cli import options
+
+FILES = ("derivation.tex", "derivation.html")
+
+
+@click.command(epilog=options.GAME_HELP)
+@options.model
+@click.option(
+    "--time",
+    type=click.Choice(["discrete", "continuous"]),
+    help="continuous takes the flow of a process that is a map.",
+)
+@options.start
+@options.escape
+@options.critical
+@click.option("--latex", is_flag=True, help="Print LaTeX to paste into a paper.")
+@options.as_json
+@options.out(" and ".join(FILES))
+def derive(
+    request: options.Request,
+    time: Any,
+    start: str | None,
+    escape: str | None,
+    critical: tuple[str, ...],
+    latex: bool,
+    as_json: bool,
+    out: Path | None,
+) -> None:
+    """Give the equations, fixed points, thresholds and noise as formulas.
+
+    What has no value stays a symbol.
+    """
+    from gamenoise import outputs, reports
+    from gamenoise.cli import reading, terminal
+    from gamenoise.cli.formulas import derivation_data
+    from gamenoise.symbolic.typesetting import tex
+
+    reading.refuse(["latex"] * (latex and as_json), "output in JSON")
+    model, region = reading.read_model(request), reading.read_region(escape)
+    derivation = reports.Derivation(model, time, reading.read_start(start), critical, region)
+    if out:
+        outputs.require_writable(*(out / name for name in FILES))
+        from gamenoise.symbolic.typesetting import html
+
+        for name, form in zip(FILES, (tex, html), strict=True):
+            outputs.write(out / name, form.document(derivation.document))
+    if as_json:
+        click.echo(terminal.as_json(derivation_data(derivation)))
+    elif latex:
+        click.echo(tex.snippet(derivation.document.blocks))
+    else:
+        terminal.show(derivation.document.blocks)

@@ -1,0 +1,73 @@
+"""The grid of a sweep as typed, and its results as a table."""
+
+from collections.abc import Iterable
+from itertools import islice, product
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gamenoise.cli import lists
+from gamenoise.errors import InputError
+from gamenoise.expressions import exact
+from gamenoise.limits import require_memory, whole_number
+from gamenoise.symbolic.typesetting.writer import Writer
+
+if TYPE_CHECKING:
+    import xarray
+
+_MOST_ROWS, _MOST_ENTRIES = 30, 6
+_BYTES_PER_VALUE = 1000
+
+
+def read_grid(texts: Iterable[str]) -> dict[str, list[Any]]:
+    grid: dict[str, list[Any]] = {}
+    for text in texts:
+        name, values = lists.assignment(text, "--vary")
+        if name in grid:
+            raise InputError(f"--vary gives {name} twice. Keep one range.")
+        listed = values if values.startswith("[") else f"[{values}]"
+        grid[name] = _range(name, values) if ":" in values else lists.nested_list(listed, name)
+    return grid
+
+
+def describe_sweep(out: Writer, dataset: "xarray.Dataset") -> None:
+    axes = dataset["error"].dims
+    names = [name for name in dataset.data_vars if name != "error"]
+    places = islice(product(*map(range, dataset["error"].shape)), _MOST_ROWS)
+    points = (dataset.isel(dict(zip(axes, place, strict=True))) for place in places)
+    out.table(
+        list(map(str, (*axes, *names))),
+        ([_cell(point[name].values) for name in (*axes, *names)] for point in points),
+    )
+    if dataset["error"].size > _MOST_ROWS:
+        out.say(f"These are the first {_MOST_ROWS} of {dataset['error'].size:,} points.")
+    if dataset.attrs["failed"]:
+        first = next(filter(None, dataset["error"].values.flat))
+        out.say(f"{dataset.attrs['failed']:,} of the points failed, the first with {first}")
+
+
+def _range(name: str, text: str) -> list[Any]:
+    match text.split(":"):
+        case [low, high, count, *scale] if scale in ([], ["log"]):
+            ends = exact(low, name), exact(high, name)
+            number = exact(count, "The count")
+        case _:
+            raise InputError(f"A range is LOW:HIGH:COUNT or LOW:HIGH:COUNT:log, not {text!r}.")
+    if not all(end.is_number and (end > 0 or not scale) for end in ends):
+        raise InputError(f"A range needs numbers at its ends, positive ones for log, not {text!r}.")
+    size = whole_number(float(number) if number.is_number else count, "The count", least=2)
+    require_memory(_BYTES_PER_VALUE * size, f"A range of {size} values", "Ask for fewer")
+    if scale:
+        values: list[Any] = [float(f"{x:.12g}") for x in np.geomspace(*map(float, ends), size)]
+    else:
+        values = [ends[0] + (ends[1] - ends[0]) * k / (size - 1) for k in range(size)]
+    # Sizes are whole, wherever the steps fall.
+    return list(dict.fromkeys(round(float(n)) for n in values)) if name == "N" else values
+
+
+def _cell(values: Any) -> str:
+    shown = [
+        f"{x:.5g}" if isinstance(x, float | complex) else str(x)
+        for x in values.flat[:_MOST_ENTRIES].tolist()
+    ]
+    return ", ".join(shown + ["..."] * (values.size > _MOST_ENTRIES))

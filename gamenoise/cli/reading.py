@@ -1,0 +1,127 @@
+"""From what was typed to a model, a state and a region."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import gamenoise
+from gamenoise import games, regions
+from gamenoise.cli import lists
+from gamenoise.cli.options import Request, given
+from gamenoise.errors import InputError, unknown_name
+from gamenoise.game import Game
+from gamenoise.processes.process import Process
+
+_REGIONS: dict[str, type[regions.Region]] = {
+    "ball": regions.Ball,
+    "slab": regions.Slab,
+    "slowest-mode": regions.SlowestMode,
+    "fixation": regions.Fixation,
+    "extinction": regions.Extinction,
+}
+
+
+def read_model(request: Request) -> Process:
+    settings = read_settings(request)
+    model = _process(request, _game(request, settings))
+    for name in settings.keys() & _keywords(request).keys():
+        if model.game is None or name not in model.game.table.names:
+            raise InputError(f"{name} is given twice, by its own option and by --set. Keep one.")
+    return model.subs(settings)
+
+
+def read_settings(request: Request) -> dict[str, Any]:
+    """The values given with --set."""
+    settings: dict[str, Any] = {}
+    for text in request.settings:
+        name, value = lists.assignment(text, "--set")
+        if name in settings:
+            raise InputError(f"--set gives {name} twice. Keep one value.")
+        settings[name] = lists.value(value, name)
+    return settings
+
+
+def read_start(text: str | None) -> list[Any] | None:
+    return None if text is None else lists.nested_list(text, "The state")
+
+
+def or_uniform(state: list[Any] | None, model: Process) -> list[Any]:
+    return [[f"1/{count}"] * count for count in model.shape] if state is None else state
+
+
+def read_region(text: str | None) -> regions.Region | None:
+    """KIND, then the arguments of its class, separated by colons."""
+    if text is None:
+        return None
+    kind, *arguments = (part.strip() for part in text.split(":"))
+    if kind.lower() not in _REGIONS:
+        raise unknown_name("region", kind, _REGIONS)
+    values = [lists.value(part, "A region's list") if part else None for part in arguments]
+    try:
+        return _REGIONS[kind.lower()](*values)
+    except TypeError:
+        raise InputError(
+            "--escape takes ball:R, ball:R:[STRATEGIES], slowest-mode:R, slab:R:DIRECTION, "
+            f"fixation[:THRESHOLD] or extinction[:THRESHOLD[:[STRATEGIES]]], not {text!r}."
+        ) from None
+
+
+def _game(request: Request, settings: dict[str, Any]) -> Game:
+    """The game. Settings that a catalogue game takes as parameters are used up."""
+    text = request.game.strip()
+    if request.graph is None:
+        refuse(given(graph_header=request.graph_header), "a run without --graph")
+    graph = request.graph and gamenoise.read_graph(request.graph, header=request.graph_header)
+    of_tables = given(comma=request.comma, labels=request.labels, sheet=request.sheet)
+    of_matrices = given(strategies=request.strategies)
+    if text.startswith("[") and not Path(text).suffix[1:].isalpha():
+        refuse(of_tables, "an inline matrix")
+        build = Game.zero_sum if request.kind == "zero-sum" else Game.symmetric
+        labels = request.strategies and [s.strip() for s in request.strategies.split(",")]
+        game = build(lists.nested_list(text, "The game"), labels or None)
+    elif Path(text).suffix or len(Path(text).parts) > 1:
+        refuse(of_matrices, "a file")
+        game = gamenoise.read_game(request.game, kind=request.kind, **of_tables)
+    else:
+        entry = games.lookup(text)
+        refuse(of_tables | of_matrices | given(kind=request.kind), "a game of the catalogue")
+        return entry(graph, **{n: settings.pop(n) for n in entry.parameters if n in settings})
+    return game if graph is None else Game.on_graph(game, graph)
+
+
+def _keywords(request: Request) -> dict[str, Any]:
+    typed = given(
+        alpha=request.alpha,
+        r=request.r,
+        beta=request.beta,
+        delta=request.delta,
+        N=request.size,
+        selection=request.selection,
+        mutation=request.mutation,
+    )
+    return {name: lists.value(text, name) for name, text in typed.items()}
+
+
+def _process(request: Request, game: Game) -> Process:
+    keywords = _keywords(request)
+    of_learning = {n: v for n, v in keywords.items() if n in ("alpha", "r", "beta", "delta")}
+    of_populations = {n: v for n, v in keywords.items() if n in ("selection", "mutation")} | given(
+        populations=request.populations, no_self_interaction=request.no_self_interaction or None
+    )
+    if request.rule is None:
+        refuse(of_populations, "learning, which is the process without --rule")
+        weighted = "delta" in keywords
+        return (gamenoise.ExperienceWeighted if weighted else gamenoise.Learning)(game, **keywords)
+    refuse(of_learning, f"evolution by --rule {request.rule}")
+    natural = 1 if game.is_symmetric else len(game.shape)
+    keywords["populations"] = natural if request.populations is None else request.populations
+    keywords["self_interaction"] = not request.no_self_interaction
+    if request.rule == "wright-fisher":
+        return gamenoise.WrightFisher(game, **keywords)
+    return gamenoise.Evolution(game, request.rule, **keywords)
+
+
+def refuse(options: Iterable[str], situation: str) -> None:
+    """An option that would be ignored is a misunderstanding."""
+    for name in options:
+        raise InputError(f"--{name.replace('_', '-')} does not apply to {situation}. Leave it out.")

@@ -1,0 +1,72 @@
+"""gamenoise simulate"""
+
+import secrets
+from pathlib import Path
+
+import click
+
+from gamenoise.cli import options
+from gamenoise.cli.statuses import repeating_command
+
+
+@click.command(epilog=options.GAME_HELP)
+@options.model
+@options.start
+@options.duration
+@click.option("--every", metavar="TIME", help="The time between kept states.  [default: 1]")
+@options.runs
+@options.escape
+@options.method
+@options.seed
+@options.workers
+@options.as_json
+@options.out("simulation.csv")
+def simulate(
+    request: options.Request,
+    start: str | None,
+    duration: str | None,
+    every: str | None,
+    runs: float | None,
+    escape: str | None,
+    method: str | None,
+    seed: int | None,
+    workers: int | None,
+    as_json: bool,
+    out: Path | None,
+) -> None:
+    """Play the exact stochastic process, from uniform play unless --start is given.
+
+    By default it plays one run of 1000 updates or generations, or with --escape 1000 runs that
+    each go on until they leave the region.
+    """
+    from gamenoise import numeric, outputs
+    from gamenoise.cli import reading, terminal
+    from gamenoise.cli.runs import FILE, Passage, Trajectories, write_csv
+    from gamenoise.errors import InputError
+    from gamenoise.symbolic.typesetting.writer import Writer
+
+    model, region = reading.read_model(request), reading.read_region(escape)
+    state = reading.or_uniform(reading.read_start(start), model)
+    if (method and not region) or (every and region):
+        raise InputError("--method goes with --escape, and --every without. Leave one out.")
+    if out:
+        outputs.require_writable(out / FILE)
+    seed = secrets.randbelow(2**32) if seed is None else seed
+    shared = options.given(runs=runs, seed=seed, workers=workers)
+    result: Trajectories | Passage
+    if region is None:
+        timing = options.given(duration=duration or 1000, every=every)
+        result = Trajectories(numeric.simulate(model, state, **timing, **shared))
+    else:
+        limits = options.given(method=method, limit=duration)
+        result = Passage(numeric.passage_time(model, region, state, **limits, **shared))
+    command = repeating_command(seed)
+    if out:
+        write_csv(out / FILE, result)
+    if as_json:
+        click.echo(terminal.as_json(result.data() | {"seed": seed, "command": command}))
+    else:
+        text = Writer()
+        result.describe(text)
+        text.command(command)
+        terminal.show(text.blocks)

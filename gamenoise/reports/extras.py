@@ -1,0 +1,47 @@
+"""The parts of a derivation that only some models have."""
+
+from gamenoise import symbolic
+from gamenoise.errors import UndefinedError
+from gamenoise.processes.population import JumpProcess
+from gamenoise.processes.process import Process
+from gamenoise.symbolic.theory import Theory
+from gamenoise.symbolic.typesetting.descriptions.results import describe
+from gamenoise.symbolic.typesetting.writer import Writer
+
+# Sums over the counts are written out for a given N, and past this they fill pages.
+_MOST_WRITTEN_OUT = 6
+
+
+def describe_regular_graph(out: Writer, model: Process) -> bool:
+    """Describe the homogeneous theory, and tell whether the model has one."""
+    try:
+        theory = symbolic.homogeneous(model)
+    except UndefinedError:
+        return False
+    with out.section("Players who are alike"):
+        describe(out, theory)
+        if len(theory.variables) == 1 and not model.game.symbols:
+            with out.unless_refused():
+                describe(out, theory.critical_ratios())
+    return True
+
+
+def describe_other_forms(out: Writer, theory: Theory) -> None:
+    """The flow that a map tends to."""
+    if theory.time == "discrete":
+        describe(out, symbolic.derive(theory.model, "continuous"))
+
+
+def describe_fixation(out: Writer, model: Process) -> None:
+    """Of the first strategy among the second, in one population that has no mutation."""
+    if not isinstance(model, JumpProcess) or len(model.shape) > 1 or not model.imitative:
+        return
+    mutant, resident = model.strategies[0][:2]
+    with out.section("Fixation"), out.unless_refused():
+        out.say(f"One {mutant} takes over a population of {resident} with the probability")
+        general = (
+            model if model.size.is_number and model.size <= _MOST_WRITTEN_OUT else model.free("N")
+        )
+        out.equations([(out.letter("rho", "phi"), symbolic.fixation_probability(general, 0, 1))])
+        with out.unless_refused():
+            describe(out, symbolic.weak_selection(model, 0, 1))

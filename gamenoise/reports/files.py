@@ -1,0 +1,75 @@
+"""A report as a document, and as files."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from gamenoise import outputs
+from gamenoise.reports import figures, pdf
+from gamenoise.reports.checks import describe_check, describe_check_conventions, verdict_sentence
+from gamenoise.reports.derivation import Derivation
+from gamenoise.reports.study import Study
+from gamenoise.reports.values import describe_values
+from gamenoise.symbolic.typesetting import html, tex
+from gamenoise.symbolic.typesetting.blocks import Document, Figure
+from gamenoise.symbolic.typesetting.descriptions.models import describe_model, title
+from gamenoise.symbolic.typesetting.writer import Writer
+from gamenoise.verify.report import library_versions
+
+TEX, HTML, PDF = "report.tex", "report.html", "report.pdf"
+
+
+class Written(NamedTuple):
+    paths: tuple[Path, ...]
+    notes: tuple[str, ...]
+
+
+def require_room(folder: outputs.Location) -> None:
+    """Refuse, before the work is done, if the report would replace a file of the user's."""
+    names = (TEX, HTML, PDF, *map(_figure_file, figures.NAMES))
+    outputs.require_writable(*(Path(folder, name) for name in names))
+
+
+def write_report(derivation: Derivation, study: Study, folder: outputs.Location) -> Written:
+    """Write report.tex with its figures, report.html, and report.pdf if TeX is installed."""
+    require_room(folder)
+    pictures = list(figures.pictures(study))
+    document = _document(derivation, study, pictures)
+    source = tex.document(document)
+    included = {_figure_file(picture.name): picture.pdf for picture in pictures}
+    files: dict[str, str | bytes] = {TEX: source, HTML: html.document(document), **included}
+    notes = []
+    try:
+        files[PDF] = pdf.compiled(source, included)
+    except pdf.NoPdfError as reason:
+        notes.append(str(reason))
+    # Our files from an earlier run would be taken for part of this one.
+    for name in {PDF, *map(_figure_file, figures.NAMES)} - files.keys():
+        outputs.remove(Path(folder, name))
+    paths = (outputs.write(Path(folder, name), content) for name, content in files.items())
+    return Written(tuple(paths), tuple(notes))
+
+
+def _document(derivation: Derivation, study: Study, pictures: list[figures.Picture]) -> Document:
+    out, check = Writer(), study.check
+    out.say(" ".join([*([verdict_sentence(check)] if check else []), *study.notes]))
+    with out.section("The model"):
+        describe_model(out, derivation.model, values=study.model)
+    derivation.describe(out)
+    if study.points:
+        with out.section("The theory in numbers"):
+            describe_values(out, study.points)
+    if check:
+        with out.section("Theory beside simulation"):
+            describe_check(out, check)
+            describe_check_conventions(out, check)
+            out.blocks += [Figure(_figure_file(p.name), p.png, p.caption) for p in pictures]
+    with out.section("Record"):
+        versions = ", ".join(f"{name} {number}" for name, number in library_versions().items())
+        out.say(f"Made with {versions}{f', and the seed {check.seed}' if check else ''}.")
+        if check:
+            out.command(check.command)
+    return Document(title(study.model), tuple(out.blocks))
+
+
+def _figure_file(name: str) -> str:
+    return f"report-{name}.pdf"

@@ -1,0 +1,53 @@
+"""The theory in floats, at a model's values."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gamenoise import numeric
+from gamenoise.states import split
+from gamenoise.symbolic.typesetting.descriptions.notation import (
+    COVARIANCE,
+    JACOBIAN,
+    MEAN_SHIFT,
+    NOISE,
+)
+from gamenoise.symbolic.typesetting.writer import Writer
+from gamenoise.verify.report import describe_state
+
+MOST_LISTED = 24
+MOST_IN_DETAIL = 3
+# Beyond this many coordinates a matrix is no use on paper.
+MOST_COORDINATES = 8
+
+
+def describe_values(out: Writer, points: Sequence["numeric.FixedPoint"]) -> None:
+    if not points:
+        out.say("No isolated fixed point was found.")
+        return
+    out.table(
+        ["Fixed point", "Stability", "Growth rate", "Frequency"],
+        ([_state(point), point.stability, *_leading_mode(point)] for point in points[:MOST_LISTED]),
+    )
+    out.say(
+        f"These are the {MOST_LISTED} most mixed of {len(points)} points. "
+        * (len(points) > MOST_LISTED),
+        "The growth rate is that of the least stable mode, and the frequency that of the least "
+        "damped rotation, both per unit of time.",
+    )
+    stable = (point for point in points if point.stability == "stable" and point.flat.max() < 1)
+    for point in [*stable][:MOST_IN_DETAIL]:
+        if len(point.variables) <= MOST_COORDINATES:
+            out.say(f"At {_state(point)}, in the coordinates ", point.variables, ":")
+            out.matrix(JACOBIAN, point.jacobian)
+            out.matrix(NOISE, point.noise)
+            out.matrix(COVARIANCE, point.covariance)
+            out.equations([(MEAN_SHIFT, out.box(point.mean_shift.tolist()))])
+
+
+def _state(point: "numeric.FixedPoint") -> str:
+    return describe_state(split(point.flat, point.model.shape))
+
+
+def _leading_mode(point: "numeric.FixedPoint") -> list[Any]:
+    is_small = len(point.flat) <= 1000
+    return [point.slowest_mode.rate, point.resonance if is_small else ""]

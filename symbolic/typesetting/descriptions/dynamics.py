@@ -1,0 +1,99 @@
+"""The deterministic equations, their fixed points, and where these change stability."""
+
+import sympy
+
+from gamenoise.processes.population import JumpProcess
+from gamenoise.symbolic.algebra.implicit import is_implicit
+from gamenoise.symbolic.point import Point
+from gamenoise.symbolic.rest_points import Family, FixedPoints
+from gamenoise.symbolic.theory import Equations, Theory
+from gamenoise.symbolic.typesetting.boxes import PRIME, Box, label, marked, row
+from gamenoise.symbolic.typesetting.descriptions.models import describe_transitions
+from gamenoise.symbolic.typesetting.descriptions.notation import (
+    SIZE,
+    rate_of_change,
+    time_letter,
+)
+from gamenoise.symbolic.typesetting.descriptions.points import FIXED, describe_place, shown_state
+from gamenoise.symbolic.typesetting.shortening import leaves
+from gamenoise.symbolic.typesetting.writer import Writer
+
+MOST_EQUATIONS = 24
+MOST_POINTS = 24
+MOST_FAMILIES = 6
+_MOST_LEAVES_IN_A_CELL = 40
+
+
+def describe_theory(out: Writer, theory: Theory) -> None:
+    model = theory.model
+    out.introduce(model)
+    if isinstance(model, JumpProcess):
+        out.say("The transition rates are")
+        describe_transitions(out, model, theory.transitions)
+    if theory.time == "discrete":
+        out.say("For large ", SIZE, f", one {model.time_unit.removesuffix('s')} takes the state to")
+    else:
+        steps = " and small steps" * (model.time == "discrete")
+        out.say("For large ", SIZE, f"{steps}, the state follows the flow")
+    describe_equations(out, theory.equations)
+
+
+def describe_equations(out: Writer, equations: Equations) -> None:
+    out.reserve(equations.right_sides.free_symbols)
+    out.layout.probabilities |= {variable.name for variable in equations.variables}
+
+    def left(variable: Box) -> Box:
+        is_map = equations.time == "discrete"
+        return marked(variable, PRIME) if is_map else rate_of_change(variable, time_letter(out))
+
+    lefts = (left(out.box(variable)) for variable in equations.variables[:MOST_EQUATIONS])
+    out.equations(zip(lefts, equations.right_sides, strict=False))
+    if len(equations) > MOST_EQUATIONS:
+        out.say(f"These are the first {MOST_EQUATIONS} of {len(equations)} equations.")
+
+
+def describe_fixed_points(out: Writer, points: FixedPoints) -> None:
+    for located in (*points[:1], *points.families[:1]):
+        out.introduce(located.model)
+    listed = points[:MOST_POINTS]
+    explicit = [p for p in listed if p.conditions is sympy.true and not p.implicit]
+    if explicit:
+        out.table(
+            ["Fixed point", "Stability"],
+            ([shown_state(p.state), _stability(out, p)] for p in explicit),
+        )
+    for point in listed:
+        if point not in explicit:
+            describe_place(out, point)
+    if len(points) > MOST_POINTS:
+        out.say(f"These are the first {MOST_POINTS} of {len(points)} points.")
+    families = sorted(points.families, key=lambda family: family.special)
+    for family in families[:MOST_FAMILIES]:
+        describe_family(out, family)
+    if len(families) > MOST_FAMILIES:
+        out.say(f"These are the first {MOST_FAMILIES} of {len(families)} families.")
+    if not points.complete:
+        out.say("There may be further fixed points.")
+    elif points.conditions is sympy.true:
+        out.say("The list is complete.")
+    else:
+        out.conditions("The list is complete where", points.conditions)
+
+
+def describe_family(out: Writer, family: Family) -> None:
+    out.introduce(family.model)
+    opening = "At special values of the parameters there" if family.special else "There"
+    out.say(f"{opening} is a continuum of fixed points")
+    out.equations([(FIXED, out.box(shown_state(family.state)))])
+    out.conditions("with", family.conditions)
+
+
+def _stability(out: Writer, point: Point) -> Box | str:
+    stability = point.stability
+    if isinstance(stability, str):
+        return stability
+    if stability is sympy.false:
+        return "not stable"
+    if is_implicit(stability) or leaves(stability) > _MOST_LEAVES_IN_A_CELL:
+        return "depends on the parameters"
+    return row(label("stable if "), out.box(stability))

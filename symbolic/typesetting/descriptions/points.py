@@ -1,0 +1,186 @@
+"""A fixed point: its stability, and the linear noise around it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import Any
+
+import sympy
+
+from gamenoise.symbolic.algebra.implicit import is_implicit
+from gamenoise.symbolic.point import Point
+from gamenoise.symbolic.typesetting.boxes import (
+    EQUALS,
+    MINUS,
+    PLUS,
+    SLASH,
+    STAR,
+    TIMES,
+    Atom,
+    Box,
+    Root,
+    Scripts,
+    applied,
+    bracketed,
+    digits,
+    joined,
+    marked,
+    name,
+    row,
+    word,
+)
+from gamenoise.symbolic.typesetting.descriptions.notation import (
+    COVARIANCE,
+    FLUCTUATION,
+    IDENTITY,
+    JACOBIAN,
+    MEAN_SHIFT,
+    NOISE,
+    RESPONSE,
+    SIZE,
+    SPECTRUM,
+    STATE,
+    average,
+    frequency_letter,
+    transposed,
+)
+from gamenoise.symbolic.typesetting.shortening import leaves
+from gamenoise.symbolic.typesetting.writer import Writer
+
+FIXED = marked(STATE, STAR)
+# A longer formula would fill most of a page, so its defining equation stands in its place.
+MOST_LEAVES = 700
+_IMAGINARY = word("i")
+
+
+def describe_point(out: Writer, point: Point) -> None:
+    out.introduce(point.model)
+    describe_place(out, point)
+    out.reserve(point.unknowns)
+    out.define(point.abbreviations)
+    _linearisation(out, point)
+    _stability(out, point)
+    _noise(out, point)
+    if point.stability in ("unstable", "marginal", sympy.false):
+        out.say("As the point is not stable, it has no stationary covariance or spectrum.")
+    else:
+        _covariance(out, point)
+        _spectrum(out, point)
+
+
+def describe_place(out: Writer, point: Point) -> None:
+    """The state, and the equations or inequalities that come with it."""
+    out.say("The general fixed point is" if point.implicit else "There is a fixed point at")
+    out.equations([(FIXED, out.box(shown_state(point.state)))])
+    if is_readable([point.conditions]):
+        out.conditions("subject to" if point.implicit else "provided that", point.conditions)
+    else:
+        out.say("Its conditions are too long to print. They are in point.conditions.")
+
+
+def shown_state(state: Sequence[Sequence[Any]]) -> Any:
+    """One population's vector needs no second pair of brackets."""
+    return state[0] if len(state) == 1 else state
+
+
+def _linearisation(out: Writer, point: Point) -> None:
+    kind = "map" if point.time == "discrete" else "flow"
+    out.say("In the coordinates ", STATE, " = ", point.variables, f" the Jacobian of the {kind} is")
+    _matrix(out, point, JACOBIAN, point.jacobian, "jacobian")
+    eigenvalue = out.letter("lambda", "Lambda")
+    if not is_implicit(point.eigenvalues) and is_readable(point.eigenvalues):
+        counts = Counter(point.eigenvalues)
+        ends = accumulate(counts.values())
+        indices = (
+            range(end - n + 1, end + 1) for end, n in zip(ends, counts.values(), strict=True)
+        )
+        names = (
+            Scripts(out.box(eigenvalue), joined(Atom("sign", ","), map(digits, i))) for i in indices
+        )
+        out.say("Its eigenvalues are")
+        out.equations(zip(names, map(point.abbreviated, counts), strict=True))
+        return
+    polynomial = point.abbreviated(point.characteristic_polynomial)
+    if not is_implicit(polynomial) and is_readable([polynomial]):
+        out.say("Its eigenvalues ", point.eigenvalue_symbol, " are the roots of")
+        out.statements([sympy.Eq(polynomial, 0, evaluate=False)])
+
+
+def _stability(out: Writer, point: Point) -> None:
+    stability = point.stability
+    if isinstance(stability, str):
+        out.say(f"The point is {stability}.")
+    elif stability is sympy.false:
+        out.say("The point is not stable at any values of the parameters.")
+    elif not is_implicit(stability) and is_readable([stability]):
+        out.conditions("The point is stable where", point.abbreviated(stability))
+    else:
+        rule = "a modulus below 1" if point.time == "discrete" else "a negative real part"
+        out.say(f"The point is stable where every eigenvalue has {rule}.")
+
+
+def _noise(out: Writer, point: Point) -> None:
+    scaled = row(FLUCTUATION, EQUALS, Root(SIZE), TIMES, bracketed(row(STATE, MINUS, FIXED)))
+    out.say(
+        *("To leading order in 1/", SIZE, " the fluctuations ", scaled),
+        " follow the Jacobian, and gain in each unit of time a Gaussian noise with the covariance",
+    )
+    _matrix(out, point, NOISE, point.noise, "noise")
+
+
+def _covariance(out: Writer, point: Point) -> None:
+    J, C = JACOBIAN, COVARIANCE
+    if point.time == "discrete":
+        equation = row(C, EQUALS, J, C, transposed(J), PLUS, NOISE)
+    else:
+        equation = row(J, C, PLUS, C, transposed(J), PLUS, NOISE, EQUALS, digits(0))
+    where = "Their" if point.stability == "stable" else "Where the point is stable, their"
+    covariance = row(C, EQUALS, average(FLUCTUATION, transposed(FLUCTUATION)))
+    out.say(f"{where} stationary covariance ", covariance, " solves ", equation, ".")
+    if _matrix(out, point, C, point.covariance, "covariance"):
+        shift = row(MEAN_SHIFT, EQUALS, SIZE, TIMES, bracketed(row(average(STATE), MINUS, FIXED)))
+        if point.mean_shift.is_zero_matrix:
+            out.say("The shift of the mean, ", shift, ", is 0.")
+        else:
+            out.say("The shift of the mean is ", shift, ".")
+            _matrix(out, point, MEAN_SHIFT, point.mean_shift, "mean_shift")
+
+
+def _spectrum(out: Writer, point: Point) -> None:
+    omega = frequency_letter(out)
+    phase = row(_IMAGINARY, TIMES, out.box(omega))
+    turn = Scripts(word("e"), sup=phase) if point.time == "discrete" else phase
+    inverse = Scripts(bracketed(row(turn, IDENTITY, MINUS, JACOBIAN)), sup=out.box(-1))
+    matrix = row(RESPONSE, NOISE, Scripts(RESPONSE, sup=Atom("sign", "†")))
+    measure = row(word("d"), out.box(omega), SLASH, digits(2), name("pi"))
+    out.say(
+        *("The spectrum is ", row(applied(SPECTRUM, out.box(omega)), EQUALS, matrix), " with "),
+        *(row(RESPONSE, EQUALS, inverse), ", and its integral with ", measure, " is ", COVARIANCE),
+        ".",
+    )
+    power = point.abbreviated(point.spectrum(omega)[0, 0])
+    if not is_implicit(power) and is_readable([power]):
+        out.say("The power spectrum of ", point.variables[0], " is")
+        first = Scripts(SPECTRUM, row(digits(1), Atom("sign", ","), digits(1)))
+        out.equations([(applied(first, out.box(omega)), power)])
+    resonance = point.resonance
+    if resonance != 0 and not is_implicit(resonance) and is_readable([resonance]):
+        out.say("The least damped rotation, near which the spectrum peaks, has the frequency")
+        out.equations([(Scripts(out.box(omega), digits(0)), point.abbreviated(resonance))])
+
+
+def _matrix(out: Writer, point: Point, symbol: Box, matrix: Any, attribute: str) -> bool:
+    """Show the matrix if it has a closed form that can be read, and tell whether it has."""
+    if is_implicit(matrix):
+        out.say("No closed form of ", symbol, " was found within the limits on time and size.")
+        return False
+    short = point.abbreviated(matrix)
+    if not is_readable(set(short)):
+        out.say("The formula for ", symbol, f" is too long to print. It is in point.{attribute}.")
+        return False
+    out.matrix(symbol, short)
+    return True
+
+
+def is_readable(expressions: Iterable[Any]) -> bool:
+    return sum(leaves(e) for e in expressions if e.free_symbols) <= MOST_LEAVES

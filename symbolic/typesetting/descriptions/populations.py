@@ -1,0 +1,105 @@
+"""The master equation, the Fokker-Planck equation, and fixation under weak selection."""
+
+import sympy
+
+from gamenoise.symbolic.fixation_series import WeakSelection
+from gamenoise.symbolic.master_equation import FokkerPlanck, MasterEquation
+from gamenoise.symbolic.typesetting.boxes import (
+    MINUS,
+    NEGATIVE,
+    PLUS,
+    SLASH,
+    THIN,
+    TIMES,
+    Atom,
+    Box,
+    Fenced,
+    Fraction,
+    Scripts,
+    applied,
+    bold,
+    digits,
+    row,
+    word,
+)
+from gamenoise.symbolic.typesetting.descriptions.models import (
+    MOST_LISTED,
+    describe_transitions,
+    transition_letter,
+)
+from gamenoise.symbolic.typesetting.descriptions.notation import NOISE, SIZE, STATE, time_letter
+from gamenoise.symbolic.typesetting.writer import Writer
+
+_PARTIAL = Atom("sign", "∂")
+_STEP, _DRIFT = bold("s"), bold("A")
+
+
+def describe_master_equation(out: Writer, master: MasterEquation) -> None:
+    out.introduce(master.model)
+    time, rate = time_letter(out), Scripts(out.box(transition_letter(out)), _STEP)
+
+    def flux(state: Box) -> Box:
+        return row(applied(rate, state), TIMES, applied(_density(out), state, time))
+
+    before = row(STATE, MINUS, _STEP, SLASH, SIZE)
+    balance = Fenced("[", row(flux(before), MINUS, flux(STATE)), "]")
+    out.say("The probability of the state ", STATE, " = ", master.variables, " obeys")
+    out.equations([(_change(out), row(SIZE, _sum(_STEP), balance))])
+    out.say("The sum runs over the jumps ", _STEP, " of the counts, which have the rates")
+    describe_transitions(out, master.model, master.model.transitions(master.model.general_state))
+    jumps = master.jumps[:MOST_LISTED]
+    out.table(["From", "To", _STEP], ([j.source, j.target, j.step] for j in jumps))
+
+
+def describe_fokker_planck(out: Writer, equation: FokkerPlanck) -> None:
+    out.introduce(equation.model)
+    i, j = (out.box(out.letter(*choices)) for choices in ("ik", "jl"))
+    both = row(i, Atom("sign", ","), j)
+    along = [row(_PARTIAL, Scripts(STATE, index)) for index in (i, j)]
+    first = Fraction(_PARTIAL, along[0])
+    second = Fraction(Scripts(_PARTIAL, sup=digits(2)), row(along[0], THIN, along[1]))
+    drift = applied(first, row(Scripts(_DRIFT, i), TIMES, _density(out)))
+    spread = applied(second, row(Scripts(NOISE, both), TIMES, _density(out)))
+    half = Fraction(digits(1), row(digits(2), TIMES, SIZE))
+    out.say(
+        *("To second order in ", row(digits(1), SLASH, SIZE), " the density of "),
+        *(STATE, " = ", equation.variables, " obeys the Fokker-Planck equation"),
+    )
+    out.equations(
+        [(_change(out), row(row(NEGATIVE, _sum(i), drift), PLUS, row(half, _sum(both), spread)))]
+    )
+    out.say("It holds for typical fluctuations, not for rare ones. The drift and diffusion are")
+    out.matrix(_DRIFT, equation.drift)
+    out.matrix(NOISE, equation.diffusion)
+
+
+def describe_weak_selection(out: Writer, series: WeakSelection) -> None:
+    out.introduce(series.model)
+    w = series.parameter
+    chance, time = out.box(out.letter("rho", "phi")), out.box(out.letter("tau", "theta"))
+    fixing = Scripts(time, word("fix"))
+    out.say(
+        *("One mutant fixes with probability ", chance, ". It is lost or fixed after a mean of "),
+        *(time, " generations, and after ", fixing, " if it fixes. While "),
+        *(row(SIZE, TIMES, out.box(w)), " is small,"),
+    )
+    rest = out.layout(sympy.Order(w ** (series.order + 1)))
+    results = (series.probability, series.time, series.conditional_time)
+    orders = (
+        sorted(sympy.Add.make_args(result), key=lambda term: term.as_coeff_exponent(w)[1])
+        for result in results
+    )
+    rights = (row(out.layout.terms(terms), PLUS, rest) for terms in orders)
+    out.equations(zip((chance, time, fixing), rights, strict=True))
+
+
+def _density(out: Writer) -> Box:
+    return out.box(out.letter("P", "Pi"))
+
+
+def _change(out: Writer) -> Box:
+    return Fraction(row(_PARTIAL, _density(out)), row(_PARTIAL, time_letter(out)))
+
+
+def _sum(index: Box) -> Box:
+    return Scripts(Atom("large", "∑"), index)
