@@ -12,6 +12,7 @@ from gamenoise.numeric.deterministic.derivatives import second_derivative
 from gamenoise.numeric.deterministic.dynamics import Dynamics
 from gamenoise.numeric.deterministic.growth import NEGLIGIBLE, Leading, null_vectors, rates
 from gamenoise.numeric.deterministic.models import Varying
+from gamenoise.numeric.deterministic.newton import distinct
 from gamenoise.numeric.deterministic.stepping import CROSSING
 from gamenoise.table import Array, Floats
 
@@ -34,6 +35,11 @@ class Crossing(NamedTuple):
     changes_stability: bool
     tangent: Floats
     directions: Floats
+
+    @property
+    def is_tip(self) -> bool:
+        """Whether it was met from the side branch of a pitchfork, which locates it less well."""
+        return bool(self.directions[:, -1].any())
 
 
 class Sample(NamedTuple):
@@ -80,7 +86,16 @@ class Watcher:
                 yield from self.crossings(first, middle)
                 yield from self.crossings(middle, second)
                 return
-        yield self._named(first, second, self._located(first, second))
+        low, high = sorted((first.unstable, second.unstable))
+        while low < high:
+            found = self._located(first, second, low)
+            # Several modes may cross at once: a pair, a repeated one, or +1 and -1 together.
+            tied = abs(found.growth[low:high] - found.growth[low]) <= 100 * found.floor
+            values = found.eigenvalues[low:high][tied]
+            values = np.column_stack((values.real, abs(values.imag)))
+            for row in distinct(values, 1e-6 * self.dynamics(found.node.value).scale):
+                yield self._named(first, second, found, low, complex(*values[row]))
+            low += len(values)
 
     def _tip(self, first: Sample, second: Sample) -> Crossing:
         """The side branch of a pitchfork turns back where an eigenvalue only touches zero."""
@@ -90,9 +105,8 @@ class Watcher:
         onward = np.eye(1, len(place), len(place) - 1)
         return Crossing(place, "pitchfork", 0.0, not first.unstable, before, onward)
 
-    def _located(self, first: Sample, second: Sample) -> Sample:
+    def _located(self, first: Sample, second: Sample, mode: int) -> Sample:
         """On so short a piece the cubic is the curve, and Newton's method would be singular."""
-        mode = min(first.unstable, second.unstable)
 
         def at(share: float) -> Sample:
             place = self.curves.between(first.node, second.node, share)
@@ -107,16 +121,18 @@ class Watcher:
                 return at(brentq(growth, low, high, xtol=1e-11, maxiter=200))
         return at(brentq(lambda share: growth(share) - first.floor, -1, 2, xtol=1e-11, disp=False))
 
-    def _named(self, first: Sample, second: Sample, found: Sample) -> Crossing:
-        mode, (place, tangent, _) = min(first.unstable, second.unstable), found.node
-        dynamics, value = self.dynamics(place[-1]), found.eigenvalues[mode]
+    def _named(
+        self, first: Sample, second: Sample, found: Sample, mode: int, value: complex
+    ) -> Crossing:
+        place, tangent, _ = found.node
+        dynamics = self.dynamics(place[-1])
         crossing = Crossing(place, "fold", 0.0, mode == 0, tangent, np.empty((0, len(place))))
         if abs(value.imag) > _EQUAL * dynamics.scale:
             if dynamics.time == "continuous":
                 return crossing._replace(kind="hopf", frequency=float(abs(value.imag)))
             turn = float(abs(np.angle(1 + value)))
             return crossing._replace(kind="neimark-sacker", frequency=turn)
-        if value.real < -1:
+        if dynamics.time == "discrete" and value.real < -1:
             return crossing._replace(kind="flip", frequency=np.pi)
         if _turns(first, second):
             return crossing
@@ -163,6 +179,6 @@ def _branching(dynamics: Dynamics, y: Floats, left: Floats, right: Floats, speed
     """Two curves cross. Without a quadratic term along the null mode, the other one turns back."""
     if len(right) != 1 or abs(overlap := left[0] @ right[0]) < 1e-6:
         return "branch point"
-    stretch = 1 / abs(right[0]).max()
-    bend = left[0] @ second_derivative(dynamics.drift, y, stretch * right)[0] / stretch / overlap
+    bend = left[0] @ second_derivative(dynamics.drift, y, right / abs(right).max())[0]
+    bend *= abs(right).max() / overlap
     return "transcritical" if abs(bend) > 1e-5 * speed else "pitchfork"

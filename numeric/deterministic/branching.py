@@ -118,14 +118,13 @@ class Branches(Sequence[Branch]):
         setting = self.setting
         found = [c for branch in self for c in branch.crossings]
         found = [c for c in found if setting.low <= c.place[-1] <= setting.high]
-        found.sort(key=lambda crossing: (crossing.place[-1], not crossing.changes_stability))
-        weighted = np.array(
-            [np.arcsinh(c.place * setting.curves.weights(0 * c.place)) for c in found]
-        )
-        return [
-            Bifurcation.of(found[row], setting.model, setting.name, setting.time)
-            for row in distinct(weighted, 1e-5)
-        ]
+        found.sort(key=lambda crossing: (crossing.is_tip, not crossing.changes_stability))
+        # Each branch through a branch point meets it.
+        places = [np.arcsinh(c.place * setting.curves.weights(0 * c.place)) for c in found]
+        keys = np.array([[*place, c.frequency] for place, c in zip(places, found, strict=True)])
+        kept = [found[row] for row in distinct(keys, 1e-5)]
+        named = [Bifurcation.of(c, setting.model, setting.name, setting.time) for c in kept]
+        return sorted(named, key=lambda b: (float(f"{b.value:.10g}"), b.frequency))
 
     def at(self, value: float) -> list[FixedPoint]:
         """The points of all branches at one value of the parameter."""

@@ -1,8 +1,10 @@
 """Deterministic orbits, of one start or of many at once."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
+from typing import TypeAlias
 
 import numpy as np
 from scipy.integrate import odeint
@@ -16,6 +18,8 @@ from gamenoise.numeric.deterministic.simplices import dense
 from gamenoise.processes.process import Process, Time
 from gamenoise.states import SUM_TOLERANCE, Shape, read_state, totals
 from gamenoise.table import Floats, Table
+
+Advance: TypeAlias = Callable[[Floats, Floats], Floats]
 
 DEFAULT_INTERVALS = 1000
 # The error allowed in a step, in the logarithm of any probability.
@@ -76,9 +80,9 @@ def diffusion(model: Process, states: Value, time: Time | None = None) -> Floats
 def orbit(dynamics: Dynamics, u: Floats, times: Floats) -> tuple[Floats, Floats]:
     """The states at the times, along a new first axis, and the last u, given the first."""
     dynamics = dynamics.simplest
-    advance, project = dynamics.advance, dynamics.project
+    advance, project = _keeping_symmetry(dynamics, u), dynamics.project
     if dynamics.time == "continuous":
-        path = _flow(dynamics, u, times)
+        path = _flow(dynamics, advance, u, times)
         return project(path), path[-1]
     states = np.empty((len(times), *u.shape))
     states[0] = x = project(u)
@@ -90,9 +94,29 @@ def orbit(dynamics: Dynamics, u: Floats, times: Floats) -> tuple[Floats, Floats]
     return states, u
 
 
-def _flow(dynamics: Dynamics, start: Floats, times: Floats) -> Floats:
+def _keeping_symmetry(dynamics: Dynamics, u: Floats) -> Advance:
+    """Players who are alike and start alike stay so, although rounding would soon part them."""
+    space, (count, *others) = dynamics.space, dynamics.space.shape
+    if set(others) != {count}:
+        return dynamics.advance
+    first = np.arange(space.size) % count
+    alike = (u == u[..., first]).all(-1, keepdims=True)
+    if not alike.any():
+        return dynamics.advance
+    motion = dynamics.velocity(space.generic[first])
+    if abs(motion - motion[first]).max() > 1e-15 * dynamics.scale:
+        return dynamics.advance
+
+    def advance(u: Floats, x: Floats) -> Floats:
+        advanced = dynamics.advance(u, x)
+        return np.where(alike, advanced.take(first, axis=-1), advanced)
+
+    return advance
+
+
+def _flow(dynamics: Dynamics, advance: Advance, start: Floats, times: Floats) -> Floats:
     """LSODA bounds the error of every entry, so an orbit in a stack is as exact as one alone."""
-    advance, project, shape = dynamics.advance, dynamics.project, start.shape
+    project, shape = dynamics.project, start.shape
     absent = np.isneginf(start)
     gone = np.where(absent, -np.inf, 0) if absent.any() else None
 

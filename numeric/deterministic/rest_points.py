@@ -1,4 +1,4 @@
-"""The rest points of imitation: for each set of strategies in use, where all of these earn the same."""
+"""The rest points of imitation: where all strategies that are in use earn the same."""
 
 import math
 from collections.abc import Callable
@@ -92,7 +92,7 @@ def _straight(matrix: Floats, space: Simplices, supports: Supports) -> tuple[Flo
 
 
 def _new_inside(family: Family, support: Supports, known: list[Family]) -> list[Family]:
-    """The family through its most central state, unless it misses its face or is part of another."""
+    """The family through its most central state, unless it misses its face or is known."""
     from scipy.optimize import linprog
 
     if any(_is_part(family, other) for other in known if other.support[support].all()):

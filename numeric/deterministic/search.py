@@ -26,7 +26,7 @@ _CHEAP_DIMENSION = 64
 
 
 def search(flow: Dynamics, rounds: int = MAX_ROUNDS) -> Solutions:
-    """A proof if the point is unique or the dimension small; else Newton's method from many starts."""
+    """A proof if the point is unique or the dimension small, and else Newton from many starts."""
     size = len(flow.space.free)
     if isinstance(flow, Learners) and is_unique(flow):
         return Solutions(from_uniform_play(flow)[np.newaxis], complete=True, index_sum=1)

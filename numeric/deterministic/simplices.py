@@ -88,7 +88,7 @@ class Simplices:
 
     def sums(self, values: Array) -> Array:
         """For each entry, the sum over its player's entries."""
-        if self.size <= _FEW_ENTRIES and values.dtype != object:
+        if self.size <= _FEW_ENTRIES and values.dtype != object and not self.large:
             summed: Array = values.dot(self.siblings)
             return summed
         return np.add.reduceat(values, self._starts, axis=-1).take(self.owner, axis=-1)

@@ -58,13 +58,13 @@ def _influence(flow: Learners) -> tuple[Matrix, Matrix]:
 
 
 def _switch_effects(payoffs: Floats) -> tuple[float, float]:
-    """For `[own, other, rest]`: the largest effect of the other on a payoff gap, and on a payoff."""
+    """For `[own, other, rest]`: the other's largest effect on a payoff gap and on a payoff."""
     gap = max(np.ptp(payoffs - payoffs[:, [j]], axis=0).max() for j in range(payoffs.shape[1]))
     return gap, np.ptp(payoffs, axis=1).max()
 
 
 def _is_monotone(flow: Learners) -> bool:
-    """Entropy curves by at least 2, so with less curvature in the payoffs two points would clash."""
+    """Entropy curves by at least 2, and two points need more than that of the payoffs."""
     if flow.payoffs.matrix is None or sparse.issparse(flow.payoffs.matrix) or not flow.in_full:
         return False
     space = flow.space
