@@ -117,8 +117,8 @@ class Selection(Population):
         if form.size == 2 and state.dtype != object:
             # The general way takes the cube of the strategies for each state, too much for many.
             matrix = table[:, form.others.argmax(0)]
-            payoffs = (size * state @ matrix.T - matrix.diagonal()) / (size - 1)
-            return payoffs
+            in_pairs: Array = (size * state @ matrix.T - matrix.diagonal()) / (size - 1)
+            return in_pairs
         own = np.eye(form.strategies, dtype=int)
         rest = (state[..., np.newaxis, :] * size - own) / (size - 1)
         without_self: Array = (_draw_chances(form, rest, 1 / (size - 1)) * table).sum(-1)
