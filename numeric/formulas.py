@@ -7,8 +7,12 @@ from functools import lru_cache
 import numpy as np
 import sympy
 
+from gamenoise.errors import LimitError
 from gamenoise.processes.population import GenerationProcess, JumpProcess, Population
 from gamenoise.states import Shape
+
+# The algebra takes about ten seconds at this size.
+MAX_SIZE = 65_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +46,15 @@ def formulas(model: Population) -> Formulas:
 
 @lru_cache(maxsize=64)
 def _derive(example: _Example) -> Formulas:
+    entries, constants = sum(example.model.shape), len(example.model.constants)
+    if entries * constants > MAX_SIZE:
+        raise LimitError(
+            f"The rules of a finite population may have {MAX_SIZE:,} strategies times payoffs, as "
+            f"40 strategies of a matrix game do, not {entries} times {constants:,}. Take fewer "
+            "strategies, or use numeric.trajectory and numeric.at for large N."
+        )
     model, symbols = example.model.generic()
-    unknowns = [sympy.Dummy() for _ in range(sum(model.shape))]
+    unknowns = [sympy.Dummy() for _ in range(entries)]
     state = np.array(unknowns, object)
     if isinstance(model, JumpProcess):
         transitions = model.transitions(state)
@@ -52,9 +63,9 @@ def _derive(example: _Example) -> Formulas:
     else:
         assert isinstance(model, GenerationProcess)
         values, moves = list(model.offspring(state)), ()
-    frequencies = sympy.symbols(f"x:{len(unknowns)}")
-    constants = sympy.symbols(f"c:{len(symbols)}")
-    names = dict(zip((*unknowns, *symbols), (*frequencies, *constants), strict=True))
+    frequencies = sympy.symbols(f"x:{entries}")
+    numbered = sympy.symbols(f"c:{constants}")
+    names = dict(zip((*unknowns, *symbols), (*frequencies, *numbered), strict=True))
     return Formulas(
-        model.shape, frequencies, constants, tuple(v.xreplace(names) for v in values), moves
+        model.shape, frequencies, numbered, tuple(v.xreplace(names) for v in values), moves
     )

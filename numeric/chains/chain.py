@@ -18,7 +18,7 @@ from gamenoise.states import independent, split
 from gamenoise.table import Integers
 
 # The peak cost of one step while a chain is built and ordered.
-_BYTES_A_STEP = 120
+_BYTES_A_STEP = 150
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The chance that one mutant's descendants take over."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -54,7 +54,9 @@ def takeovers(model: Population, mutants: Profile, residents: Profile) -> Iterat
 
 def _profile(model: Population, strategies: Strategies) -> Profile:
     populations = len(model.shape)
-    chosen = strategies if isinstance(strategies, list | tuple) else [strategies] * populations
+    chosen: Sequence[Any] = (
+        strategies if isinstance(strategies, list | tuple) else [strategies] * populations
+    )
     if len(chosen) != populations:
         raise InputError(
             f"Give one strategy, or one for each of the {populations} populations, "
@@ -65,7 +67,7 @@ def _profile(model: Population, strategies: Strategies) -> Profile:
 
 def _on_a_line(model: Population, gaining: Integers, losing: Integers) -> Iterator[Wide]:
     size, (up,), (down,) = int(model.size), gaining[gaining != losing], losing[gaining != losing]
-    require_states(size + 1, dimensions=1)
+    require_states(size + 1, dimensions=1, extent=size + 1)
     counts = np.zeros((sum(model.shape), size + 1), np.int64)
     counts[losing], counts[up] = size, np.arange(size + 1)
     counts[down] -= counts[up]
@@ -102,7 +104,7 @@ def _on_a_face(model: Population, gaining: Integers, losing: Integers) -> Iterat
     chain = chain_from(model, states)
     mutant, resident = (np.bincount(p, minlength=sum(model.shape)) for p in (gaining, losing))
     ends = [chain.number(size * pure) for pure in (mutant, resident)]
-    strays = np.delete(chain.counts, np.union1d(gaining, losing), axis=1).any(1)
+    strays = np.delete(chain.counts, np.union1d(gaining, losing), axis=1).sum(1)
     if strays[chain.targets].any() or np.isin(ends, chain.sources).any():
         raise _not_final()
     passing = chain.closed_classes() < 0

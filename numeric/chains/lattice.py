@@ -14,6 +14,8 @@ WAY_OUT = 'Take a smaller N, or simulate: passage_time has the methods "simulate
 
 # The least that solving costs a state, on a line and on any lattice of more dimensions.
 _BYTES_ON_A_LINE, _BYTES_ON_A_GRID = 400, 1500
+# The states of a cross-section all become joined to each other, and so do those of smaller ones.
+_BYTES_A_PAIR_IN_A_CUT = 320
 # Wider than rounding, so that no state on the edge of a band is lost.
 _MARGIN = 1e-6
 
@@ -25,15 +27,16 @@ class Band(NamedTuple):
     limit: float
 
 
-def require_states(count: float, dimensions: int) -> None:
-    """Refuse a chain of so many states if even the least that it can cost is too much."""
-    cost = _BYTES_ON_A_LINE if dimensions == 1 else _BYTES_ON_A_GRID
-    require_memory(count * cost, f"A chain of {count:,.0f} states or more", WAY_OUT)
+def require_states(count: float, dimensions: int, extent: float) -> None:
+    """Refuse so many states, `extent` of them across, if even their least cost is too much."""
+    cost = count * (_BYTES_ON_A_LINE if dimensions == 1 else _BYTES_ON_A_GRID)
+    cost += _BYTES_A_PAIR_IN_A_CUT * (count / extent) ** 2
+    require_memory(cost, f"A chain of {count:,.0f} states or more", WAY_OUT)
 
 
 def lattice(shape: Shape, size: int, bands: list[Band]) -> Integers:
     """The counts that lie in all bands, one state a row, in lexicographic order."""
-    rows = np.empty((1, 0), np.int64)
+    rows, extent = np.empty((1, 0), np.int64), 1.0
     for start, strategies in zip(offsets(shape), shape, strict=False):
         for _ in range(strategies - 1):
             left = size - rows[:, start:].sum(1)
@@ -43,9 +46,10 @@ def lattice(shape: Shape, size: int, bands: list[Band]) -> Integers:
                 if slope > 0:
                     high = np.minimum(high, np.floor(room / slope))
                 elif slope < 0:
-                    low = np.maximum(low, np.ceil(room / slope))
+                    low = np.clip(np.ceil(room / slope), low, size + 1)
             choices = np.maximum(high - low + 1, 0)
-            require_states(choices.sum(), len(independent(shape)))
+            extent = max(extent, choices.max())
+            require_states(choices.sum(), len(independent(shape)), extent)
             rows = _extended(rows, low.astype(np.int64), choices.astype(np.int64))
         rows = np.column_stack((rows, size - rows[:, start:].sum(1)))
     return rows

@@ -42,8 +42,6 @@ def split_passage(
     workers: int | None,
 ) -> PassageTime:
     """The mean with about the relative error of so many plain runs, 1 / sqrt(runs), or less."""
-    if boundary.crossed(point):
-        return PassageTime(model, "splitting", 0.0, 0.0)
     runs = runs or DEFAULT_RUNS
     target, budget = 1 / math.sqrt(runs), max(runs, DEFAULT_RUNS) * _NANOSECONDS_A_RUN
     swarm = Swarm(model, boundary, point, generator(seed), workers)
@@ -53,6 +51,8 @@ def split_passage(
         while True:
             stage = play_stage(swarm, levels, length, progress)
             spent += stage.spent
+            if not spent.any():
+                return PassageTime(model, "splitting", 0.0, 0.0)
             mean, error = _estimate(spent, stage)
             needed = _depth_needed(stage, swarm.interval, runs)
             settled = was_steady and stage.steady and stage.mixed and levels.deepest > needed - 1

@@ -72,7 +72,8 @@ def _correlation(first: Floats, second: Floats, weights: Floats) -> float:
 def _profile(swarm: Swarm, edges: Floats) -> Floats:
     """For each team, the mean state and the share of the weight between each two edges."""
     shares = swarm.weights / swarm.by_team(swarm.weights)[swarm.teams]
-    columns = [np.column_stack([swarm.by_team(shares * entry) for entry in swarm.points.T])]
+    members = swarm.teams == np.arange(TEAMS)[:, np.newaxis]
+    columns = [(members * shares) @ swarm.points]
     for coordinate, own in zip(swarm.coordinates, edges, strict=True):
         cells = swarm.teams * _CELLS + np.searchsorted(own, coordinate)
         columns.append(np.bincount(cells, shares, TEAMS * _CELLS).reshape(TEAMS, _CELLS))

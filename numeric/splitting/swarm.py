@@ -59,7 +59,7 @@ class Swarm:
         return self._states[:, : self._axes.shape[1]]
 
     def by_team(self, values: Floats) -> Floats:
-        return np.bincount(self.teams, values, TEAMS)
+        return np.bincount(self.teams, values, TEAMS).astype(float)
 
     def turn_axes(self) -> None:
         self._axes = main_axes(self.points, self.weights, self._rng)

@@ -1,22 +1,21 @@
 """Populations that are drawn anew in each generation, by one exact multinomial sample each."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from gamenoise.numeric.formulas import Formulas, formulas
+from gamenoise.numeric.formulas import Formulas
 from gamenoise.numeric.simulation.compiling import inlined
-from gamenoise.numeric.simulation.engine import Engine, Workspace
+from gamenoise.numeric.simulation.engine import Workspace
 from gamenoise.numeric.simulation.lanes import Lanes, lane_kernel, new_lanes
 from gamenoise.numeric.simulation.packs import PACK, buffer, load, padded, spread, store, where
+from gamenoise.numeric.simulation.populations.engine import PopulationEngine
 from gamenoise.numeric.simulation.populations.generated import Generated, call
 from gamenoise.numeric.simulation.populations.program import Program
 from gamenoise.numeric.simulation.populations.tape import block
 from gamenoise.numeric.simulation.sampling import Sampler, multinomial, new_sampler
 from gamenoise.numeric.simulation.stopping import Stop
 from gamenoise.numeric.simulation.streams import STRIDE, scrambled
-from gamenoise.processes.population import GenerationProcess
 from gamenoise.states import offsets, owners
 from gamenoise.table import Floats, Integers
 
@@ -39,32 +38,24 @@ class _Rule(NamedTuple):
     cells: Integers
 
 
-class GenerationEngine(Engine):
-    def __init__(self, model: GenerationProcess) -> None:
-        program, self._chances = _compiled(formulas(model))
-        self._constants = program.constants(model.constants)
-        self._room = program.tape.room
-        self._size, self._shape = float(model.size), model.shape
+class GenerationEngine(PopulationEngine):
+    @staticmethod
+    def generate(rules: Formulas, program: Program) -> Generated:
+        stores = [
+            f"store(chances, {s} * row + lane, larger({program.tape.result(number)}, 0.0))"
+            for s, number in enumerate(program.results)
+        ]
+        source = _TEMPLATE.format(PACK=PACK, body=block(program.tape.code() + stores, 2))
+        return Generated(source, arrays=4, numbers=2)
 
     def workspace(self, width: int) -> Workspace:
-        shape, owner, row = self._shape, owners(self._shape), padded(width)
-        sampler = new_sampler(np.full(len(shape) * row, self._size), max(shape))
+        shape, owner, row = self.shape, owners(self.shape), padded(width)
+        sampler = new_sampler(np.full(len(shape) * row, self.size), max(shape))
         strategy = np.arange(len(owner)) - offsets(shape)[owner]
         cells = strategy * sampler.counts.shape[1] + owner * row
-        scratch = buffer(len(owner) * row), buffer(self._room)
-        rule = _Rule(self._chances.address, len(shape), self._constants, *scratch, sampler, cells)
+        scratch = buffer(len(owner) * row), buffer(self.program.tape.room)
+        rule = _Rule(self.code.address, len(shape), self.constants, *scratch, sampler, cells)
         return Workspace(lane_kernel(generation), rule, new_lanes(width, len(owner)))
-
-
-@lru_cache(maxsize=64)
-def _compiled(rules: Formulas) -> tuple[Program, Generated]:
-    program = Program(rules)
-    stores = [
-        f"store(chances, {s} * row + lane, larger({program.tape.result(number)}, 0.0))"
-        for s, number in enumerate(program.results)
-    ]
-    source = _TEMPLATE.format(PACK=PACK, body=block(program.tape.code() + stores, 2))
-    return program, Generated(source, arrays=4, numbers=2)
 
 
 @inlined

@@ -1,16 +1,15 @@
 """The exact jump process, with real waiting times."""
 
 import math
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from gamenoise.errors import InputError
-from gamenoise.numeric.formulas import Formulas, formulas
+from gamenoise.numeric.formulas import Formulas
 from gamenoise.numeric.simulation.compiling import inlined
 from gamenoise.numeric.simulation.elementary import larger, log_ratio
-from gamenoise.numeric.simulation.engine import Engine, Workspace
+from gamenoise.numeric.simulation.engine import Workspace
 from gamenoise.numeric.simulation.lanes import IDLE, Lanes, lane_kernel, new_lanes
 from gamenoise.numeric.simulation.packs import (
     PACK,
@@ -25,6 +24,7 @@ from gamenoise.numeric.simulation.packs import (
     to_words,
     where,
 )
+from gamenoise.numeric.simulation.populations.engine import PopulationEngine
 from gamenoise.numeric.simulation.populations.generated import Generated, call
 from gamenoise.numeric.simulation.populations.jump_source import (
     LOWEST,
@@ -36,7 +36,6 @@ from gamenoise.numeric.simulation.populations.jump_source import (
 from gamenoise.numeric.simulation.populations.program import Program
 from gamenoise.numeric.simulation.stopping import BALL, NOWHERE, PROJECTION, Stop
 from gamenoise.numeric.simulation.streams import STRIDE, uniform
-from gamenoise.processes.population import JumpProcess
 from gamenoise.table import Floats
 
 # An event takes two words of its run's stream.
@@ -59,23 +58,17 @@ class _Rule(NamedTuple):
     spare: Floats
 
 
-class JumpEngine(Engine):
-    def __init__(self, model: JumpProcess) -> None:
-        program, self._events = _compiled(formulas(model))
-        self._constants = program.constants(model.constants)
-        self._room = program.tape.room
-        self._size, self._entries = float(model.size), sum(model.shape)
+class JumpEngine(PopulationEngine):
+    width = 64
+
+    @staticmethod
+    def generate(rules: Formulas, program: Program) -> Generated:
+        return Generated(jump_source(rules, program), arrays=7, numbers=5)
 
     def workspace(self, width: int) -> Workspace:
-        scratch = buffer(3 * padded(width)), buffer(2 * WAITS), buffer(self._room)
-        rule = _Rule(self._events.address, self._size, self._constants, *scratch)
-        return Workspace(lane_kernel(jump), rule, new_lanes(width, self._entries))
-
-
-@lru_cache(maxsize=64)
-def _compiled(rules: Formulas) -> tuple[Program, Generated]:
-    program = Program(rules)
-    return program, Generated(jump_source(rules, program), arrays=7, numbers=5)
+        scratch = buffer(3 * padded(width)), buffer(2 * WAITS), buffer(self.program.tape.room)
+        rule = _Rule(self.code.address, self.size, self.constants, *scratch)
+        return Workspace(lane_kernel(jump), rule, new_lanes(width, sum(self.shape)))
 
 
 @inlined
@@ -149,7 +142,7 @@ def _safe(rule: _Rule, lanes: Lanes, stop: Stop) -> float:
         busy = load(lanes.runs, lane) != IDLE
         highest = larger(highest, where(busy, load(lanes.gauges, lane), -math.inf))
     store(rule.spare, 0, highest)
-    level = rule.spare[0]
+    level: float = rule.spare[0]
     for entry in range(1, PACK):
         level = max(level, rule.spare[entry])
     if stop.kind == BALL:

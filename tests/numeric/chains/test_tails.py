@@ -105,6 +105,18 @@ def test_mean_and_covariance_of_independent_individuals():
     assert result.covariance == pytest.approx(np.array([[3 / 16]]))
 
 
+def test_two_of_very_many_strategies():
+    A = np.random.default_rng(0).random((60, 60))
+    model, pair = (
+        Evolution(Game.symmetric(M), "fermi", 20, 1) for M in (A, A[np.ix_([9, 4], [9, 4])])
+    )
+    assert close(
+        numeric.fixation_probability(model, 9, 4), numeric.fixation_probability(pair, 0, 1)
+    )
+    with pytest.raises(LimitError, match="fewer strategies"):
+        numeric.stationary_distribution(model.subs(N=2, mutation=0.1))
+
+
 def test_one_absorbing_state_takes_all_the_weight():
     model = Evolution.from_rates(["A", "B"], {("A", "B"): "A"}, N=3)
     assert numeric.stationary_distribution(model).probabilities.tolist() == [1, 0, 0, 0]
@@ -118,14 +130,21 @@ def test_only_the_states_inside_a_region_count():
     assert exact(CYCLE.subs(N=3 * 10**8), Ball(1e-7), ["1/3"] * 3).mean > 0
 
 
-@pytest.mark.parametrize("model", [CYCLE.subs(N=10**5), WrightFisher(CYCLE.game, 400, 0.1)])
+@pytest.mark.parametrize(
+    "model",
+    [
+        CYCLE.subs(N=10**5),
+        fermi(Game.symmetric(np.eye(4)), 200, 1),
+        WrightFisher(CYCLE.game, 400, 0.1),
+    ],
+)
 def test_too_large_a_chain_is_refused_before_it_is_built(model):
     tracemalloc.start()
     with pytest.raises(LimitError, match="splitting"):
         numeric.stationary_distribution(model.subs(mutation=0.1))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 20e6
+    assert peak < 30e6
 
 
 @pytest.mark.parametrize(

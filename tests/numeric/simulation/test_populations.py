@@ -42,6 +42,7 @@ MODELS = {
     "moran": Evolution(UNEVEN, "moran", N=6, selection=0.7, mutation=0.02, populations=2),
     "group": Evolution(Game.group([[0, 3, 1, 2], [2, 0, 2, 1]]), "moran", N=12, selection=0.5),
     "functions": Evolution.from_rates(["A", "B", "C"], FUNCTIONS, N=9).subs(k=-1),
+    "functions below a float": Evolution.from_rates(["A", "B", "C"], FUNCTIONS, N=9).subs(k=-2000),
     "many": Evolution(SEVEN, "fermi", N=4, selection=0.5, mutation=0.1),
     "large group": Evolution(LARGE_GROUP, "fermi", N=20, selection=1, self_interaction=False),
     "generations of a large group": WrightFisher(LARGE_GROUP, 20, 0.5, self_interaction=False),
