@@ -50,7 +50,7 @@ def _lossless_floats(texts: Sequence[str]) -> Floats | None:
     if joined.translate(None, _DECIMAL_CHARACTERS):
         return None
     try:
-        floats = np.fromiter(map(float, texts), float, len(texts))
+        floats: Floats = np.fromiter(map(float, texts), float, len(texts))
         if b"e" in joined.lower() or max(map(len, texts), default=0) > _SAFE_DIGITS:
             for text, shortest in zip(texts, map(repr, floats.tolist()), strict=True):
                 if text != shortest and Decimal(text) != Decimal(shortest):

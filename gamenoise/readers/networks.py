@@ -127,7 +127,7 @@ def _node_numbers(names: list[str]) -> dict[str, int]:
 def _bare_numbers(text: str) -> list[str] | None:
     """The ends of the edges if every line is two whole numbers, as in most large files."""
     separator = find_separator(text)
-    if re.fullmatch(rf"\n*+(?:[0-9]++{separator}[0-9]++(?:\n++|\Z))*+", text):
+    if not re.search(rf"\n(?![0-9]+{separator}[0-9]+\n|\n|\Z)", f"\n{text}\n"):
         return text.replace(separator, " ").split()
     return None
 

@@ -21,7 +21,7 @@ from gamenoise.game import Game
 from gamenoise.readers.entries import NUMBER, read_entries
 from gamenoise.table import MAX_AXES, MAX_ENTRIES, Table
 
-_STRING = r'"([^"\\]*+(?:\\.[^"\\]*+)*+)"'
+_STRING = r'"([^"\\]*+(?:\\.[^"\\]*+)*)"'
 _OUTCOME = rf'\{{\s*+{_STRING}([^{{}}"]*+)\}}'
 
 
@@ -46,7 +46,7 @@ class _Reader:
         raise InputError(f"Gambit's format needs {what} on line {line}, not {seen}.")
 
     def strings(self, what: str) -> list[str]:
-        found = self.expect(rf"\{{(?:\s*+{_STRING})++\s*\}}", f'{what}, as in {{ "A" "B" }},')
+        found = self.expect(rf"\{{(?:\s*+{_STRING})+\s*\}}", f'{what}, as in {{ "A" "B" }},')
         return [_unescaped(text) for text in re.findall(_STRING, found[0], re.DOTALL)]
 
 
@@ -91,7 +91,7 @@ def format_game(game: Game) -> str:
 
 def _strategies(reader: _Reader) -> tuple[tuple[int, ...], list[list[str]] | None]:
     reader.expect(r"\{", "the strategies, as in { 2 2 },")
-    if counts := reader.take(r"((?:[0-9]{1,18}+\b\s*+)++)\}"):
+    if counts := reader.take(r"((?:[0-9]{1,18}+\b\s*+)+)\}"):
         return tuple(map(int, counts[1].split())), None
     labels = []
     while not reader.take(r"\}"):
@@ -113,7 +113,7 @@ def _check_shape(shape: tuple[int, ...], players: int) -> None:
 
 
 def _outcome_payoffs(reader: _Reader, players: int, profiles: int) -> Table:
-    listed = reader.expect(rf"(?:{_OUTCOME}\s*+)*+", "outcomes")[0]
+    listed = reader.expect(rf"(?:{_OUTCOME}\s*+)*", "outcomes")[0]
     reader.expect(r"\}", 'an outcome, as in { "name" 1, 2 },')
     outcomes = [_words(payoffs) for _, payoffs in re.findall(_OUTCOME, listed, re.DOTALL)]
     for number, outcome in enumerate(outcomes, start=1):
