@@ -18,6 +18,7 @@ from gamenoise import (
     Evolution,
     Game,
     Learning,
+    figures,
     games,
     numeric,
     plot,
@@ -34,6 +35,7 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
         yield from tables(rng, folder)
         yield from graphs(rng, folder)
         yield from sweeps(rng, folder)
+        yield Case("All 13 figures", partial(all_figures, folder), seconds=180, repeat=False)
     yield from plots(rng)
 
 
@@ -108,6 +110,11 @@ def sweeps(rng: np.random.Generator, folder: Path) -> Iterator[Case]:
         run = partial(numeric.sweep, variance, model, grid, workers=1)
         yield Case(f"Sweep of {points} points on one core", run, [loop], ratio=0.8)
     yield Case("Sweep of 1000 points with a checkpoint", partial(saved, grid), seconds=5)
+
+
+def all_figures(folder: Path) -> None:
+    result = figures.reproduce(folder / "figures")
+    assert result.verdict in ("agree", "asymptotic"), result
 
 
 def plots(rng: np.random.Generator) -> Iterator[Case]:

@@ -9,7 +9,7 @@ from gamenoise import Learning, games, numeric, plot, verify
 
 def distance(states: NDArray[np.float64]) -> NDArray[np.float64]:
     """H = -ln(27 x_R x_P x_S) of the first player, which is 0 at the centre."""
-    return -np.log(27 * states[..., :3].prod(-1))
+    return np.asarray(-np.log(27 * states[..., :3].prod(-1)))
 
 
 def draw(seed: int = 0) -> tuple[Figure, list[verify.Report]]:

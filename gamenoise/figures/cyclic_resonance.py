@@ -26,6 +26,6 @@ def draw(seed: int = 0) -> tuple[Figure, list[verify.Report]]:
         plot.spectrum(report.samples[0].spectra[0], label=f"N = {N}", ax=spectra)
         reports.append(report)
     distances.set_ylabel("distance $H$ from the centre")
-    spectra.set(xscale="linear", xlim=(0, 0.15), ylim=(2e-2, 10))
+    spectra.set(xscale="linear", yscale="linear", xlim=(0.02, 0.09), ylim=(0, 6))
     large = model.subs(N=1000)
     return figure, [*reports, verify.check(large, seed, quantities=[verify.Variance(0)])]

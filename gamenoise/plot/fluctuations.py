@@ -1,5 +1,6 @@
 """Runs beside the linear noise theory: in time, as a distribution and in frequency."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 _MOST_ENTRIES = 4
 _MOST_BINS = 40
+_MOST_FREQUENCIES = 50
 
 
 def time_series(
@@ -131,12 +133,16 @@ def histogram(
 
 
 def spectrum(curve: "SpectrumCurve", *, label: str | None = None, ax: Axes | None = None) -> Axes:
-    """A measured power spectrum with its standard errors, beside the predicted one."""
+    """A measured power spectrum with its standard errors, at up to 50 frequencies, and theory."""
     ax = prepared(ax)
     symbols, name = next_style(ax).symbols, plain(label or "simulation")
-    ax.errorbar(curve.omega, curve.estimate, curve.stderr, label=name, **symbols)
+    shown = slice(None, None, len(curve.omega) // _MOST_FREQUENCIES + 1)
+    ax.errorbar(
+        curve.omega[shown], curve.estimate[shown], curve.stderr[shown], label=name, **symbols
+    )
     ax.plot(curve.omega, curve.prediction, color="black", linewidth=1, zorder=3, label="theory")
-    ax.set(xlabel=r"angular frequency $\omega$", ylabel=plain(curve.label))
+    subscripted = re.sub(r"\b([a-z])_([A-Za-z0-9]+)$", r"$\1_\\mathrm{\2}$", plain(curve.label))
+    ax.set(xlabel=r"angular frequency $\omega$", ylabel=subscripted)
     ax.set(yscale="log" if _spans_decades(curve.prediction, 1) else "linear")
     ax.set(xscale="log" if _spans_decades(curve.omega[curve.omega > 0], 2) else "linear")
     legend(ax)
