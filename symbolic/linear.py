@@ -10,11 +10,11 @@ import sympy
 
 from gamenoise.symbolic.algebra import implicit
 from gamenoise.symbolic.algebra.blocks import Blocks, Split, closed_form, readable
-from gamenoise.symbolic.algebra.decimals import Matrix, is_rounded
+from gamenoise.symbolic.algebra.decimals import DIGITS, Matrix
 from gamenoise.symbolic.algebra.matrices import Rows, dot, product, resolvent, solve, transposed
 from gamenoise.symbolic.algebra.polynomials import Poly, Ring, tidy, tidy_matrix
 from gamenoise.symbolic.algebra.radicals import square_root
-from gamenoise.symbolic.algebra.trees import symbols_in
+from gamenoise.symbolic.algebra.trees import leaves
 
 # Above this dimension, exact numbers are too long to be of use.
 EXACT_DIMENSION = 10
@@ -22,9 +22,12 @@ _WRITTEN_OUT_LAGS = 3
 
 
 def wants_decimals(*matrices: Matrix) -> bool:
-    """Whether to work on these in decimals and not exactly."""
-    entries = [entry for matrix in matrices for entry in matrix.flat()]
-    return not symbols_in(*entries) and (is_rounded(*entries) or matrices[0].rows > EXACT_DIMENSION)
+    """Whether these hold only numbers, from which exact results would be too long to use."""
+    atoms = leaves(*(entry for matrix in matrices for entry in matrix.flat()))
+    return not any(atom.is_Symbol for atom in atoms) and (
+        matrices[0].rows > EXACT_DIMENSION
+        or any(atom.is_Float or (atom.is_Rational and atom.q > 10**DIGITS) for atom in atoms)
+    )
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,9 @@ class LinearProcess:
     def spectrum(self, omega: sympy.Expr) -> Matrix:
         """G D G^+, where G = (s - F)^-1, and s is exp(i omega) - 1 for a map or i omega."""
         matrices = self.drift, self.noise
-        if not (wants_decimals(*matrices) and omega.is_number):
+        if not wants_decimals(*matrices) or (
+            self.drift.rows <= EXACT_DIMENSION and omega.free_symbols
+        ):
             # Powers of sin(omega / 2), unlike those of cos(omega), do not cancel at low frequency.
             modulus = 4 * sympy.sin(omega / 2) ** 2 if self.discrete else omega**2
             parts = closed_form(self._spectrum, matrices, self.players, modulus)

@@ -20,6 +20,9 @@ from gamenoise.symbolic.algebra.trees import symbols_in
 from gamenoise.symbolic.linear import wants_decimals
 
 Stability: TypeAlias = Literal["stable", "unstable", "marginal"] | Boolean
+# Symbols and numbers in an eigenvalue, beyond which its polynomial says more.
+_LONGEST_RATE = 400
+
 Factors: TypeAlias = list[tuple[list[Poly], int]]
 
 
@@ -31,6 +34,14 @@ class Margin(NamedTuple):
     frequency: Any = sympy.S.Zero
     # Whether being 0 shows that no eigenvalue is beyond the boundary. It does up to degree 2.
     may_vanish: bool = True
+
+
+class _Parts(NamedTuple):
+    """Those of a rate, provided that what is under its square root is negative."""
+
+    real: Any
+    imaginary: Any
+    proviso: Boolean
 
 
 @dataclass(frozen=True)
@@ -79,8 +90,7 @@ class Modes:
         if self.is_numeric:
             return self._numeric_stability()
         if self.margins is None:
-            sizes = (abs(1 + r) - 1 if self.discrete else sympy.re(r) for r in self.rates)
-            return sympy.And(*(sympy.Lt(size, 0, evaluate=False) for size in sizes))
+            return sympy.Lt(self.growth, 0, evaluate=False)
         usual = [self.signs.usual(margin.value) for margin in self.margins]
         if -1 in usual:
             return "unstable"
@@ -91,13 +101,24 @@ class Modes:
         condition = sympy.And(*(self.signs.positive(margin.value) for margin in self.margins))
         return "stable" if condition is sympy.true else condition
 
+    @property
+    def growth(self) -> sympy.Expr:
+        """That of the least stable mode, in implicit form."""
+        given = [int(self.discrete)], self.drift
+        growth: sympy.Expr = implicit.Growth.matrix(self.drift.rows, *given)[0, 0]
+        return growth
+
     @cached_property
     def resonance(self) -> sympy.Expr:
         """The frequency of the least damped mode that rotates, or 0."""
-        if not wants_decimals(self.drift) and not implicit.is_implicit(self.rates):
-            parts = [_parts(rate) for rate in dict.fromkeys(self.rates)]
-            if None not in parts:
-                return self._least_damped([p for p in parts if p and p[1] != 0])
+        if not wants_decimals(self.drift):
+            parts = [_parts(rate, self.signs) for rate in dict.fromkeys(self.rates)]
+            rotating = [part for part in parts if part and part.imaginary != 0]
+            provisos = {part.proviso for part in rotating}
+            if None not in parts and len(provisos) <= 1:
+                return sympy.Piecewise(
+                    (self._least_damped(rotating), sympy.And(*provisos)), (0, True)
+                )
         given = [int(self.discrete)], self.drift
         frequency: sympy.Expr = implicit.Resonance.matrix(self.drift.rows, *given)[0, 0]
         return frequency
@@ -118,9 +139,9 @@ class Modes:
             return "marginal"
         return "unstable" if growth > 0 else "stable"
 
-    def _least_damped(self, rotating: list[tuple[Any, Any]]) -> sympy.Expr:
+    def _least_damped(self, rotating: list[_Parts]) -> sympy.Expr:
         growths: dict[Any, Any] = {}
-        for real, imaginary in rotating:
+        for real, imaginary, _ in rotating:
             turn = self.signs.size(imaginary)
             frequency = sympy.atan2(turn, 1 + real) if self.discrete else turn
             growth = self._growth(real, imaginary)
@@ -207,7 +228,9 @@ def _rates(ring: Ring, factors: Factors) -> list[sympy.Expr]:
     rates = []
     for factor, count in factors:
         centre, unit, deviations = scaled_roots(ring, factor)
-        rates += [readable(centre + unit * deviation) for deviation in deviations] * count
+        rates += [
+            readable(centre + unit * deviation, _LONGEST_RATE) for deviation in deviations
+        ] * count
     return rates
 
 
@@ -223,10 +246,17 @@ def _unrolled(factor: Sequence[Poly]) -> list[Poly]:
     ]
 
 
-def _parts(rate: sympy.Expr) -> tuple[Any, Any] | None:
-    """The real and imaginary parts, unless they depend on the sign of what is under a root."""
-    radicands = [p.base for p in rate.atoms(sympy.Pow) if not p.exp.is_Integer]
-    if not all(radicand.is_positive for radicand in radicands):
+def _parts(rate: sympy.Expr, signs: Signs) -> _Parts | None:
+    """None if the rate is implicit, or holds more than one root that may be imaginary."""
+    doubtful = [
+        p for p in rate.atoms(sympy.Pow) if not p.exp.is_Integer and signs.usual(p.base) != 1
+    ]
+    unknown = [part for part in rate.atoms(implicit.Implicit) if not part.is_real]
+    if unknown or len(doubtful) + rate.has(sympy.I) > 1:
         return None
-    real = rate.xreplace({sympy.I: 0})
-    return real, tidy([rate.xreplace({sympy.I: 1}) - real])[0]
+    root, size, proviso = sympy.I, sympy.S.One, sympy.true
+    if doubtful:
+        root, size = doubtful[0], sympy.sqrt(-doubtful[0].base)
+        proviso = signs.positive(tidy([-root.base])[0])
+    real = rate.xreplace({root: 0})
+    return _Parts(real, size * tidy([rate.xreplace({root: 1}) - real])[0], proviso)

@@ -19,7 +19,7 @@ from gamenoise.symbolic.algebra.decimals import Matrix
 from gamenoise.symbolic.algebra.polynomials import tidy_matrix
 from gamenoise.symbolic.algebra.signs import Signs
 from gamenoise.symbolic.algebra.trees import symbols_in
-from gamenoise.symbolic.dynamics import column
+from gamenoise.symbolic.dynamics.base import column
 from gamenoise.symbolic.linear import LinearProcess
 from gamenoise.symbolic.modes import Modes, Stability
 from gamenoise.symbolic.thresholds import Thresholds, critical
@@ -56,7 +56,10 @@ class Located:
     @property
     def description(self) -> str:
         """The state and its conditions in one line."""
-        shown = [[x.evalf(6) if x.is_Float else x for x in vector] for vector in self.state]
+        shown = [
+            [x.evalf(6) if x.is_number and len(str(x)) > 24 else x for x in vector]
+            for vector in self.state
+        ]
         text = str(shown) + (f" if {self.conditions}" if self.conditions is not sympy.true else "")
         return text if len(text) <= _LONGEST_DESCRIPTION else text[:_LONGEST_DESCRIPTION] + "..."
 
@@ -150,7 +153,7 @@ class Point(Located, Typeset):
         return self._stationary("mean").mean_shift(self.curvature, self.bias)
 
     def autocorrelation(self, lag: Value) -> Matrix:
-        """<Delta(t + lag) Delta(t)^T> = J^lag C, or exp(J lag) C. A symbol stands for a lag >= 0."""
+        """<Delta(t + lag) Delta(t)^T> = J^lag C or exp(J lag) C. A symbol stands for a lag >= 0."""
         lag, process = self._read(lag, "The lag"), self._stationary("autocorrelation")
         if self._step and lag.is_number and not lag.is_Integer:
             raise InputError(f"A map's lag must be a whole number of steps, not {lag}.")

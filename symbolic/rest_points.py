@@ -12,10 +12,10 @@ from gamenoise.processes.process import Process
 from gamenoise.symbolic.algebra.budget import Budget
 from gamenoise.symbolic.algebra.signs import vanishes
 from gamenoise.symbolic.algebra.trees import replacer, symbols_in
-from gamenoise.symbolic.dynamics import in_use
-from gamenoise.symbolic.face_solutions import Rest, Solutions, solve_face
-from gamenoise.symbolic.faces import Face, faces
+from gamenoise.symbolic.dynamics.base import in_use
 from gamenoise.symbolic.point import Located, Point
+from gamenoise.symbolic.rest.faces import Face, faces
+from gamenoise.symbolic.rest.solutions import Rest, Solutions, solve_face
 from gamenoise.symbolic.typesetting.notebook import Typeset
 
 if TYPE_CHECKING:

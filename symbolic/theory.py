@@ -18,12 +18,12 @@ from gamenoise.symbolic.algebra.decimals import Matrix
 from gamenoise.symbolic.algebra.polynomials import tidy, tidy_matrix
 from gamenoise.symbolic.algebra.signs import Signs, equation
 from gamenoise.symbolic.algebra.trees import symbols_in
-from gamenoise.symbolic.dynamics import Dynamics, column
-from gamenoise.symbolic.face_solutions import NEARBY, recognised, refined
-from gamenoise.symbolic.faces import Face, imbalance, inside
-from gamenoise.symbolic.learning_dynamics import LearningDynamics
+from gamenoise.symbolic.dynamics.base import Dynamics, column
+from gamenoise.symbolic.dynamics.learning import LearningDynamics
+from gamenoise.symbolic.dynamics.populations import GenerationDynamics, JumpDynamics
 from gamenoise.symbolic.point import Point
-from gamenoise.symbolic.population_dynamics import GenerationDynamics, JumpDynamics
+from gamenoise.symbolic.rest.faces import Face, imbalance, inside
+from gamenoise.symbolic.rest.solutions import NEARBY, recognised, refined
 from gamenoise.symbolic.rest_points import FixedPoints, fixed_points
 from gamenoise.symbolic.typesetting.notebook import Typeset
 from gamenoise.table import Array
@@ -195,7 +195,7 @@ def derive(model: Process, time: Time | None = None) -> Theory:
     if not 0 < dimension <= MAX_DIMENSION:
         raise LimitError(
             f"Algebra takes from 1 to {MAX_DIMENSION} independent probabilities, and this model "
-            f"has {dimension}. Use numeric.fixed_points, or symbolic.homogeneous on a regular graph."
+            f"has {dimension}. Use numeric.fixed_points, or symbolic.homogeneous for a graph."
         )
     form = model.game.form if model.game and len(model.shape) > 1 else None
     if isinstance(form, Group) and form.strategies ** (form.size - 1) > MAX_PROFILES:

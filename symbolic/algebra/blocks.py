@@ -99,9 +99,9 @@ class Blocks:
         return self.split.joined(entry)
 
 
-def readable(expression: sympy.Expr) -> sympy.Expr:
+def readable(expression: sympy.Expr, limit: int = limits.READABLE_LENGTH) -> sympy.Expr:
     """The expression, unless it would bury the reader."""
-    if length(expression) > limits.READABLE_LENGTH:
+    if length(expression) > limit:
         raise OverBudgetError
     return expression
 

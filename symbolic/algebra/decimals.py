@@ -36,7 +36,8 @@ def polynomial_roots(coefficients: Sequence[sympy.Expr], bits: int = _BITS) -> l
         # A part whose interval holds 0 is 0: rounding must not push a root off an axis.
         parts = [[arb(0) if p.contains(0) else p for p in (z.real, z.imag)] for z, _ in found]
         roots = [_decimal(acb(*pair), digits) for pair in parts]
-    return [root for root, (_, count) in zip(roots, found, strict=True) for _ in range(count)]
+    repeated = [root for root, (_, count) in zip(roots, found, strict=True) for _ in range(count)]
+    return sorted(repeated, key=lambda z: (abs(sympy.im(z)), sympy.re(z), -sympy.im(z)))
 
 
 def eigenvalues(matrix: Matrix) -> list[sympy.Expr]:

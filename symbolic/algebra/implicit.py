@@ -142,19 +142,8 @@ class Eigenvalue(Entry):
         return Matrix(decimals.eigenvalues(Matrix(size, size, numbers)))
 
 
-class Resonance(Entry):
-    """The frequency of the least damped mode that rotates, from 1 for a map or 0, and F."""
-
-    letter = "omega_0"
-
-    @staticmethod
-    def solved(size: int, *numbers: Any) -> Matrix:
-        rates = decimals.eigenvalues(Matrix(size, size, numbers[1:]))
-        rotating = [rate for rate in rates if sympy.im(rate) > 0]
-        if numbers[0] and rotating:
-            real, imaginary = max((1 + rate for rate in rotating), key=abs).as_real_imag()
-            return Matrix([sympy.atan2(imaginary, real).evalf(decimals.DIGITS)])
-        return Matrix([sympy.im(rotating[0]) if rotating else 0])
+class Scalar(Entry):
+    """A number that belongs to the whole matrix."""
 
     @classmethod
     def shape(cls, size: int) -> tuple[int, int]:
@@ -164,7 +153,34 @@ class Resonance(Entry):
         return self.letter
 
     def _latex(self, printer: Any, exp: str | None = None) -> str:
-        return r"\omega_{0}" + (f"^{{{exp}}}" if exp else "")
+        return f"{{{self.latex}}}^{{{exp}}}" if exp else str(self.latex)
+
+
+class Growth(Scalar):
+    """The largest ln |lambda| of a map or Re lambda of a flow, from 1 or 0 for these, and F."""
+
+    letter, latex = "growth", r"\gamma_{\max}"
+
+    @staticmethod
+    def solved(size: int, *numbers: Any) -> Matrix:
+        rates = decimals.eigenvalues(Matrix(size, size, numbers[1:]))
+        radius = max(abs(1 + rate) for rate in rates)
+        return Matrix([sympy.log(radius) if numbers[0] else sympy.re(rates[0])])
+
+
+class Resonance(Scalar):
+    """The frequency of the least damped mode that rotates, from 1 for a map or 0, and F."""
+
+    letter, latex = "omega_0", r"\omega_{0}"
+
+    @staticmethod
+    def solved(size: int, *numbers: Any) -> Matrix:
+        rates = decimals.eigenvalues(Matrix(size, size, numbers[1:]))
+        rotating = [rate for rate in rates if sympy.im(rate) > 0]
+        if numbers[0] and rotating:
+            real, imaginary = max((1 + rate for rate in rotating), key=abs).as_real_imag()
+            return Matrix([sympy.atan2(imaginary, real).evalf(decimals.DIGITS)])
+        return Matrix([sympy.im(rotating[0]) if rotating else 0])
 
 
 class Covariance(Entry):

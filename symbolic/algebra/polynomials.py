@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any, TypeAlias
 
 import sympy
-from flint import fmpq_mpoly, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from gamenoise.symbolic.algebra import budget as limits
 from gamenoise.symbolic.algebra.budget import Budget, OverBudgetError
@@ -35,6 +35,7 @@ class Ring:
         self.budget = budget or Budget()
         self.rounded = False
         self._forms: dict[Any, Any] = {}
+        self._sums: dict[str, sympy.Expr] = {}
         found: set[Any] = set()
         for expression in expressions:
             self._gather(expression, found)
@@ -161,24 +162,54 @@ class Ring:
             return self._rounded(top) / self._rounded(bottom)
         if not top:
             return sympy.S.Zero
-        scale = top.leading_coefficient()
         factors = [
-            (_upright(factor), side * count)
+            (factor, side * count)
             for side, poly in ((1, top), (-1, bottom))
             for factor, count in self.factors(poly)
         ]
         self.budget.check(sum(len(factor) for factor, _ in factors), limits.READABLE_TERMS)
-        for factor, count in factors:
-            scale /= factor.leading_coefficient() ** count
-        parts = (self.expanded(factor) ** count for factor, count in factors)
-        return sympy.Mul(sympy.Rational(int(scale.p), int(scale.q)), *parts)
+        return sympy.Mul(*self._parts(top.leading_coefficient(), factors))
+
+    def _parts(self, leading: fmpq, factors: list[tuple[Poly, int]]) -> list[sympy.Expr]:
+        """The number and the powers that make a product with this leading coefficient."""
+        upright = [(_upright(factor), count) for factor, count in factors]
+        for factor, count in upright:
+            leading /= factor.leading_coefficient() ** count
+        return [_rational(leading), *(self._nested(factor) ** count for factor, count in upright)]
+
+    def _nested(self, poly: Poly) -> sympy.Expr:
+        """A sum, in powers of the generator whose coefficients factor best, if any do."""
+        key = str(poly)
+        if key not in self._sums:
+            used = [k for k, degree in enumerate(poly.degrees()) if degree > 0]
+            is_simple = len(poly) < 3 or poly.total_degree() == 1 or len(used) == 1
+            groupings = {} if is_simple else {k: self._grouping(poly, k) for k in used}
+            costs = {
+                k: sum(bool(n) + 1 + sum(_cost(f) for f, _ in factors) for n, _, factors in groups)
+                for k, groups in groupings.items()
+            }
+            best = min(costs, key=costs.__getitem__, default=None)
+            if best is None or costs[best] >= _cost(poly) + 2:
+                self._sums[key] = self.expanded(poly)
+            else:
+                terms = (
+                    sympy.Mul(self.generators[best] ** power, *self._parts(leading, factors))
+                    for power, leading, factors in groupings[best]
+                )
+                self._sums[key] = sympy.Add(*terms)
+        return self._sums[key]
+
+    def _grouping(self, poly: Poly, index: int) -> list[tuple[int, fmpq, list[tuple[Poly, int]]]]:
+        """For each power of a generator, its coefficient's leading number and factors."""
+        pairs = enumerate(self.coefficients(poly, index))
+        return [(power, c.leading_coefficient(), self.factors(c)) for power, c in pairs if c]
 
     def expanded(self, poly: Poly) -> sympy.Expr:
         """A polynomial as a sum of terms."""
         return sympy.Add(
             *(
                 sympy.Mul(
-                    sympy.Rational(int(number.p), int(number.q)),
+                    _rational(number),
                     *(g ** int(n) for g, n in zip(self.generators, exponents, strict=True) if n),
                 )
                 for exponents, number in poly.terms()
@@ -206,6 +237,15 @@ def _standard_form(node: Any) -> Any:
         return (inverse, -1) if isinstance(inverse, sympy.exp) else (node, 1)
     rebuilt = node.func(argument)
     return (rebuilt, 1) if rebuilt.func is node.func else rebuilt
+
+
+def _rational(number: fmpq) -> sympy.Rational:
+    return sympy.Rational(int(number.p), int(number.q))
+
+
+def _cost(poly: Poly) -> int:
+    """About how many symbols and numbers a polynomial takes to write out."""
+    return sum(sum(map(bool, powers)) + (abs(number) != 1) or 1 for powers, number in poly.terms())
 
 
 def _upright(factor: Poly) -> Poly:

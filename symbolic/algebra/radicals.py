@@ -12,7 +12,7 @@ from gamenoise.symbolic.algebra.implicit import Root
 from gamenoise.symbolic.algebra.polynomials import Poly, Ring
 from gamenoise.symbolic.algebra.trees import powers
 
-_SMALL_PRIMES = (2, 3, 5, 7)
+_SMALL_PRIMES = tuple(sympy.primerange(100))
 
 
 def roots(ring: Ring, coefficients: Sequence[Poly]) -> list[sympy.Expr]:
@@ -81,7 +81,8 @@ def _shared_number(monic: list[Poly]) -> fmpq:
     """The largest fraction of small primes whose removal from the roots leaves whole numbers."""
     degree, unit = len(monic) - 1, fmpq(1)
     terms = [(n, degree - k) for k, c in enumerate(monic[:-1]) for n in c.coeffs()]
-    for prime in _SMALL_PRIMES if terms else ():
+    shared = math.gcd(*(int(n.p) for n, _ in terms)) * math.lcm(*(int(n.q) for n, _ in terms))
+    for prime in (prime for prime in _SMALL_PRIMES if terms and shared % prime == 0):
         order = (multiplicity(prime, sympy.Rational(int(n.p), int(n.q))) // k for n, k in terms)
         unit *= fmpq(prime) ** int(min(order))
     return unit

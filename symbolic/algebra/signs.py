@@ -1,6 +1,8 @@
 """Inequalities, shortened by what is known of the signs of their factors."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 import sympy
@@ -9,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 from gamenoise.symbolic.algebra.budget import OverBudgetError
 from gamenoise.symbolic.algebra.decimals import DIGITS
 from gamenoise.symbolic.algebra.polynomials import Poly, Ring, tidy
-from gamenoise.symbolic.algebra.trees import powers, replacer, symbols_in
+from gamenoise.symbolic.algebra.trees import length, powers, replacer, symbols_in
 
 
 class _Sign(NamedTuple):
@@ -20,6 +22,7 @@ class _Sign(NamedTuple):
 
 
 _UNKNOWN = _Sign(0)
+_MIRRORED = {sympy.Gt: sympy.Lt, sympy.Ge: sympy.Le}
 
 
 class Signs:
@@ -28,16 +31,35 @@ class Signs:
     def __init__(self, facts: Boolean) -> None:
         self._known: dict[Any, _Sign] = {}
         self._found: dict[Any, _Sign] = {}
-        inequalities: Any = [f for f in sympy.And.make_args(facts) if hasattr(f, "gts")]
-        for fact in sorted(inequalities, key=sympy.count_ops):
-            strict = fact.rel_op in "<>"
-            if fact.gts.is_Symbol and fact.lts.is_positive:
-                self._known[fact.gts] = _Sign(1, True)
-            sign, open_factors, _ = self._split(tidy([fact.gts - fact.lts])[0])
-            if len(open_factors) == 1:
-                self._known[open_factors[0]] = _Sign(sign, strict)
-                self._known[-open_factors[0]] = _Sign(-sign, strict)
-            self._found.clear()
+        # Products whose sign is known although that of their factors is not.
+        self._products: dict[frozenset[Any], int] = {}
+        for fact in sorted(sympy.And.make_args(facts), key=length):
+            self._learn(fact)
+
+    def _learn(self, fact: Any) -> None:
+        if not hasattr(fact, "gts"):
+            return
+        strict = fact.rel_op in "<>"
+        if fact.gts.is_Symbol and fact.lts.is_positive:
+            self._known[fact.gts] = _Sign(1, True)
+        sign, open_factors, _ = self._split(tidy([fact.gts - fact.lts])[0])
+        if len(open_factors) == 1:
+            self._known[open_factors[0]] = _Sign(sign, strict)
+            self._known[-open_factors[0]] = _Sign(-sign, strict)
+        elif open_factors and strict:
+            self._products[frozenset(open_factors)] = sign
+        self._found.clear()
+
+    def conjunction(self, conditions: Iterable[Any]) -> Boolean:
+        """All the conditions, each weak inequality shortened by the shorter ones before it."""
+        signs, kept = deepcopy(self), []
+        for condition in sorted(conditions, key=lambda c: (length(c), str(c))):
+            is_plain = all(power.exp.is_Integer for power in condition.atoms(sympy.Pow))
+            if isinstance(condition, sympy.Ge | sympy.Le) and is_plain:
+                condition = signs.nonnegative(tidy([condition.gts - condition.lts])[0])
+                signs._learn(condition)
+            kept.append(condition)
+        return sympy.And(*kept)
 
     def usual(self, product: sympy.Expr) -> int | None:
         """The sign wherever the product does not vanish, if that is known; 0 if it always does."""
@@ -46,9 +68,8 @@ class Signs:
 
     def size(self, product: sympy.Expr) -> sympy.Expr:
         """The absolute value."""
-        sign, open_factors, _ = self._split(product)
-        factors = ((sympy.Abs(b) if b in open_factors else b) ** n for b, n in powers(product))
-        return sympy.Mul(sign, *factors)
+        signs = ((self.usual(base), base, power) for base, power in powers(product))
+        return sympy.Mul(*((sign * b if sign else sympy.Abs(b)) ** n for sign, b, n in signs))
 
     def positive(self, product: sympy.Expr) -> Boolean:
         """That the product is above 0."""
@@ -72,7 +93,7 @@ class Signs:
     def _split(self, product: sympy.Expr) -> tuple[int, list[Any], list[Boolean]]:
         """The sign of the known factors, the others, and that the known ones do not vanish."""
         sign, open_factors, provisos = 1, [], []
-        for base, power in powers(product):
+        for base, power in _primitive_powers(product):
             known = self._of(base)
             if base.is_number and not known.value:
                 return 0, [], []
@@ -84,6 +105,12 @@ class Signs:
             if power > 0 and not known.strict:
                 relation = sympy.Gt if known.value else sympy.Ne
                 provisos.append(_compared(relation, known.value or 1, [base]))
+        for factors, known_sign in self._products.items():
+            if factors <= set(open_factors):
+                sign, open_factors = (
+                    sign * known_sign,
+                    [f for f in open_factors if f not in factors],
+                )
         return sign, open_factors, provisos
 
     def _of(self, base: Any) -> _Sign:
@@ -129,6 +156,12 @@ class Signs:
         return _Sign(values.pop(), strict and not reaches_one) if len(values) == 1 else _UNKNOWN
 
 
+def _primitive_powers(product: sympy.Expr) -> Iterator[tuple[Any, Any]]:
+    """SymPy multiplies a lone sum out by a number. Take it out again, so that sums compare."""
+    for base, power in powers(product):
+        yield base.primitive()[1] if base.is_Add else base, power
+
+
 def _stretched(ring: Ring, poly: Poly, index: int) -> Poly:
     """(1 + t)^degree p(t / (1 + t)), in one generator."""
     t, total = ring.context.gen(index), ring.zero
@@ -141,9 +174,18 @@ def _compared(relation: Any, sign: int, factors: list[Any]) -> Boolean:
     """The relation of a product to 0. A lone sum has its negative terms moved across."""
     if not factors or not sign:
         return sympy.true if relation(sign, 0) else sympy.false
-    terms: Any = sympy.Add.make_args(sympy.Mul(sign, *factors))
-    right = sympy.Add(*(-term for term in terms if term.as_coeff_Mul()[0] < 0))
-    compared: Boolean = relation(sympy.Add(*terms, right), right, evaluate=False)
+    product = sympy.Mul(sign, *factors).primitive()[1]
+    constant, rest = product.as_coeff_Add()
+    slope, symbol = rest.as_coeff_Mul()
+    sides = symbol, -constant / slope
+    if not symbol.is_Symbol:
+        terms: Any = sympy.Add.make_args(product)
+        right = sympy.Add(*(-term for term in terms if term.as_coeff_Mul()[0] < 0))
+        sides = sympy.Add(*terms, right), right
+    left, right = sides[::-1] if symbol.is_Symbol and slope < 0 else sides
+    if left.is_number:
+        left, right, relation = right, left, _MIRRORED.get(relation, relation)
+    compared: Boolean = relation(left, right, evaluate=False)
     return compared
 
 

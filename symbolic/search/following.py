@@ -36,7 +36,7 @@ class Branch:
         self.system, self.growth = system, growth
 
     def events(self, start: Floats, end: float) -> Iterator[Event]:
-        """From a solution towards `end` in the last unknown, until it turns or leaves the simplex."""
+        """From a solution towards `end` in the last unknown, until it turns or is no state."""
         direction = np.sign(end - start[-1])
         here = self._step(_Place(start, np.eye(len(start))[-1] * direction), 0)
         length, growth = _LONGEST_STEP / 8, self.growth(start)
@@ -49,9 +49,10 @@ class Branch:
                 continue
             turn = self._turn(here, there, length) if direction * there.tangent[-1] < 0 else None
             later = self.growth(turn.point if turn else there.point)
-            if growth * later <= 0 and (abs(later) if turn else max(growth, later)) > _NEUTRAL:
-                if not turn or abs(later) > 1e-4:
-                    yield Event(self._crossing(here, length, growth > 0), "crossing")
+            # At a turn the growth rate is 0 but for the error in locating it.
+            is_clear = abs(later) > 1e-4 if turn else max(growth, later) > _NEUTRAL
+            if growth * later <= 0 and is_clear:
+                yield Event(self._crossing(here, length, growth > 0), "crossing")
             if turn:
                 yield turn
                 return

@@ -15,7 +15,7 @@ _NARROWEST = 1e-9
 _STARTS = 200
 
 
-def solutions(system: System, low: Floats, high: Floats) -> tuple[Floats, bool]:
+def solutions(system: System, low: Floats, high: Floats) -> tuple[list[Floats], bool]:
     """The solutions whose state is not negative, and whether they are provably all.
 
     The box may be unbounded in an unknown y for which y - residual is bounded.
@@ -33,7 +33,7 @@ def solutions(system: System, low: Floats, high: Floats) -> tuple[Floats, bool]:
         tolerance = (1e-9 if complete else 1e-4) * (1 + abs(point))
         if not any((abs(point - other) < tolerance).all() for other in distinct):
             distinct.append(point)
-    return np.reshape(distinct, (-1, len(low))), complete
+    return distinct, complete
 
 
 class _Search:

@@ -15,8 +15,9 @@ from gamenoise.symbolic.algebra.matrices import echelon
 from gamenoise.symbolic.algebra.polynomials import Poly, Ring, tidy
 from gamenoise.symbolic.algebra.signs import Signs, equation, vanishes
 from gamenoise.symbolic.algebra.trees import replacer, symbols_in
-from gamenoise.symbolic.dynamics import column
-from gamenoise.symbolic.faces import Face, imbalance, inside
+from gamenoise.symbolic.dynamics.base import column
+from gamenoise.symbolic.rest.faces import Face, imbalance, inside
+from gamenoise.symbolic.rest.uniqueness import is_monotone
 from gamenoise.symbolic.search.isolation import solutions
 from gamenoise.table import Array, Floats
 
@@ -48,19 +49,20 @@ class Solutions:
 def solve_face(face: Face, signs: Signs) -> Solutions:
     """The rest points at which just the face's strategies are in use."""
     symbols = symbols_in(*face.residuals) - set(face.unknowns)
-    if any(face.dynamics.losses != 0):
-        if (state := face.responses()) is not None:
-            return Solutions([Rest(state)])
-        if _has_opposed_interests(face) and not imbalance(face.dynamics, face.uniform):
-            return Solutions([Rest(face.uniform)])
+    forgets = any(face.dynamics.losses != 0)
+    if forgets and (state := face.responses()) is not None:
+        return Solutions([Rest(state)])
+    is_unique = forgets and is_monotone(face)
+    if is_unique and not imbalance(face.dynamics, face.uniform):
+        return Solutions([Rest(face.uniform)])
     with suppress(OverBudgetError):
         if (found := _algebraic(face, signs)) is not None:
             return found
-    if not symbols and (found := _numerical(face)) is not None:
+    if not symbols and (found := _numerical(face, is_unique)) is not None:
         return found
     if not imbalance(face.dynamics, face.uniform):
         return Solutions([Rest(face.uniform)], complete=False)
-    return Solutions([Rest(face.state, face.conditions)], complete=False)
+    return Solutions([Rest(face.state, face.conditions)], complete=is_unique)
 
 
 def recognised(face: Face, state: Array, tolerance: float) -> Array | None:
@@ -81,16 +83,6 @@ def refined(face: Face, solution: Floats) -> Array:
     return column(decimals) if exact is None else exact
 
 
-def _has_opposed_interests(face: Face) -> bool:
-    """Whether the leads have a skew Jacobian, as in a zero-sum game. Then one point rests."""
-    dynamics = face.dynamics
-    if any(dynamics.losses == 0):
-        return False
-    gains = column([gain for own in dynamics.gains(face.state) for gain in own.values()])
-    slopes = dynamics.gradients(gains) / dynamics.model.exact("beta")[dynamics.owners, np.newaxis]
-    return all(vanishes(entry) for entry in (slopes + slopes.T).flat)
-
-
 def _algebraic(face: Face, signs: Signs) -> Solutions | None:
     """None unless the equations are polynomial, apart from factors that never vanish."""
     count, ring = len(face.unknowns), Ring([*face.residuals, *face.state], face.unknowns)
@@ -104,6 +96,10 @@ def _algebraic(face: Face, signs: Signs) -> Solutions | None:
     elimination, found = Elimination(ring, count), Solutions()
     for component in elimination.components(equations, nonzero):
         _add(found, face, component, signs)
+    is_pinned = any(not symbols_in(*rest.state) for rest in found.points)
+    if is_pinned and count > 1 and not face.dynamics.model.imitative:
+        # Beside a point that never moves, the roots of a long polynomial say nothing.
+        found.points = [r for r in found.points if symbols_in(*r.state).isdisjoint(face.unknowns)]
     # The elimination knows no relations among numbers such as sqrt(2), and may divide by 0.
     assumed = [ring.expanded(poly) for poly in elimination.assumed]
     if any(not part.is_Symbol for part in used) and any(map(vanishes, assumed)):
@@ -174,11 +170,15 @@ def _is_linear(equations: list[Poly], count: int) -> bool:
     return all(sum(exponents[:count]) <= 1 for poly in equations for exponents in poly.monoms())
 
 
-def _numerical(face: Face) -> Solutions | None:
+def _numerical(face: Face, is_unique: bool) -> Solutions | None:
     """None if there are fewer equations than unknowns, or if the search fails."""
     if len(face.system.residuals) < len(face.unknowns):
         return None
-    found, complete = solutions(face.system, *face.box)
+    found, complete = [], True
+    if is_unique:
+        found = list(face.system.newton(np.zeros((1, len(face.unknowns)))))
+    if not found:
+        found, complete = solutions(face.system, *face.box)
     floor = 0 if all(face.dynamics.losses != 0) else 10.0 ** (3 - DIGITS) if complete else 1e-9
     states = {tuple(refined(face, solution)) for solution in found}
     points = [
@@ -186,4 +186,4 @@ def _numerical(face: Face) -> Solutions | None:
         for state in sorted(states, key=lambda state: (state[0].is_Float, state))
         if all(x > floor for x, general in zip(state, face.state, strict=True) if general != 0)
     ]
-    return Solutions(points, complete=complete) if points or complete else None
+    return Solutions(points, complete=complete or is_unique) if points or complete else None

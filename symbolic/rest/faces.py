@@ -14,7 +14,7 @@ from gamenoise.states import split
 from gamenoise.symbolic.algebra.polynomials import tidy
 from gamenoise.symbolic.algebra.signs import Signs, equation, vanishes
 from gamenoise.symbolic.algebra.trees import replacer, symbols_in
-from gamenoise.symbolic.dynamics import Dynamics, column, in_use
+from gamenoise.symbolic.dynamics.base import Dynamics, column, in_use
 from gamenoise.symbolic.search.systems import System, shares
 from gamenoise.table import Array, Floats
 
@@ -37,7 +37,7 @@ class Face:
 
     @classmethod
     def through(cls, dynamics: Dynamics, state: Array) -> "Face":
-        """The face of a state, on which players who play alike stay alike if the equations allow."""
+        """The face of a state. Players who play alike stay alike, if the equations allow."""
         vectors = [tuple(x) for x in split(state, dynamics.model.shape)]
         rounded = [tuple(x.evalf(20) for x in vector) for vector in vectors]
         plain = cls.of(dynamics, [in_use(vector) for vector in vectors])
@@ -105,7 +105,7 @@ class Face:
             *own, last = vectors[player][list(self.supports[player])]
             forgets = self.dynamics.losses[player] != 0
             found += [sympy.log(x.evalf() / last.evalf()) if forgets else x for x in own]
-        return np.array(found, float)
+        return np.array(found, complex).real
 
     @cached_property
     def uniform(self) -> Array:

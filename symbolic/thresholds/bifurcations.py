@@ -10,7 +10,7 @@ from sympy.logic.boolalg import Boolean
 
 from gamenoise.symbolic.algebra.decimals import DIGITS
 from gamenoise.symbolic.algebra.trees import replacer
-from gamenoise.symbolic.dynamics import Dynamics, column
+from gamenoise.symbolic.dynamics.base import Dynamics, column
 from gamenoise.symbolic.typesetting.notebook import Typeset
 from gamenoise.table import Array, Floats
 

@@ -1,4 +1,4 @@
-"""The values of a parameter at which a fixed point changes stability."""
+"""Free a parameter, see how the point moves with it, and choose the way to its thresholds."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING
 
 import sympy
 
-from gamenoise.errors import InputError, LimitError
+from gamenoise.errors import InputError
 from gamenoise.processes.process import Process
+from gamenoise.symbolic.algebra.decimals import is_rounded
 from gamenoise.symbolic.algebra.signs import vanishes
 from gamenoise.symbolic.algebra.trees import replacer, symbols_in
-from gamenoise.symbolic.bifurcations import Threshold
-from gamenoise.symbolic.dynamics import column
-from gamenoise.symbolic.exact_thresholds import exact_thresholds
-from gamenoise.symbolic.face_solutions import solve_face
-from gamenoise.symbolic.faces import Face, imbalance
-from gamenoise.symbolic.followed_thresholds import followed_thresholds
+from gamenoise.symbolic.dynamics.base import column
+from gamenoise.symbolic.rest.faces import Face, imbalance
+from gamenoise.symbolic.rest.solutions import solve_face
+from gamenoise.symbolic.thresholds.bifurcations import Threshold
+from gamenoise.symbolic.thresholds.exact import exact_thresholds, implicit_thresholds
+from gamenoise.symbolic.thresholds.followed import followed_thresholds
 from gamenoise.symbolic.typesetting.notebook import Typeset
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ _TRIALS = 2
 
 
 class Thresholds(Typeset, list[Threshold]):
-    """What `point.critical` returns: rising, if the values are numbers."""
+    """What `point.critical` returns: rising if the values are numbers, and else with flips last."""
 
 
 def critical(point: "Point", name: str) -> Thresholds:
@@ -39,17 +40,17 @@ def critical(point: "Point", name: str) -> Thresholds:
     moving = point if present is None else _freed(point, theory, parameter, present)
     others = symbols_in(*moving.drift_jacobian.flat(), moving.conditions) - {parameter}
     is_numeric = others <= set(moving.unknowns)
-    found = None if is_numeric and moving.implicit else exact_thresholds(moving, parameter)
+    has_formula = not moving.implicit and not is_rounded(*moving.flat)
+    found = exact_thresholds(moving, parameter) if has_formula or not is_numeric else None
     if is_numeric and (found is None or any(threshold.implicit for threshold in found)):
         found = _followed(point, theory, parameter, present)
-    if found is None:
-        raise LimitError(
-            f"The thresholds of this point in {len(others)} other symbols are past the budget. "
-            "Give those symbols values with point.subs, or see point.stability."
-        )
+    elif found is None:
+        found = implicit_thresholds(moving, parameter)
     found = [threshold for threshold in found if _is_allowed(theory.model, threshold)]
     if all(threshold.value.is_number for threshold in found):
         found.sort(key=lambda threshold: float(threshold.value))
+    else:
+        found.sort(key=lambda threshold: threshold.kind == "flip")
     return Thresholds(found)
 
 

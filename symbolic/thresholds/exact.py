@@ -18,9 +18,9 @@ from gamenoise.symbolic.algebra.radicals import roots
 from gamenoise.symbolic.algebra.sampling import witness
 from gamenoise.symbolic.algebra.signs import Signs, equation
 from gamenoise.symbolic.algebra.trees import powers, replacer, symbols_in
-from gamenoise.symbolic.bifurcations import Threshold, rotating_kind, stationary_kind
-from gamenoise.symbolic.dynamics import column
+from gamenoise.symbolic.dynamics.base import column
 from gamenoise.symbolic.modes import Margin
+from gamenoise.symbolic.thresholds.bifurcations import Threshold, rotating_kind, stationary_kind
 
 if TYPE_CHECKING:
     from gamenoise.symbolic.point import Point
@@ -46,6 +46,25 @@ def exact_thresholds(point: "Point", parameter: sympy.Symbol) -> list[Threshold]
             found = [merged if c == first else c for c in found if c != second]
     distinct = {(candidate.value, candidate.conditions): candidate for candidate in found}
     return [search.threshold(candidate) for candidate in distinct.values()]
+
+
+def implicit_thresholds(point: "Point", parameter: sympy.Symbol) -> list[Threshold]:
+    """The equations for each way to lose stability, where not even the margins can be written."""
+    dynamics, drift = point.theory.dynamics, point.drift_jacobian
+    marginal = sympy.And(point.conditions, sympy.Eq(point.modes.growth, 0, evaluate=False))
+
+    def with_rate(rate: int) -> Boolean:
+        shifted = sympy.ImmutableMatrix(drift - rate * sympy.eye(drift.rows))
+        return sympy.Eq(sympy.Determinant(shifted), 0, evaluate=False)
+
+    real = {"fold" if point.implicit else "branch point": (sympy.S.Zero, with_rate(0))}
+    real |= {"flip": (sympy.pi, with_rate(-2))} if dynamics.discrete else {}
+    neither = sympy.And(*(~condition for _, condition in real.values()))
+    kinds = real | {rotating_kind(dynamics): (point.resonance, neither)}
+    return [
+        Threshold(parameter, parameter, kind, frequency, marginal & condition, point.state, True)
+        for kind, (frequency, condition) in kinds.items()
+    ]
 
 
 class _Search:
@@ -94,7 +113,7 @@ class _Search:
             value,
             kind,
             frequency,
-            sympy.And(*conditions, *self._range(value)),
+            self.signs.conjunction({*conditions, *self._range(value)}),
             tuple(map(tuple, state)),
             self.point.implicit or value == self.parameter,
         )

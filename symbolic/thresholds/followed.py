@@ -8,16 +8,17 @@ import sympy
 from gamenoise.errors import UndefinedError
 from gamenoise.states import split
 from gamenoise.symbolic.algebra.trees import replacer
-from gamenoise.symbolic.bifurcations import Threshold, rotating_kind, stationary_kind
-from gamenoise.symbolic.dynamics import column
-from gamenoise.symbolic.faces import Face
+from gamenoise.symbolic.dynamics.base import column
+from gamenoise.symbolic.rest.faces import Face
 from gamenoise.symbolic.search.following import Branch, Event
 from gamenoise.symbolic.search.systems import Compiled, System
+from gamenoise.symbolic.thresholds.bifurcations import Threshold, rotating_kind, stationary_kind
 from gamenoise.table import Array, Floats
 
 # The parameter is followed up and down by this factor.
 REACH = 1e8
-_DIGITS = 13
+# Of the value and of the state, which at the end of a branch moves as a square root.
+_DIGITS = {"crossing": (13, 13), "fold": (13, 6), "pitchfork": (9, 4)}
 
 
 def followed_thresholds(
@@ -26,10 +27,11 @@ def followed_thresholds(
     """Follow a state of numbers, which rests where the parameter has its present value."""
     path = _Path(face, parameter, present)
     start = np.append(face.coordinates(state), 0)
-    if any(x == 0 for x, general in zip(state, face.state, strict=True) if general != 0) and not (
-        np.isfinite(start).all()
-    ):
-        raise UndefinedError(f"The point does not go on as {parameter} leaves {present}.")
+    if not np.isfinite(start).all():
+        raise UndefinedError(
+            f"The point has no Jacobian once {parameter} leaves {present}, because a player with "
+            "memory loss uses every strategy. Take an interior point."
+        )
     branch = Branch(path.system, path.growth)
     return [path.threshold(event) for end in path.ends for event in branch.events(start, end)]
 
@@ -66,8 +68,9 @@ class _Path:
         return float(np.tanh(self._growths(np.linalg.eigvals(drift)).max() / size))
 
     def threshold(self, event: Event) -> Threshold:
-        value = sympy.Float(self._value(event.point)[0], _DIGITS)
-        state = column([sympy.Float(x, _DIGITS) for x in self.system.states(event.point)])
+        digits, state_digits = _DIGITS[event.kind]
+        value = sympy.Float(self._value(event.point)[0], digits)
+        state = column([sympy.Float(x, state_digits) for x in self.system.states(event.point)])
         kind, frequency = event.kind, sympy.S.Zero
         if kind == "crossing":
             kind, frequency = self._crossing(event.point, value, state)
@@ -83,7 +86,7 @@ class _Path:
         rate = rates[self._growths(rates).argmax()]
         if abs(rate.imag) > 1e-7 * abs(drift).max():
             turn = np.angle(1 + rate) if self.dynamics.discrete else rate.imag
-            return rotating_kind(self.dynamics), sympy.Float(abs(turn), _DIGITS)
+            return rotating_kind(self.dynamics), sympy.Float(abs(turn), _DIGITS["crossing"][0])
         if rate.real < -1:
             return "flip", sympy.pi
         return stationary_kind(self.dynamics, {self.parameter: value}, state, drift), sympy.S.Zero

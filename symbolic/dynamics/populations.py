@@ -14,7 +14,7 @@ from gamenoise.states import split
 from gamenoise.symbolic.algebra.budget import Budget
 from gamenoise.symbolic.algebra.polynomials import Ring, collected, tidy
 from gamenoise.symbolic.algebra.trees import differentiator, replacer
-from gamenoise.symbolic.dynamics import Dynamics, column, in_use
+from gamenoise.symbolic.dynamics.base import Dynamics, column, in_use
 from gamenoise.table import Array
 
 

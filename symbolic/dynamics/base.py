@@ -43,7 +43,7 @@ class Dynamics(ABC):
 
     @abstractmethod
     def gains(self, state: Array) -> list[dict[int, sympy.Expr]]:
-        """For each player, by strategy: what equals loss * ln(x / last x in use) at a rest point."""
+        """By player and strategy: what equals loss * ln(x / last x in use) at a rest point."""
 
     @abstractmethod
     def jacobian(self, state: Array) -> Array:

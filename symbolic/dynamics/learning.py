@@ -11,7 +11,7 @@ from gamenoise.processes.learning import Learning
 from gamenoise.states import split
 from gamenoise.symbolic.algebra.polynomials import collected, tidy
 from gamenoise.symbolic.algebra.trees import replacer, symbols_in
-from gamenoise.symbolic.dynamics import Dynamics, column, in_use
+from gamenoise.symbolic.dynamics.base import Dynamics, column, in_use
 from gamenoise.table import Array
 
 

@@ -1,0 +1,1 @@
+"""The equations, Jacobian and noise of each family of process."""

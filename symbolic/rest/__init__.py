@@ -1,0 +1,1 @@
+"""The rest points on one face of the state space."""
