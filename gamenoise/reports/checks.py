@@ -1,15 +1,19 @@
 """Theory beside simulation: the table of a check, and what its verdicts mean."""
 
+import re
+from collections.abc import Mapping
 from typing import Any
 
 import mpmath
 import sympy
 
-from gamenoise.symbolic.typesetting.boxes import label, row
+from gamenoise.symbolic.typesetting.boxes import Atom, Box, label, row
 from gamenoise.symbolic.typesetting.writer import Writer
 from gamenoise.verify.report import Report, Row, describe_state
 
-_DIGITS = 4
+_DIGITS = 5
+# An interval whose two sides differ by less than this is given by the longer one.
+_EVEN = 0.2
 _MEANINGS = {
     "agree": "every prediction was shown to be within its tolerance of the measured value",
     "asymptotic": "the theory is right as N grows, but some prediction is off at this N",
@@ -24,13 +28,14 @@ def verdict_sentence(report: Report) -> str:
 
 
 def describe_check(out: Writer, report: Report) -> None:
+    variables = {x.name: x for own in report.model.variables for x in own}
     for state in dict.fromkeys(entry.state for entry in report.rows):
         rows = [entry for entry in report.rows if entry.state == state]
         if state:
             out.say(f"At {describe_state(state)}:")
         out.table(
             ["Quantity", "Theory", "Measured", "Interval", "Verdict", "5% from N"],
-            (_cells(out, entry) for entry in rows),
+            (_cells(out, entry, variables) for entry in rows),
         )
         for entry in rows:
             if entry.note and entry.verdict != "agree":
@@ -50,12 +55,22 @@ def describe_check_conventions(out: Writer, report: Report) -> None:
     )
 
 
-def _cells(out: Writer, entry: Row) -> list[Any]:
-    prediction, estimate, low, high = (
-        out.box(sympy.Float(number, _DIGITS)) if mpmath.isfinite(number) else label(str(number))
-        for number in (entry.prediction, entry.estimate, *entry.interval)
-    )
-    interval = (
-        entry.method if entry.interval[0] == entry.interval[1] else row(low, label(" to "), high)
-    )
-    return [entry.label, prediction, estimate, interval, entry.verdict, str(entry.valid_from or "")]
+def _cells(out: Writer, entry: Row, variables: Mapping[str, sympy.Symbol]) -> list[Any]:
+    words = re.split(r"( )", entry.label)
+    quantity = row(*(out.box(variables.get(word, word)) for word in words))
+    numbers = (_number(out, number, _DIGITS) for number in (entry.prediction, entry.estimate))
+    return [quantity, *numbers, _interval(out, entry), entry.verdict, str(entry.valid_from or "")]
+
+
+def _interval(out: Writer, entry: Row) -> Box:
+    low, high = entry.interval
+    below, above = entry.estimate - low, high - entry.estimate
+    if low == high:
+        return label(entry.method)
+    if abs(above - below) <= _EVEN * min(above, below):
+        return row(Atom("sign", "±"), _number(out, max(above, below), 2))
+    return row(_number(out, low, _DIGITS), label(" to "), row(_number(out, high, _DIGITS)))
+
+
+def _number(out: Writer, number: Any, digits: int) -> Box:
+    return label("none") if mpmath.isnan(number) else out.layout(sympy.Float(number, digits))

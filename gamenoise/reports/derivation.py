@@ -16,6 +16,7 @@ from gamenoise.symbolic.theory import Theory
 from gamenoise.symbolic.typesetting.blocks import Document
 from gamenoise.symbolic.typesetting.descriptions.escapes import describe_region
 from gamenoise.symbolic.typesetting.descriptions.models import describe_model, title
+from gamenoise.symbolic.typesetting.descriptions.points import describe_surroundings
 from gamenoise.symbolic.typesetting.descriptions.results import describe
 from gamenoise.symbolic.typesetting.writer import Writer
 from gamenoise.symbolic.unused import unused_symbol
@@ -102,11 +103,13 @@ class Derivation:
                     f"has {self._dimension:,}."
                 )
             return
+        for point in self.points[:1]:
+            out.names.offer({n: m for n, m in point.abbreviations.items() if m.is_Add})
         with out.section("Dynamics"):
             describe(out, self.theory)
             extras.describe_other_forms(out, self.theory)
         if self.at is None:
-            with out.section("Fixed points"), out.unless_refused():
+            with out.section("Fixed points"):
                 describe(out, self.fixed_points)
         for number, point in enumerate(self.points, start=1):
             with out.section(
@@ -122,9 +125,11 @@ class Derivation:
         return sum(self.model.shape) - len(self.model.shape)
 
     def _describe_point(self, out: Writer, point: Point) -> None:
-        describe(out, point)
+        is_just_listed = self.at is None and len(self.fixed_points) == 1
+        (describe_surroundings if is_just_listed else describe)(out, point)
+        meanings = {n: p.meaning for n, p in self.model.parameters.items() if n in self.model.given}
         for name in self.parameters:
-            with out.section(f"Thresholds in {name}"), out.unless_refused():
+            with out.section(f"Critical {meanings.get(name, name)}"), out.unless_refused():
                 describe(out, point.critical(name))
         with out.section("Escape"), out.unless_refused():
             describe_region(out, self.region)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from gamenoise import numeric
 from gamenoise.states import split
 from gamenoise.symbolic.typesetting.descriptions.notation import (
@@ -12,12 +14,14 @@ from gamenoise.symbolic.typesetting.descriptions.notation import (
     NOISE,
 )
 from gamenoise.symbolic.typesetting.writer import Writer
+from gamenoise.table import Floats
 from gamenoise.verify.report import describe_state
 
 MOST_LISTED = 24
 MOST_IN_DETAIL = 3
 # Beyond this many coordinates a matrix is no use on paper.
 MOST_COORDINATES = 8
+_DUST = 1e-9
 
 
 def describe_values(out: Writer, points: Sequence["numeric.FixedPoint"]) -> None:
@@ -37,11 +41,21 @@ def describe_values(out: Writer, points: Sequence["numeric.FixedPoint"]) -> None
     stable = (point for point in points if point.stability == "stable" and point.flat.max() < 1)
     for point in [*stable][:MOST_IN_DETAIL]:
         if len(point.variables) <= MOST_COORDINATES:
+            variances = abs(point.covariance.diagonal())
             out.say(f"At {_state(point)}, in the coordinates ", point.variables, ":")
             out.matrix(JACOBIAN, point.jacobian)
             out.matrix(NOISE, point.noise)
-            out.matrix(COVARIANCE, point.covariance)
-            out.equations([(MEAN_SHIFT, out.box(point.mean_shift.tolist()))])
+            out.matrix(
+                COVARIANCE, _without_dust(point.covariance, np.sqrt(np.outer(variances, variances)))
+            )
+            out.equations(
+                [(MEAN_SHIFT, out.box(_without_dust(point.mean_shift, variances).tolist()))]
+            )
+
+
+def _without_dust(values: Floats, scales: Floats) -> Floats:
+    """0 for what is no more than the rounding error of numbers of these sizes."""
+    return np.where(abs(values) < _DUST * scales, 0, values)
 
 
 def _state(point: "numeric.FixedPoint") -> str:

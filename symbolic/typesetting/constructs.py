@@ -37,6 +37,9 @@ if TYPE_CHECKING:
 # These extend to the right without end, so in a product they need brackets.
 OPEN_ENDED = (sympy.Sum, sympy.Product, sympy.Derivative, sympy.Piecewise, EscapeFormula)
 
+# The square of one of these is written sin^2(x).
+TRIGONOMETRIC = (sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.tanh)
+
 RELATIONS = {"==": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _INFINITY = Atom("sign", "∞")
 _CONSTANTS: dict[sympy.Basic, Box] = {
@@ -128,7 +131,7 @@ def _function(layout: "Layout", expression: Any) -> Box:
             place = joined(Atom("sign", ","), (digits(k + 1) for k in expression.place))
             letter = layout(sympy.Symbol(expression.letter))
             return letter if isinstance(letter, Scripts) else Scripts(letter, place)
-    boxes = [layout(argument) for argument in arguments]
+    boxes = [layout.compact(argument) for argument in arguments]
     if type(expression) in _FENCES:
         opening, closing = _FENCES[type(expression)]
         return Fenced(opening, joined(COMMA, boxes), closing)

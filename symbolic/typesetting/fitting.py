@@ -9,6 +9,7 @@ from gamenoise.symbolic.typesetting.blocks import Display, Equation, MatrixDispl
 from gamenoise.symbolic.typesetting.boxes import (
     EMPTY,
     EQUALS,
+    PRIME,
     QUAD,
     TIMES,
     Atom,
@@ -22,6 +23,7 @@ from gamenoise.symbolic.typesetting.boxes import (
     joined,
     label,
     levels,
+    marked,
     row,
 )
 from gamenoise.symbolic.typesetting.breaking import Room, lines
@@ -126,23 +128,27 @@ def _scaled(matrix: MatrixDisplay, box: Box) -> Box:
 
 def _entries(matrix: MatrixDisplay) -> list[Equation]:
     """Each distinct entry once, after the places in which it stands."""
+    if matrix.factor is not None:
+        rest = replace(matrix, name=marked(matrix.name, PRIME), factor=None)
+        return [Equation(matrix.name, _scaled(matrix, rest.name)), *_entries(rest)]
     places: dict[Box, list[Box]] = {}
     is_vector = len(matrix.cells[0]) == 1
     for i, line in enumerate(matrix.cells):
         for j, cell in enumerate(line):
             spans = (range(i, i + 1), range(j, j + 1))[: 1 if is_vector else 2]
             places.setdefault(cell, []).append(_indexed(matrix.name, *spans))
-    equations = []
-    for cell, (first, *others) in places.items():
-        if cell != _ZERO:
-            value = _scaled(matrix, cell if matrix.factor is None else Fenced("(", cell, ")"))
-            equal = [box for other in others for box in (EQUALS, other)]
-            equations.append(Equation(first, row(*equal, value)))
-    rest = [Equation(EMPTY, row(QUAD, label("and the other entries are 0")))]
-    return equations + rest * (_ZERO in places)
+    equations = [
+        Equation(first, row(*(b for o in others for b in (EQUALS, o)), matrix.relation, cell))
+        for cell, (first, *others) in places.items()
+        if cell != _ZERO
+    ]
+    zeros = [Equation(EMPTY, row(QUAD, label("and the other entries are 0")))]
+    return equations + zeros * (_ZERO in places)
 
 
 def _indexed(name: Box, *spans: range) -> Box:
     ends = ([digits(span[0] + 1), *[digits(span[-1] + 1)] * (len(span) > 1)] for span in spans)
     index = joined(Atom("sign", ","), (joined(Atom("sign", ":"), pair) for pair in ends))
+    if isinstance(name, Scripts) and name.sub is None:
+        return replace(name, sub=index)
     return Scripts(name if isinstance(name, Atom) else Fenced("[", name, "]"), index)

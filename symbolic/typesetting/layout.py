@@ -123,11 +123,11 @@ class Layout:
         for k, (base, exponent) in enumerate(powers):
             if not (base.is_Add and exponent.is_Integer):
                 continue
-            if self._is_complement(base, sign=-1):
+            signs = {bool(term.as_coeff_Mul()[0] < 0) for term in base.args}
+            if signs == {True} or self._is_complement(base, sign=-1):
                 powers[k] = -base, exponent
                 negative ^= bool(exponent.is_odd)
             elif exponent.is_odd and not self._is_complement(base, sign=1):
-                signs = {bool(term.as_coeff_Mul()[0] < 0) for term in base.args}
                 spare = k if True in signs and base.as_coeff_Add()[0] >= -1 else spare
         if negative and spare is not None:
             powers[spare] = -powers[spare][0], powers[spare][1]
@@ -146,6 +146,12 @@ class Layout:
         if exponent == sympy.S.Half:
             return Root(self(base))
         box = self(base)
+        if (
+            isinstance(base, constructs.TRIGONOMETRIC)
+            and exponent.is_Integer
+            and isinstance(box, Row)
+        ):
+            return row(Scripts(box.items[0], sup=self(exponent)), *box.items[1:])
         closed = isinstance(box, Atom | Fenced) or (isinstance(box, Scripts) and box.sup is None)
         return marked(box if closed else bracketed(box), self.compact(exponent))
 

@@ -1,7 +1,7 @@
 """Blocks as text for a terminal. Arithmetic is written as it would be typed."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from rich.cells import cell_len
 
@@ -61,10 +61,12 @@ def formula(box: Box) -> str:
     match box:
         case Atom():
             return _atom(box)
+        case Row((Scripts(Atom("word") as function, None, sup), Fenced() as argument)) if sup:
+            return f"{formula(function)}{formula(argument)}^{formula(sup)}"
         case Row(items):
             return "".join(map(formula, items))
         case Fraction(top, bottom):
-            return f"{_closed(top, loose='binary')}/{_closed(bottom)}"
+            return f"{_closed(top, ['binary'])}/{_closed(bottom)}"
         case Root(inner):
             return f"sqrt({formula(inner)})"
         case Scripts(base, sub, sup):
@@ -72,7 +74,9 @@ def formula(box: Box) -> str:
         case Fenced(_, Grid() as grid, ")"):
             return formula(grid)
         case Fenced(opening, inner, closing):
-            return _ASCII.get(opening, opening) + formula(inner) + _ASCII.get(closing, closing)
+            return (
+                _ASCII.get(opening, opening) + formula(inner) + _ASCII.get(closing, closing or "}")
+            )
         case Bracket(glyph):
             return _ASCII.get(glyph, glyph)
         case Grid(rows, "left"):
@@ -101,20 +105,25 @@ def _scripts(base: Box, sub: Box | None, sup: Box | None) -> str:
     text = formula(base)
     if sub is not None:
         index = formula(sub)
-        text += f"_{index}" if index.isalnum() else f"[{index}]"
+        text += index if not text else f"_{index}" if index.isalnum() else f"[{index}]"
     if sup is not None:
         is_mark = isinstance(sup, Atom) and sup.kind == "mark"
         text += formula(sup) if is_mark else f"^{_closed(sup)}"
     return text + " " * (isinstance(base, Atom) and base.kind == "large")
 
 
-def _closed(box: Box, loose: str | None = None) -> str:
-    """The box in brackets if it has several parts, or only if one is of the kind `loose`."""
-    if isinstance(box, Row) and loose is not None:
-        is_open = any(isinstance(item, Atom) and item.kind == loose for item in box.items)
-    else:
-        is_open = isinstance(box, Row | Fraction)
+def _closed(box: Box, kinds: Collection[str] = ("binary", "times", "sign", "space")) -> str:
+    """The box, in brackets if signs of these kinds join its parts."""
+    is_open = isinstance(box, Fraction) or (
+        isinstance(box, Row) and any(_has(i, kinds) for i in box.items)
+    )
     return f"({formula(box)})" if is_open else formula(box)
+
+
+def _has(box: Box, kinds: Collection[str]) -> bool:
+    if isinstance(box, Row):
+        return any(_has(item, kinds) for item in box.items)
+    return isinstance(box, Atom) and box.kind in kinds
 
 
 def _columns(box: Box) -> float:

@@ -33,6 +33,19 @@ _CHARACTERS = {
     }.items()
     for character in characters
 }
+# Labels are upright, and tables depend on a close estimate of them.
+_UPRIGHT = _CHARACTERS | {
+    character: points
+    for points, characters in {
+        2.8: "il",
+        3.1: "fj",
+        4.0: "rst",
+        4.5: "cez",
+        5.0: "ago",
+        5.6: "bdhnpu",
+    }.items()
+    for character in characters
+}
 _OTHER = 10.5
 _FIXED = {"binary": 12.3, "relation": 15.6, "comma": 4.5, "large": 17.8, "times": 1.7}
 # Smaller type is relatively wider than its size would suggest.
@@ -75,7 +88,8 @@ def _atom(atom: Atom) -> float:
     if atom.kind == "sign":
         return 5 if atom.text == "/" else 13.4 if atom.text == "…" else 8 + 2 * (atom.text == "∞")
     text = GREEK.get(atom.text, atom.text) if atom.kind in ("name", "bold") else atom.text
-    width = sum(_CHARACTERS.get(character) or _uncommon(character) for character in printable(text))
+    known = _UPRIGHT if atom.kind == "text" else _CHARACTERS
+    width = sum(known.get(character) or _uncommon(character) for character in printable(text))
     return width * 1.25 if atom.kind == "bold" else width + 2 * _THIN * (atom.kind == "word")
 
 

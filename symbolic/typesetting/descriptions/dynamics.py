@@ -4,6 +4,7 @@ import sympy
 
 from gamenoise.processes.population import JumpProcess
 from gamenoise.symbolic.algebra.implicit import is_implicit
+from gamenoise.symbolic.algebra.trees import length
 from gamenoise.symbolic.point import Point
 from gamenoise.symbolic.rest_points import Family, FixedPoints
 from gamenoise.symbolic.theory import Equations, Theory
@@ -15,7 +16,6 @@ from gamenoise.symbolic.typesetting.descriptions.notation import (
     time_letter,
 )
 from gamenoise.symbolic.typesetting.descriptions.points import FIXED, describe_place, shown_state
-from gamenoise.symbolic.typesetting.shortening import leaves
 from gamenoise.symbolic.typesetting.writer import Writer
 
 MOST_EQUATIONS = 24
@@ -39,7 +39,7 @@ def describe_theory(out: Writer, theory: Theory) -> None:
 
 
 def describe_equations(out: Writer, equations: Equations) -> None:
-    out.reserve(equations.right_sides.free_symbols)
+    out.names.reserve(equations.right_sides.free_symbols)
     out.layout.probabilities |= {variable.name for variable in equations.variables}
 
     def left(variable: Box) -> Box:
@@ -73,11 +73,11 @@ def describe_fixed_points(out: Writer, points: FixedPoints) -> None:
     if len(families) > MOST_FAMILIES:
         out.say(f"These are the first {MOST_FAMILIES} of {len(families)} families.")
     if not points.complete:
-        out.say("There may be further fixed points.")
+        out.say("This list is not known to be complete.")
     elif points.conditions is sympy.true:
-        out.say("The list is complete.")
+        out.say("There are no other fixed points.")
     else:
-        out.conditions("The list is complete where", points.conditions)
+        out.conditions("There are no other fixed points where", points.conditions)
 
 
 def describe_family(out: Writer, family: Family) -> None:
@@ -94,6 +94,6 @@ def _stability(out: Writer, point: Point) -> Box | str:
         return stability
     if stability is sympy.false:
         return "not stable"
-    if is_implicit(stability) or leaves(stability) > _MOST_LEAVES_IN_A_CELL:
+    if is_implicit(stability) or length(stability) > _MOST_LEAVES_IN_A_CELL:
         return "depends on the parameters"
     return row(label("stable if "), out.box(stability))

@@ -1,13 +1,19 @@
 """Escape times: the closed form, its ingredients and its limits."""
 
+from typing import Any
+
 import sympy
 
 from gamenoise.regions import Radial, Slab, SlowestMode
 from gamenoise.symbolic.escape import EscapeFormula
 from gamenoise.symbolic.escape_formulas import Asymptote, escape_asymptotes, mean_escape_time
-from gamenoise.symbolic.typesetting.boxes import ABOUT, Box, Scripts, word
-from gamenoise.symbolic.typesetting.descriptions.notation import SIZE
-from gamenoise.symbolic.typesetting.writer import Writer, decimal
+from gamenoise.symbolic.typesetting.boxes import ABOUT, Scripts, name, word
+from gamenoise.symbolic.typesetting.descriptions.notation import SIZE, is_readable
+from gamenoise.symbolic.typesetting.rounding import decimal
+from gamenoise.symbolic.typesetting.writer import Writer
+
+_N = sympy.Symbol("N")
+_TIME = Scripts(name("T"), word("esc"))
 
 
 def describe_region(out: Writer, region: Radial) -> None:
@@ -21,36 +27,60 @@ def describe_region(out: Writer, region: Radial) -> None:
 
 
 def describe_escape(out: Writer, escape: EscapeFormula) -> None:
-    out.reserve(escape.free_symbols)
-    rate = out.letter("kappa", "nu")
-    deviation = out.letter("sigma", "varsigma")
-    is_constant = escape.dimension.is_number
-    dimension = escape.dimension if is_constant else out.letter("d", "n")
-    parts = (rate, deviation**2 / sympy.Symbol("N"), escape.radius, dimension)
-    out.say("In the linear noise approximation, the mean time to leave the region is")
-    out.equations([(_time(out), mean_escape_time(*parts))])
+    out.names.reserve(escape.free_symbols)
+    rate, variance = out.names.letter("kappa", "nu"), out.names.letter("sigma", "s") ** 2
+    dimension = escape.dimension if escape.dimension.is_number else out.names.letter("d", "n")
+    parts = (rate, variance / _N, escape.radius, dimension)
+    out.say("In the linear noise approximation, the mean time to escape is")
+    out.equations([(_TIME, mean_escape_time(*parts))])
+    which = ["it"] if dimension == 1 else ["each of its ", dimension, " coordinates"]
     out.say(
-        *("Here ", rate, " is the growth rate of the distance, and ", deviation**2),
-        *(" is ", SIZE, " times the variance that each of its ", dimension),
-        " coordinates gains in unit time:" if dimension != 1 else " coordinate gains in unit time:",
+        *("The distance grows at the rate ", rate, ", and ", *which, " gains the variance "),
+        *(variance / _N, " in unit time."),
     )
-    constants = [(rate, escape.rate), (deviation**2, escape.noise)]
-    out.equations(constants + [(dimension, escape.dimension)] * (not is_constant))
+    _constants(out, {rate: escape.rate, variance: escape.noise, dimension: escape.dimension})
     if escape.is_number:
         out.say("At ", SIZE, " = ", escape.size, " this gives")
-        out.equations([(_time(out), escape.evalf(6))])
-    scaling, limits = escape.scaling, escape_asymptotes(*parts)
-    if isinstance(scaling, str):
-        out.say("The growth of the time with ", SIZE, f" is {scaling}.")
-        limits = {scaling: limits[scaling]}
-    for name, limit in limits.items():
-        describe_asymptote(out, limit, f"Its {name} limit")
+        out.equations([(_TIME, escape.evalf())])
+    _limits(out, escape, parts)
 
 
-def describe_asymptote(out: Writer, limit: Asymptote, name: str = "This limit") -> None:
-    out.say(f"{name}, with the next order, is good to 1% where ", limit.valid, ":")
-    out.equations([(_time(out), limit.refined)], relation=ABOUT)
+def describe_asymptote(out: Writer, limit: Asymptote) -> None:
+    out.say("Where ", limit.valid, ", to within 1%,")
+    out.equations([(_TIME, limit.refined)], relation=ABOUT)
 
 
-def _time(out: Writer) -> Box:
-    return Scripts(out.box(out.letter("T", "tau")), word("esc"))
+def _constants(out: Writer, constants: dict[Any, Any]) -> None:
+    """Case by case, where the symbols decide which mode is the slowest."""
+    constants = {left: value for left, value in constants.items() if not left.is_number}
+    if not is_readable(constants.values()):
+        out.say("Their formulas are too long to print. They are in the result of escape_time.")
+        return
+    choices = [value.args for value in constants.values() if isinstance(value, sympy.Piecewise)]
+    cases = {tuple(condition for _, condition in pairs) for pairs in choices}
+    if len(cases) != 1:
+        out.equations(constants.items())
+        return
+    for k, condition in enumerate(cases.pop()):
+        out.say(*(["Otherwise,"] if condition is sympy.true else ["If ", condition, ","]))
+        out.equations(
+            (left, value.args[k][0] if isinstance(value, sympy.Piecewise) else value)
+            for left, value in constants.items()
+        )
+
+
+def _limits(out: Writer, escape: EscapeFormula, parts: tuple[Any, ...]) -> None:
+    rate, variance, radius, _ = parts
+    w = out.names.letter("w", "v", "W")
+    out.say("The limits depend on ", sympy.Eq(w, rate * radius**2 / variance), ".")
+    for scaling, limit in escape_asymptotes(*parts).items():
+        if isinstance(escape.scaling, dict) or scaling == escape.scaling:
+            # The linear limit holds at a rate of 0, so it must not be divided by the rate.
+            in_w = (
+                {rate: w * variance / radius**2}
+                if scaling == "linear"
+                else {_N: w * _N * variance / (rate * radius**2)}
+            )
+            valid, time = limit.valid.subs(in_w), limit.refined.subs(in_w)
+            out.say("Where ", valid, f", the time is {scaling} in ", SIZE, ", and to within 1%")
+            out.equations([(_TIME, time)], relation=ABOUT)

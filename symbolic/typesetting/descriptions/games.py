@@ -8,7 +8,8 @@ from gamenoise.forms import BestShot, Group, NormalForm, Pairwise
 from gamenoise.game import Game
 from gamenoise.graphs import Neighbours
 from gamenoise.symbolic.typesetting.boxes import COMMA, joined
-from gamenoise.symbolic.typesetting.writer import Writer, decimal
+from gamenoise.symbolic.typesetting.rounding import decimal
+from gamenoise.symbolic.typesetting.writer import Writer
 from gamenoise.table import Table
 
 MOST_STRATEGIES = 30
@@ -17,7 +18,7 @@ MOST_EDGES = 60
 
 
 def describe_game(out: Writer, game: Game) -> None:
-    out.reserve(game.table.names)
+    out.names.reserve(game.table.names)
     form, labels = game.form, game.strategies[0]
     match form:
         case NormalForm() if len(game.shape) == 2:

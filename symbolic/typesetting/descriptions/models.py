@@ -29,7 +29,8 @@ from gamenoise.symbolic.typesetting.boxes import (
 )
 from gamenoise.symbolic.typesetting.descriptions.games import describe_game
 from gamenoise.symbolic.typesetting.descriptions.notation import ARROW, SIZE
-from gamenoise.symbolic.typesetting.writer import Writer, decimal
+from gamenoise.symbolic.typesetting.rounding import decimal
+from gamenoise.symbolic.typesetting.writer import Writer
 
 MOST_LISTED = 12
 
@@ -62,7 +63,7 @@ def describe_process(out: Writer, model: Process) -> None:
     alone = isinstance(model, Selection) and not model.self_interaction
     members = f" individuals{', none of whom plays against itself' * alone}. "
     if isinstance(model, JumpProcess):
-        rate = row(SIZE, TIMES, out.box(transition_letter(out)))
+        rate = row(SIZE, TIMES, transition_letter(out))
         change = ["One of them changes its strategy at the rate ", rate, " per generation."]
         out.say(opening, size, SIZE, members, *change)
     elif isinstance(model, GenerationProcess):
@@ -72,7 +73,7 @@ def describe_process(out: Writer, model: Process) -> None:
 def describe_transitions(out: Writer, model: Process, transitions: Sequence[Transition]) -> None:
     labels = [text for own in model.strategies for text in own]
     population = owners(model.shape)
-    letter = out.box(transition_letter(out))
+    letter = transition_letter(out)
 
     def named(source: int, target: int) -> Box:
         place = [digits(population[source] + 1), label(": ")] * (len(model.shape) > 1)
@@ -83,7 +84,7 @@ def describe_transitions(out: Writer, model: Process, transitions: Sequence[Tran
         out.say(f"These are the first {MOST_LISTED} of {len(transitions)} rates.")
 
 
-def transition_letter(out: Writer) -> sympy.Symbol:
+def transition_letter(out: Writer) -> Box:
     return out.letter("T", "W")
 
 
@@ -125,7 +126,8 @@ def describe_variables(out: Writer, model: Process) -> None:
             whose = f" for {owner} {who}" * (len(model.shape) > 1)
             listed = [part for variable in shown for part in (", ", variable)][1:]
             verb = f"is the {share}" if len(variables) == 1 else f"are the {share[:-1]}ies"
-            parts += ["; ", *listed, f" {verb} of {abridged(labels[:-1], 8)}{whose}"]
+            kind = ("strategy " if len(variables) == 1 else "strategies ") * labels[0].isdigit()
+            parts += ["; ", *listed, f" {verb} of {kind}{abridged(labels[:-1], 8)}{whose}"]
     further = f", and likewise for the other {owner}s" * (len(model.shape) > 3)
     out.say(
         "Here ",
@@ -136,8 +138,8 @@ def describe_variables(out: Writer, model: Process) -> None:
 
 def _learning(out: Writer, model: Learning, opening: str) -> None:
     alpha, beta = (out.box(sympy.Symbol(name)) for name in ("alpha", "beta"))
-    strategy = out.box(out.letter("s", "k"))
-    value, mean = (Scripts(out.box(out.letter(*c)), strategy) for c in ("qQ", "Uv"))
+    strategy = out.letter("s", "k")
+    value, mean = (Scripts(out.letter(*c), strategy) for c in ("qQ", "Uv"))
     share = "" if model.counts_forgone_in_full else ", or a share of that if it was not played"
     ratio = [", where ", row(alpha, EQUALS, out.box(sympy.Symbol("r")), TIMES, beta)]
     out.say(

@@ -9,7 +9,7 @@ from gamenoise.symbolic.typesetting.writer import Writer
 
 def describe_network(out: Writer, theory: HomogeneousTheory) -> None:
     out.introduce(theory.model)
-    out.reserve([*theory.variables, theory.mu, theory.shared, *theory.degree.free_symbols])
+    out.names.reserve([*theory.variables, theory.mu, theory.shared, *theory.degree.free_symbols])
     out.layout.probabilities |= {variable.name for variable in theory.variables}
     mu, degree = theory.mu, theory.degree
     out.say("In continuous time, a player with ", degree, " neighbours follows")

@@ -1,7 +1,12 @@
 """The symbols that all descriptions share. Matrices are bold, so no payoff symbol can clash."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import sympy
 
+from gamenoise.symbolic.algebra.implicit import is_implicit
+from gamenoise.symbolic.algebra.trees import length
 from gamenoise.symbolic.typesetting.boxes import (
     Atom,
     Box,
@@ -19,7 +24,14 @@ JACOBIAN, NOISE, COVARIANCE, SPECTRUM = map(bold, "JDCP")
 IDENTITY, RESPONSE, MEAN_SHIFT, STATE = map(bold, "IGmz")
 FLUCTUATION = bold("xi")
 SIZE = name("N")
+MOST_SYMBOLS = 900
 ARROW = Atom("relation", "→")
+
+
+def is_readable(expressions: Iterable[Any], most: int = MOST_SYMBOLS) -> bool:
+    """Whether the formulas are in closed form, and take less than about half a page."""
+    formulas = [e for e in expressions if not getattr(e, "is_number", False)]
+    return not is_implicit(formulas) and sum(map(length, formulas)) <= most
 
 
 def transposed(box: Box) -> Box:
@@ -35,8 +47,8 @@ def rate_of_change(box: Box, time: Box) -> Box:
 
 
 def time_letter(out: Writer) -> Box:
-    return out.box(out.letter("t", "tau"))
+    return out.letter("t", "tau")
 
 
 def frequency_letter(out: Writer) -> sympy.Symbol:
-    return out.letter("omega", "nu")
+    return out.names.letter("omega", "nu")

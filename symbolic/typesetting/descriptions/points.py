@@ -1,7 +1,7 @@
 """A fixed point: its stability, and the linear noise around it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -42,22 +42,25 @@ from gamenoise.symbolic.typesetting.descriptions.notation import (
     STATE,
     average,
     frequency_letter,
+    is_readable,
     transposed,
 )
-from gamenoise.symbolic.typesetting.shortening import leaves
 from gamenoise.symbolic.typesetting.writer import Writer
 
 FIXED = marked(STATE, STAR)
-# A longer formula would fill most of a page, so its defining equation stands in its place.
-MOST_LEAVES = 700
 _IMAGINARY = word("i")
 
 
 def describe_point(out: Writer, point: Point) -> None:
     out.introduce(point.model)
     describe_place(out, point)
-    out.reserve(point.unknowns)
-    out.define(point.abbreviations)
+    describe_surroundings(out, point)
+
+
+def describe_surroundings(out: Writer, point: Point) -> None:
+    """Stability and fluctuations."""
+    out.names.reserve(point.unknowns)
+    out.names.offer(point.abbreviations)
     _linearisation(out, point)
     _stability(out, point)
     _noise(out, point)
@@ -87,23 +90,23 @@ def _linearisation(out: Writer, point: Point) -> None:
     kind = "map" if point.time == "discrete" else "flow"
     out.say("In the coordinates ", STATE, " = ", point.variables, f" the Jacobian of the {kind} is")
     _matrix(out, point, JACOBIAN, point.jacobian, "jacobian")
-    eigenvalue = out.letter("lambda", "Lambda")
-    if not is_implicit(point.eigenvalues) and is_readable(point.eigenvalues):
+    if is_readable(point.eigenvalues):
         counts = Counter(point.eigenvalues)
         ends = accumulate(counts.values())
         indices = (
             range(end - n + 1, end + 1) for end, n in zip(ends, counts.values(), strict=True)
         )
         names = (
-            Scripts(out.box(eigenvalue), joined(Atom("sign", ","), map(digits, i))) for i in indices
+            Scripts(out.letter("lambda", "Lambda"), joined(Atom("sign", ","), map(digits, i)))
+            for i in indices
         )
         out.say("Its eigenvalues are")
-        out.equations(zip(names, map(point.abbreviated, counts), strict=True))
+        out.equations(zip(names, counts, strict=True))
         return
-    polynomial = point.abbreviated(point.characteristic_polynomial)
-    if not is_implicit(polynomial) and is_readable([polynomial]):
-        out.say("Its eigenvalues ", point.eigenvalue_symbol, " are the roots of")
-        out.statements([sympy.Eq(polynomial, 0, evaluate=False)])
+    polynomial = point.characteristic_polynomial
+    if is_readable([polynomial]):
+        out.say("Its eigenvalues ", point.eigenvalue_symbol, " solve")
+        out.equations([(out.box(0), polynomial)])
 
 
 def _stability(out: Writer, point: Point) -> None:
@@ -112,8 +115,8 @@ def _stability(out: Writer, point: Point) -> None:
         out.say(f"The point is {stability}.")
     elif stability is sympy.false:
         out.say("The point is not stable at any values of the parameters.")
-    elif not is_implicit(stability) and is_readable([stability]):
-        out.conditions("The point is stable where", point.abbreviated(stability))
+    elif is_readable([stability]):
+        out.conditions("The point is stable where", stability)
     else:
         rule = "a modulus below 1" if point.time == "discrete" else "a negative real part"
         out.say(f"The point is stable where every eigenvalue has {rule}.")
@@ -131,11 +134,11 @@ def _noise(out: Writer, point: Point) -> None:
 def _covariance(out: Writer, point: Point) -> None:
     J, C = JACOBIAN, COVARIANCE
     if point.time == "discrete":
-        equation = row(C, EQUALS, J, C, transposed(J), PLUS, NOISE)
+        equation = row(C, EQUALS, J, TIMES, C, TIMES, transposed(J), PLUS, NOISE)
     else:
-        equation = row(J, C, PLUS, C, transposed(J), PLUS, NOISE, EQUALS, digits(0))
+        equation = row(J, TIMES, C, PLUS, C, TIMES, transposed(J), PLUS, NOISE, EQUALS, digits(0))
     where = "Their" if point.stability == "stable" else "Where the point is stable, their"
-    covariance = row(C, EQUALS, average(FLUCTUATION, transposed(FLUCTUATION)))
+    covariance = row(C, EQUALS, average(FLUCTUATION, TIMES, transposed(FLUCTUATION)))
     out.say(f"{where} stationary covariance ", covariance, " solves ", equation, ".")
     if _matrix(out, point, C, point.covariance, "covariance"):
         shift = row(MEAN_SHIFT, EQUALS, SIZE, TIMES, bracketed(row(average(STATE), MINUS, FIXED)))
@@ -150,23 +153,23 @@ def _spectrum(out: Writer, point: Point) -> None:
     omega = frequency_letter(out)
     phase = row(_IMAGINARY, TIMES, out.box(omega))
     turn = Scripts(word("e"), sup=phase) if point.time == "discrete" else phase
-    inverse = Scripts(bracketed(row(turn, IDENTITY, MINUS, JACOBIAN)), sup=out.box(-1))
-    matrix = row(RESPONSE, NOISE, Scripts(RESPONSE, sup=Atom("sign", "†")))
-    measure = row(word("d"), out.box(omega), SLASH, digits(2), name("pi"))
+    inverse = Scripts(bracketed(row(turn, TIMES, IDENTITY, MINUS, JACOBIAN)), sup=out.box(-1))
+    matrix = row(RESPONSE, TIMES, NOISE, TIMES, Scripts(RESPONSE, sup=Atom("sign", "†")))
+    measure = row(word("d"), out.box(omega), SLASH, bracketed(row(digits(2), TIMES, name("pi"))))
     out.say(
         *("The spectrum is ", row(applied(SPECTRUM, out.box(omega)), EQUALS, matrix), " with "),
         *(row(RESPONSE, EQUALS, inverse), ", and its integral with ", measure, " is ", COVARIANCE),
         ".",
     )
-    power = point.abbreviated(point.spectrum(omega)[0, 0])
-    if not is_implicit(power) and is_readable([power]):
+    power = point.spectrum(omega)[0, 0]
+    if is_readable([power]):
         out.say("The power spectrum of ", point.variables[0], " is")
         first = Scripts(SPECTRUM, row(digits(1), Atom("sign", ","), digits(1)))
         out.equations([(applied(first, out.box(omega)), power)])
     resonance = point.resonance
-    if resonance != 0 and not is_implicit(resonance) and is_readable([resonance]):
+    if resonance != 0 and is_readable([resonance]):
         out.say("The least damped rotation, near which the spectrum peaks, has the frequency")
-        out.equations([(Scripts(out.box(omega), digits(0)), point.abbreviated(resonance))])
+        out.equations([(Scripts(out.box(omega), digits(0)), resonance)])
 
 
 def _matrix(out: Writer, point: Point, symbol: Box, matrix: Any, attribute: str) -> bool:
@@ -174,13 +177,8 @@ def _matrix(out: Writer, point: Point, symbol: Box, matrix: Any, attribute: str)
     if is_implicit(matrix):
         out.say("No closed form of ", symbol, " was found within the limits on time and size.")
         return False
-    short = point.abbreviated(matrix)
-    if not is_readable(set(short)):
+    if not is_readable(set(matrix)):
         out.say("The formula for ", symbol, f" is too long to print. It is in point.{attribute}.")
         return False
-    out.matrix(symbol, short)
+    out.matrix(symbol, matrix)
     return True
-
-
-def is_readable(expressions: Iterable[Any]) -> bool:
-    return sum(leaves(e) for e in expressions if e.free_symbols) <= MOST_LEAVES

@@ -36,7 +36,7 @@ _STEP, _DRIFT = bold("s"), bold("A")
 
 def describe_master_equation(out: Writer, master: MasterEquation) -> None:
     out.introduce(master.model)
-    time, rate = time_letter(out), Scripts(out.box(transition_letter(out)), _STEP)
+    time, rate = time_letter(out), Scripts(transition_letter(out), _STEP)
 
     def flux(state: Box) -> Box:
         return row(applied(rate, state), TIMES, applied(_density(out), state, time))
@@ -53,7 +53,7 @@ def describe_master_equation(out: Writer, master: MasterEquation) -> None:
 
 def describe_fokker_planck(out: Writer, equation: FokkerPlanck) -> None:
     out.introduce(equation.model)
-    i, j = (out.box(out.letter(*choices)) for choices in ("ik", "jl"))
+    i, j = (out.letter(*choices) for choices in ("ik", "jl"))
     both = row(i, Atom("sign", ","), j)
     along = [row(_PARTIAL, Scripts(STATE, index)) for index in (i, j)]
     first = Fraction(_PARTIAL, along[0])
@@ -76,7 +76,7 @@ def describe_fokker_planck(out: Writer, equation: FokkerPlanck) -> None:
 def describe_weak_selection(out: Writer, series: WeakSelection) -> None:
     out.introduce(series.model)
     w = series.parameter
-    chance, time = out.box(out.letter("rho", "phi")), out.box(out.letter("tau", "theta"))
+    chance, time = out.letter("rho", "phi"), out.letter("tau", "theta")
     fixing = Scripts(time, word("fix"))
     out.say(
         *("One mutant fixes with probability ", chance, ". It is lost or fixed after a mean of "),
@@ -94,7 +94,7 @@ def describe_weak_selection(out: Writer, series: WeakSelection) -> None:
 
 
 def _density(out: Writer) -> Box:
-    return out.box(out.letter("P", "Pi"))
+    return out.letter("P", "Pi")
 
 
 def _change(out: Writer) -> Box:

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import sympy
 
+from gamenoise.symbolic.algebra.trees import length
 from gamenoise.symbolic.bifurcations import Threshold
-from gamenoise.symbolic.typesetting.boxes import Box, Scripts, marked, word
-from gamenoise.symbolic.typesetting.descriptions.notation import frequency_letter
-from gamenoise.symbolic.typesetting.descriptions.points import is_readable
+from gamenoise.symbolic.typesetting.descriptions.notation import MOST_SYMBOLS
 from gamenoise.symbolic.typesetting.writer import Writer
 
 _NAMES = {
@@ -26,23 +25,20 @@ def describe_thresholds(out: Writer, thresholds: Sequence[Threshold]) -> None:
 
 def describe_threshold(out: Writer, threshold: Threshold) -> None:
     parameter, conditions = threshold.parameter, threshold.conditions
-    out.reserve([parameter, *conditions.free_symbols, *threshold.value.free_symbols])
+    out.names.reserve([parameter, *conditions.free_symbols, *threshold.value.free_symbols])
     name = _NAMES.get(threshold.kind, f"{threshold.kind} bifurcation")
-    if not is_readable([threshold.value, conditions, threshold.frequency]):
+    if sum(map(length, (threshold.value, conditions, threshold.frequency))) > MOST_SYMBOLS:
         out.say(f"The equations of a {name} are too long to print; point.critical gives them.")
         return
     if threshold.value == parameter:
-        out.say(f"A {name} lies where")
-        out.statements([conditions])
+        out.conditions(f"A {name} lies where", conditions)
     else:
         out.say(f"A {name} lies at")
-        out.equations([(_critical(out, parameter), threshold.value)])
+        critical = out.names.letter(*(f"{parameter}_{end}" for end in ("c", "star")))
+        out.equations([(critical, threshold.value)])
+        if not threshold.value.is_Atom:
+            conditions = conditions.xreplace({threshold.value: critical})
         out.conditions("together with" if threshold.implicit else "provided that", conditions)
     if threshold.frequency not in (0, sympy.pi):
         out.say("Its frequency, in radians per unit of time, is")
-        out.equations([(_critical(out, frequency_letter(out)), threshold.frequency)])
-
-
-def _critical(out: Writer, symbol: sympy.Symbol) -> Box:
-    box = out.box(symbol)
-    return marked(box, word("c")) if isinstance(box, Scripts) else Scripts(box, word("c"))
+        out.equations([(out.letter("omega_c", "nu_c"), threshold.frequency)])

@@ -9,8 +9,9 @@ from gamenoise import GameNoiseError, symbolic
 from gamenoise.expressions import exact
 from gamenoise.symbolic.typesetting import plain, tex
 from gamenoise.symbolic.typesetting.breaking import Room, lines
+from gamenoise.symbolic.typesetting.grouping import common_factor, grouped
 from gamenoise.symbolic.typesetting.layout import Layout
-from gamenoise.symbolic.typesetting.shortening import abbreviated, common_factor
+from gamenoise.symbolic.typesetting.naming import Names
 from gamenoise.symbolic.typesetting.widths import points
 from tests.formulas import VALUES, expressions
 
@@ -58,9 +59,15 @@ def test_a_common_factor_multiplies_back(rests, shared):
         assert value(factor * rest) == pytest.approx(value(entry), rel=1e-12)
 
 
+@given(expressions)
+def test_grouping_keeps_the_value(expression):
+    expanded = sympy.expand_mul(expression)
+    assert value(grouped(expanded)) == pytest.approx(value(expression), rel=1e-12)
+
+
 def test_a_repeated_sum_gets_a_name():
     originals = [exact(f"(R - S - T + P)^{k}/(alpha - (S + T - R - P))") for k in range(1, 6)]
-    short, named = abbreviated(originals, {}, sympy.numbered_symbols("u"))
+    short, named = Names().shortened(originals)
     assert not any(expression.has(sympy.Symbol("R")) for expression in short)
     for original, brief in zip(originals, short, strict=True):
         for _ in named:
