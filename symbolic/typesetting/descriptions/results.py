@@ -12,7 +12,6 @@ from gamenoise.errors import InputError
 from gamenoise.expressions import exact
 from gamenoise.game import Game
 from gamenoise.processes.process import Process
-from gamenoise.symbolic.bifurcations import Threshold
 from gamenoise.symbolic.escape import EscapeFormula
 from gamenoise.symbolic.escape_formulas import Asymptote
 from gamenoise.symbolic.fixation_series import WeakSelection
@@ -22,7 +21,8 @@ from gamenoise.symbolic.networks import HomogeneousTheory
 from gamenoise.symbolic.point import Point
 from gamenoise.symbolic.rest_points import Family, FixedPoints
 from gamenoise.symbolic.theory import Equations, Theory
-from gamenoise.symbolic.thresholds import Thresholds
+from gamenoise.symbolic.thresholds.bifurcations import Threshold
+from gamenoise.symbolic.thresholds.freeing import Thresholds
 from gamenoise.symbolic.typesetting.boxes import EMPTY
 from gamenoise.symbolic.typesetting.descriptions import (
     dynamics,

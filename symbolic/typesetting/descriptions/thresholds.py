@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import sympy
 
 from gamenoise.symbolic.algebra.trees import length
-from gamenoise.symbolic.bifurcations import Threshold
+from gamenoise.symbolic.thresholds.bifurcations import Threshold
 from gamenoise.symbolic.typesetting.descriptions.notation import MOST_SYMBOLS
 from gamenoise.symbolic.typesetting.writer import Writer
 
