@@ -17,7 +17,7 @@ from gamenoise.verify.inquiry import Inquiry, require_quantity
 from gamenoise.verify.langevin import Lambdified
 from gamenoise.verify.linear_noise import MAX_DERIVED, LinearNoise, is_derived
 from gamenoise.verify.points import candidates, distance_to_edge, stable_points
-from gamenoise.verify.quantities import Displacement, FixationProbability, Quantity
+from gamenoise.verify.quantities import Displacement, FixationProbability, Quantity, Threshold
 from gamenoise.verify.report import Report, describe_state
 from gamenoise.verify.verdicts import UNSEEN
 
@@ -134,6 +134,10 @@ def _predicted(quantity: Quantity, model: Process, flat: Floats | None) -> Any:
     if isinstance(quantity, FixationProbability):
         formula = symbolic.fixation_probability(model, quantity.mutant, quantity.resident)
         return evaluate(formula, {})
+    if isinstance(quantity, Threshold):
+        theory = symbolic.derive(model, quantity.time)
+        points = (theory.at(point.state) for point in candidates(model))
+        return [float(found.value) for point in points for found in point.critical(quantity.name)]
     assert flat is not None
     start = nested(flat, model.shape)
     if not isinstance(quantity, Displacement):

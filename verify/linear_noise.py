@@ -30,7 +30,8 @@ class LinearNoise:
     def __call__(self, quantity: Quantity, model: Process, flat: Floats | None = None) -> Any:
         """The value for the point's model, or for that model at another N."""
         if isinstance(quantity, Mean):
-            means = self.point.flat[independent(model.shape)] + self._shift / float(model.size)
+            centre = np.array(self._source.flat, float)[independent(model.shape)]
+            means = centre + self._shift / float(model.size)
             return float(means[quantity.coordinates(model)].sum())
         if isinstance(quantity, Variance):
             return float(self.covariance.diagonal()[quantity.coordinates(model)].sum())

@@ -226,7 +226,7 @@ class Study:
         for experiment, errors in self._measured(quantity):
             if experiment.is_limit or experiment.obstacle:
                 continue
-            if errors.beyond(self.tolerances[quantity] / 2):
+            if errors.beyond(0):
                 error = abs(errors.centre * errors.signs(0)).max()
                 estimated = experiment.size * (error / GOOD) ** (1 / experiment.order(quantity))
             if errors.within(GOOD):
