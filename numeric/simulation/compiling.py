@@ -14,7 +14,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they can do without reference counts, which cost more than a step.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
-_ENTRY_OPTIONS = _OPTIONS | {"nogil": True, "no_cfunc_wrapper": True}
+_ENTRY_OPTIONS: dict[str, Any] = _OPTIONS | {"nogil": True, "no_cfunc_wrapper": True}
 
 
 def inlined(function: Function) -> Function:

@@ -32,6 +32,12 @@ def engine_for(model: Process) -> "Engine":
     raise InputError(f"There is no simulator for a {type(model).__name__}.")
 
 
+def estimated_work(model: Process, engine: "Engine") -> float:
+    """Roughly the nanoseconds that one run takes for a unit of time, the same on any machine."""
+    per_entry = unit(model) / 4 if model.time == "continuous" else 2
+    return max(engine.nanoseconds, per_entry * sum(model.shape))
+
+
 def reinforces_by_payoffs(model: Learning) -> bool:
     """Whether the payoffs and the weight on forgone ones are all that a rule's rewards rest on."""
     return type(model).reinforcement is Learning.reinforcement

@@ -6,7 +6,7 @@ from gamenoise.errors import LimitError, UndefinedError, abridged
 from gamenoise.expressions import Value
 from gamenoise.numeric.simulation.engine import Engine
 from gamenoise.numeric.simulation.ensemble import LONGEST_TIME, read_time
-from gamenoise.numeric.simulation.families import as_probabilities, engine_for, unit
+from gamenoise.numeric.simulation.families import as_probabilities, engine_for, estimated_work
 from gamenoise.numeric.simulation.passage_result import PassageTime
 from gamenoise.numeric.simulation.runs import ABSORBED, RUNNING, TIMED_OUT, Runs, copies, new_runs
 from gamenoise.numeric.simulation.scheduling import finish
@@ -80,8 +80,7 @@ def _finish_in_stages(
     model: Process, engine: Engine, runs: Runs, stop: Stop, workers: int | None
 ) -> None:
     """Raise the time limit, at least twofold each time, for as long as runs keep leaving."""
-    per_entry = unit(model) / 4 if model.time == "continuous" else 2
-    nanoseconds = max(engine.nanoseconds, per_entry * sum(model.shape))
+    nanoseconds = estimated_work(model, engine)
     inside, limit = len(runs.clocks), 0
     while True:
         affordable = _STAGE_NANOSECONDS / nanoseconds / min(max(inside, _FEWEST_RUNS), _MOST_RUNS)
