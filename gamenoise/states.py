@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 import sympy
 
-from gamenoise.errors import InputError, abridged
+from gamenoise.errors import InputError, LimitError, abridged
 from gamenoise.expressions import Value
 from gamenoise.table import Array, Floats, Integers, Table
 
@@ -15,6 +15,7 @@ Shape: TypeAlias = tuple[int, ...]
 
 # Sums may miss 1 by this much, as those of rounded floats do.
 SUM_TOLERANCE = 1e-6
+MAX_COUNT = 10**15
 
 
 def offsets(shape: Shape) -> Integers:
@@ -89,8 +90,18 @@ def read_exact_state(state: Value, shape: Shape, what: str = "The state") -> Arr
     return np.concatenate(vectors)
 
 
+def require_countable(size: int) -> None:
+    """Refuse populations whose counts floats cannot tell apart."""
+    if size > MAX_COUNT:
+        raise LimitError(
+            f"Individuals are counted up to N = {MAX_COUNT:.0e}, not {size:.3g}. "
+            "Use numeric.trajectory for the limit of large N."
+        )
+
+
 def nearest_counts(flat: Floats, shape: Shape, size: int) -> Integers:
     """The nearest state of populations of `size` individuals, by largest remainders."""
+    require_countable(size)
     counts = []
     for share in split(flat * size, shape):
         whole = np.floor(share).astype(np.int64)

@@ -14,6 +14,7 @@ from gamenoise import (
     WrightFisher,
     games,
 )
+from gamenoise.states import nearest_counts
 
 HAWK_DOVE = games.hawk_dove()
 alpha, beta, r, x, y, N = sympy.symbols("alpha beta r x y N")
@@ -172,3 +173,8 @@ def test_many_strategies_without_self_interaction():
     A = np.random.default_rng(0).random((40, 40))
     model = Evolution(Game.symmetric(A), N=80, selection=0.5, self_interaction=False)
     assert model.payoffs(np.full(40, 1 / 40)) == pytest.approx((2 * A.sum(1) - A.diagonal()) / 79)
+
+
+def test_a_population_too_large_to_count_is_refused():
+    with pytest.raises(GameNoiseError, match="counted"):
+        nearest_counts(np.array([0.5, 0.5]), (2,), 10**20)
