@@ -7,7 +7,7 @@ import numpy as np
 
 from gamenoise.limits import require_memory
 from gamenoise.regions import Boundary
-from gamenoise.states import Shape, independent, offsets, split
+from gamenoise.states import Shape, independent, offsets, require_countable, split
 from gamenoise.table import Floats, Integers
 
 WAY_OUT = 'Take a smaller N, or simulate: passage_time has the methods "simulate" and "splitting"'
@@ -36,6 +36,7 @@ def require_states(count: float, dimensions: int, extent: float) -> None:
 
 def lattice(shape: Shape, size: int, bands: list[Band]) -> Integers:
     """The counts that lie in all bands, one state a row, in lexicographic order."""
+    require_countable(size)
     rows, extent = np.empty((1, 0), np.int64), 1.0
     for start, strategies in zip(offsets(shape), shape, strict=False):
         for _ in range(strategies - 1):

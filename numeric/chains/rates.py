@@ -82,17 +82,18 @@ def _compiled(rules: Formulas) -> Callable[..., list[Any]]:
     return function
 
 
-def _with_exact_zeros(value: Any) -> Any:
-    """The formula with `_total` for every sum that could make it vanish.
+def _with_exact_zeros(value: Any, levels: int = 2) -> Any:
+    """The formula with `_total` for the sum of its terms, and for the sums among their factors.
 
     Whether a rate is 0 or 1e-17 decides which states can be reached at all.
     """
-    if value.is_Add:
-        return _TOTAL(*map(_with_exact_zeros, value.args))
+    if value.is_Add and levels:
+        return _TOTAL(*(_with_exact_zeros(term, levels - 1) for term in value.args))
     if value.is_Mul or isinstance(value, sympy.Max | sympy.Min | sympy.Abs):
-        return value.func(*map(_with_exact_zeros, value.args), evaluate=False)
+        parts = (_with_exact_zeros(part, min(levels, 1)) for part in value.args)
+        return value.func(*parts, evaluate=False)
     if value.is_Pow and value.exp.is_positive:
-        return _with_exact_zeros(value.base) ** value.exp
+        return _with_exact_zeros(value.base, min(levels, 1)) ** value.exp
     return value
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import ArrayLike
 
+from gamenoise.errors import LimitError
 from gamenoise.table import Array, Floats
 
 # A float where one can hold the value, and an mpmath number beyond.
@@ -20,6 +21,8 @@ Number: TypeAlias = float | mpmath.mpf
 ZERO_EXPONENT = -1e300
 # Shifting by this many bits takes any mantissa out of a float's range.
 _OUT_OF_RANGE = 2200
+# The rounding of an exponent of this size already changes its power by 1e-6.
+_LARGEST_LOGARITHM = 1e10
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +45,12 @@ class Wide(NDArrayOperatorsMixin):
 
     @staticmethod
     def exp(logarithm: Floats) -> "Wide":
+        largest = np.max(abs(logarithm), initial=0, where=np.isfinite(logarithm))
+        if largest > _LARGEST_LOGARITHM:
+            raise LimitError(
+                f"An exact chain may have rates down to exp(-{_LARGEST_LOGARITHM:.0e}), but this "
+                f"one has an exponent of {largest:.3g}. Lower the selection."
+            )
         bits = np.maximum(logarithm / math.log(2), ZERO_EXPONENT)
         whole = np.floor(bits)
         return Wide.of(np.exp2(bits - whole) * (bits > ZERO_EXPONENT), whole)

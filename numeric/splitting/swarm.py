@@ -3,7 +3,7 @@
 import numpy as np
 
 from gamenoise.errors import UndefinedError, abridged
-from gamenoise.numeric.simulation.families import engine_for, unit
+from gamenoise.numeric.simulation.families import engine_for, estimated_work, unit
 from gamenoise.numeric.simulation.runs import ABSORBED, TIMED_OUT, Runs, new_runs, require_room
 from gamenoise.numeric.simulation.scheduling import finish
 from gamenoise.numeric.simulation.stopping import stop_at
@@ -43,8 +43,7 @@ class Swarm:
         self._states = np.tile(self._engine.internal(point), (TEAMS, 1))
         self._gauges, self._axes = np.zeros(TEAMS), np.empty((0, len(point)))
         self._discrete, self._interval = model.time == "discrete", 1 / unit(model)
-        per_entry = 2 if self._discrete else unit(model) / 4
-        self._cost = max(self._engine.nanoseconds, per_entry * len(point))
+        self._cost = estimated_work(model, self._engine)
         self.teams, self.weights, self.marks = np.arange(TEAMS), np.ones(TEAMS), np.zeros(TEAMS)
         self.time = self.nanoseconds = 0.0
         self._survey()

@@ -86,6 +86,14 @@ def test_a_rate_that_vanishes_exactly_is_not_left_at_a_rounding_error():
     assert exact(model, Fixation(), HALF).exits.states.tolist() == [[0, 1]]
 
 
+def test_a_small_difference_of_large_payoffs_is_not_taken_for_zero():
+    plain, raised = (
+        numeric.fixation_probability(Evolution(Game.symmetric(A), N=16, selection=0.2), 0, 1)
+        for A in (DILEMMA.table.floats[0], DILEMMA.table.floats[0] + 2.0**44)
+    )
+    assert close(raised, plain)
+
+
 def test_neutral_drift():
     N, flat = 40, Game.symmetric(np.zeros((2, 2)))
     model = Evolution(flat, "moran", N=N, selection=0)
@@ -168,6 +176,8 @@ def test_too_large_a_chain_is_refused_before_it_is_built(model):
             UndefinedError,
             "mutation=0",
         ),
+        (lambda: numeric.fixation_probability(fermi(DILEMMA, 9, 1e300), 0, 1), LimitError, "Lower"),
+        (lambda: numeric.stationary_distribution(CYCLE.subs(N=10**20)), LimitError, "counted"),
         (lambda: numeric.fixation_probability(CYCLE, 1, 1), InputError, "differ"),
         (lambda: numeric.fixation_probability(CYCLE.free("N"), 0, 1), InputError, "value"),
         (lambda: numeric.stationary_distribution(Learning(DILEMMA)), InputError, "population"),
