@@ -6,7 +6,7 @@ from gamenoise.errors import LimitError, UndefinedError, abridged
 from gamenoise.expressions import Value
 from gamenoise.numeric.simulation.engine import Engine
 from gamenoise.numeric.simulation.ensemble import LONGEST_TIME, read_time
-from gamenoise.numeric.simulation.families import as_probabilities, engine_for, estimated_work
+from gamenoise.numeric.simulation.families import as_probabilities, engine_for, estimated_work, unit
 from gamenoise.numeric.simulation.passage_result import PassageTime
 from gamenoise.numeric.simulation.runs import ABSORBED, RUNNING, TIMED_OUT, Runs, copies, new_runs
 from gamenoise.numeric.simulation.scheduling import finish
@@ -49,20 +49,24 @@ def simulated_passage(
         _require_some_purity(model, boundary, runs)
     else:
         finish(engine, runs, stop, workers)
+    require_no_trap(model, boundary, runs)
     ends = as_probabilities(model, runs.states[:, : len(point)])
-    # A population that is absorbed within a radius has stopped.
-    if boundary.kind in _AT_THE_EDGE and (runs.outcomes == ABSORBED).any():
-        trap = ends[runs.outcomes == ABSORBED][0]
-        raise UndefinedError(
-            f"The mean passage time is infinite: runs come to rest at ({abridged(trap)}), inside "
-            "the region. Take one that ends them too, such as Extinction(), and select from its "
-            "times by their ends."
-        )
     mean = float(runs.clocks.mean())
     stderr = float(runs.clocks.std(ddof=1)) / math.sqrt(count) if count > 1 else math.inf
     return PassageTime(
         model, "simulate", mean, stderr, runs.clocks, ends, runs.outcomes != TIMED_OUT
     )
+
+
+def require_no_trap(model: Process, boundary: Boundary, runs: Runs) -> None:
+    """Refuse runs that were absorbed inside the region. Within a radius that counts as a stop."""
+    if boundary.kind in _AT_THE_EDGE and (runs.outcomes == ABSORBED).any():
+        trap = runs.states[runs.outcomes == ABSORBED][0, : len(boundary.centre)] / unit(model)
+        raise UndefinedError(
+            f"The mean passage time is infinite: runs come to rest at ({abridged(trap)}), inside "
+            "the region. Take one that ends them too, such as Extinction(), and select from its "
+            "times by their ends."
+        )
 
 
 def _require_some_purity(model: Process, boundary: Boundary, runs: Runs) -> None:

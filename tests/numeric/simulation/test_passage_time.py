@@ -131,6 +131,7 @@ def test_the_default_limit_grows_while_runs_leave_and_gives_up_when_none_does(mo
         (HAWK_DOVE, Ball(1), HALF, "than 1, and the radius is 1"),
         (HAWK_DOVE, Slab(0.8, APART), HALF, "than 0.707107, and the radius is 0.8"),
         (Evolution(games.hawk_dove(), "fermi", N=10, selection=1), Ball(2), HALF, "radius is 2"),
+        (Evolution(games.hawk_dove(), "local", N=4, selection=1), Extinction(0, [0]), HALF, "rest"),
         (HAWK_DOVE, HALF, Ball(0.1), "start"),
         (HAWK_DOVE, 0.1, HALF, "such as Ball"),
     ],
