@@ -52,7 +52,13 @@ def mean_escape_time(
     rotation may be added to the drift. It holds for any sign of the rate; rate = 0 gives the
     neutral time radius^2 / (d variance).
     """
-    rate, variance, radius, dimension = read_arguments(rate, variance, radius, dimension)
+    return series_form(*_read(rate, variance, radius, dimension))
+
+
+def series_form(
+    rate: sympy.Expr, variance: sympy.Expr, radius: sympy.Expr, dimension: sympy.Expr
+) -> sympy.Expr:
+    """`mean_escape_time` of arguments that have been read."""
     series = hyper([1, 1], [2, dimension / 2 + 1], -rate * radius**2 / variance)
     time: sympy.Expr = radius**2 / (dimension * variance) * series
     return time
@@ -80,7 +86,7 @@ def escape_integral(rate: Value, variance: Value, radius: Value) -> sympy.Expr:
     It is written in s = u / w, which serves both signs of the rate. It equals
     `mean_escape_time`, which is the quicker to evaluate.
     """
-    rate, variance, radius, _ = read_arguments(rate, variance, radius, 1)
+    rate, variance, radius, _ = _read(rate, variance, radius, 1)
     if rate.is_zero:
         return mean_escape_time(rate, variance, radius)
     w, s = rate * radius**2 / variance, sympy.Dummy("s", positive=True)
@@ -99,7 +105,7 @@ def escape_asymptotes(
     "exponential", w << -1: Gamma(d/2) e^|w| |w|^(-d/2) (1 + d / (2 |w|)) / (2 |rate|); Eq. 56.
     At rate = 0 there is only the linear one.
     """
-    rate, variance, radius, d = read_arguments(rate, variance, radius, dimension)
+    rate, variance, radius, d = _read(rate, variance, radius, dimension)
     w, neutral = rate * radius**2 / variance, radius**2 / (d * variance)
     linear = Asymptote(neutral, neutral * (1 - w / (d + 2)), abs(w) <= (d + 2) / 12)
     if rate.is_zero:
@@ -113,7 +119,7 @@ def escape_asymptotes(
     }
 
 
-def read_arguments(
+def _read(
     rate: Value, variance: Value, radius: Value, dimension: Value
 ) -> tuple[sympy.Expr, sympy.Expr, sympy.Expr, sympy.Expr]:
     """The four arguments as exact expressions, within their ranges."""

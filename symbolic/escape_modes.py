@@ -5,18 +5,19 @@ from itertools import combinations, product
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.linalg
 import sympy
 from sympy.logic.boolalg import Boolean
-from sympy.polys.matrices import DomainMatrix
 
-from gamenoise.errors import UndefinedError
-from gamenoise.processes.process import Process, Time
+from gamenoise.symbolic.algebra.budget import OverBudgetError
+from gamenoise.symbolic.algebra.decimals import DIGITS, Matrix
+from gamenoise.symbolic.algebra.implicit import Implicit
+from gamenoise.symbolic.algebra.polynomials import tidy, tidy_matrix
+from gamenoise.symbolic.algebra.signs import Signs, equation, vanishes
+from gamenoise.symbolic.solution import solution
 
-DIGITS = 40
-_RANK_TOLERANCE = 1e-10
-# Each root of unknown sign doubles the number of cases.
-_MAX_RADICANDS = 2
+_RANK_TOLERANCE = 1e-11
+# Past so many roots of unknown sign, or modes that may be the slowest, the cases are unreadable.
+_MAX_RADICANDS, _MAX_RIVALS = 1, 4
 
 
 class Mode(NamedTuple):
@@ -25,113 +26,99 @@ class Mode(NamedTuple):
     real: sympy.Expr
     rotation: sympy.Expr
 
-    def growth(self, time: Time) -> sympy.Expr:
+    def growth(self, discrete: bool) -> sympy.Expr:
         """What orders the modes: the real part for a flow, the squared modulus for a map."""
-        return self.real if time == "continuous" else self.real**2 + self.rotation
+        return self.real**2 + self.rotation if discrete else self.real
 
 
 def slowest_modes(
-    model: Process, eigenvalues: Sequence[sympy.Expr], time: Time
+    eigenvalues: Sequence[sympy.Expr], discrete: bool, signs: Signs
 ) -> Iterator[tuple[list[Mode], Boolean]]:
     """Each set of modes that can share the highest rate, and the condition for it."""
-    for modes, case in _cases(model, eigenvalues):
+    for modes, case in _cases(eigenvalues, signs):
         classes: dict[sympy.Expr, list[Mode]] = {}
         for mode in modes:
-            growth = mode.growth(time)
+            growth = mode.growth(discrete)
             key = next((g for g in classes if vanishes(g - growth)), growth)
             classes.setdefault(key, []).append(mode)
-        rivals = [g for g in classes if all(sign(model, g - h) != -1 for h in classes if h != g)]
+        rivals = _undominated(list(classes), signs)
         for count in (1, 2) if len(rivals) == 2 else (1,):
             for tied in combinations(rivals, count):
-                ahead = [sympy.factor(tied[0] - g) > 0 for g in rivals if g not in tied]
-                level = [sympy.Eq(sympy.factor(tied[0] - g), 0) for g in tied[1:]]
+                gaps = dict(zip(rivals, tidy(tied[0] - g for g in rivals), strict=True))
+                ahead = [signs.positive(gap) for g, gap in gaps.items() if g not in tied]
+                level = [equation(gaps[g]) for g in tied[1:]]
                 yield [m for g in tied for m in classes[g]], sympy.And(case, *ahead, *level)
 
 
-def left_eigenvectors(jacobian: sympy.Matrix, mode: Mode) -> sympy.Matrix:
+def left_eigenvectors(jacobian: Matrix, mode: Mode) -> Matrix:
     """Real rows that span the mode's left eigenvectors."""
-    shifted = jacobian - mode.real * sympy.eye(jacobian.rows)
+    identity = Matrix.eye(jacobian.rows)
+    shifted = jacobian - mode.real * identity
     if mode.rotation != 0:
-        shifted = shifted * shifted + mode.rotation * sympy.eye(jacobian.rows)
-    # Pivots are chosen in floats, because zeros among radicals are hard to prove.
-    probe = _probe(jacobian.free_symbols)
-    numbers, scale = (
-        np.array(m.xreplace(probe).evalf(DIGITS), complex) for m in (shifted, jacobian)
-    )
-    rank = np.linalg.matrix_rank(
-        numbers, _RANK_TOLERANCE * abs(numbers).max() + 1e-30 * abs(scale).max()
-    )
-    columns = scipy.linalg.qr(numbers, pivoting=True)[-1][:rank].tolist()
-    order = scipy.linalg.qr(numbers[:, columns].T, pivoting=True)[-1].tolist() if rank else []
-    bound = order[:rank]
+        shifted = shifted * shifted + mode.rotation * identity
+    shifted = tidy_matrix(shifted)
+    bound, columns = _pivots(shifted)
     free = [row for row in range(jacobian.rows) if row not in bound]
-    vectors = sympy.eye(jacobian.rows)[free, :]
-    if rank:
-        system = shifted.extract(bound + free, columns).T
-        exact = DomainMatrix.from_Matrix(system, field=True, composite=True).to_dense()
-        solved = exact[:, :rank].lu_solve(-exact[:, rank:]).to_Matrix()
-        vectors += solved.T * sympy.eye(jacobian.rows)[bound, :]
-    return sympy.Matrix(vectors)
+    if not bound:
+        return identity
+    solved = solution(shifted.extract(bound, columns).T, -shifted.extract(free, columns).T)
+    return Matrix(identity[free, :] + solved.T * identity[bound, :])
 
 
-def vanishes(expression: sympy.Expr) -> bool:
-    """Whether a formula is zero whatever its symbols are, judged at one generic point."""
-    number = expression.xreplace(_probe(expression.free_symbols)).evalf(DIGITS)
-    terms = sympy.Add.make_args(expression.xreplace(_probe(expression.free_symbols)))
-    precision = 1e-12 if expression.has(sympy.Float) else 1e-30
-    return bool(abs(number) <= precision * max(1e-6, *(abs(term.evalf()) for term in terms)))
+def _pivots(matrix: Matrix) -> tuple[list[int], list[int]]:
+    """The rows and columns of a largest regular block, found in floats at an arbitrary point."""
+    import scipy.linalg
+
+    symbols = enumerate(sorted(matrix.free_symbols, key=str))
+    probe = {s: sympy.Rational(sympy.prime(40 + 7 * k) ** 2 % 1009 + 300, 4001) for k, s in symbols}
+    numbers = np.array(matrix.xreplace(probe).evalf(DIGITS, chop=10.0 ** (5 - DIGITS)), complex)
+    rank = min(np.linalg.matrix_rank(numbers, rtol=_RANK_TOLERANCE), matrix.rows - 1)
+    if rank == 0:
+        return [], []
+    columns = scipy.linalg.qr(numbers, pivoting=True)[-1][:rank].tolist()
+    return scipy.linalg.qr(numbers[:, columns].T, pivoting=True)[-1][:rank].tolist(), columns
 
 
-def sign(model: Process, expression: sympy.Expr) -> int | None:
-    """1 or -1 if the ranges of the model's parameters settle it."""
-    inside = {}
-    for symbol in expression.free_symbols:
-        parameter, positive = model.parameters.get(str(symbol)), sympy.Dummy(positive=True)
-        if any(symbol in own for own in model.variables):
-            inside[symbol] = 1 / (1 + positive)
-        elif parameter and str(symbol) in model.given:
-            inside[symbol] = parameter.high / (1 + positive) if parameter.high else positive
-        elif not symbol.is_real:
-            inside[symbol] = sympy.Dummy(real=True)
-    factored = expression.evalf() if expression.is_number else expression.xreplace(inside).factor()
-    return 1 if factored.is_positive else -1 if factored.is_negative else None
+def _undominated(growths: list[sympy.Expr], signs: Signs) -> list[sympy.Expr]:
+    rivals: list[sympy.Expr] = []
+    for growth in growths:
+        leads = [signs.usual(gap) for gap in tidy(growth - rival for rival in rivals)]
+        if -1 not in leads:
+            rivals = [r for r, lead in zip(rivals, leads, strict=True) if lead != 1] + [growth]
+        if len(rivals) > _MAX_RIVALS:
+            raise OverBudgetError
+    return rivals
 
 
-def _cases(
-    model: Process, eigenvalues: Sequence[sympy.Expr]
-) -> Iterator[tuple[list[Mode], Boolean]]:
+def _cases(eigenvalues: Sequence[sympy.Expr], signs: Signs) -> Iterator[tuple[list[Mode], Boolean]]:
     """The modes for each choice of signs under the square roots."""
-    distinct = list(dict.fromkeys(eigenvalues))
-    roots = {p for e in distinct for p in e.atoms(sympy.Pow) if not p.exp.is_Integer}
-    radicands = sorted({root.base for root in roots if root.free_symbols}, key=str)
-    choices = [(s,) if (s := sign(model, q)) else (1, -1) for q in radicands]
-    nested = any(q.has(root) for q in radicands for root in roots if root.free_symbols)
-    if nested or sum(len(choice) > 1 for choice in choices) > _MAX_RADICANDS:
-        raise UndefinedError(
-            "Which mode is the slowest depends on the symbols in too many ways to write out. "
-            "Give some of them values with model.subs."
-        )
-    for signs in product(*choices):
-        signed = dict(zip(radicands, signs, strict=True))
-        unsettled = [q for q, choice in zip(radicands, choices, strict=True) if len(choice) > 1]
-        modes = dict.fromkeys(_mode(eigenvalue, signed) for eigenvalue in distinct)
-        yield list(modes), sympy.And(*(signed[q] * q > 0 for q in unsettled))
+    distinct = sympy.Tuple(*dict.fromkeys(eigenvalues))
+    roots = {p for p in distinct.atoms(sympy.Pow) if p.free_symbols and not p.exp.is_Integer}
+    radicands = sorted({root.base for root in roots}, key=str)
+    choices = [(s,) if (s := signs.usual(q)) else (1, -1) for q in tidy(radicands)]
+    unsettled = [q for q, choice in zip(radicands, choices, strict=True) if len(choice) > 1]
+    implicit = any(part.free_symbols for part in distinct.atoms(Implicit))
+    if implicit or len(unsettled) > _MAX_RADICANDS or any(q.has(*roots) for q in radicands):
+        raise OverBudgetError
+    for choice in product(*choices):
+        signed = dict(zip(radicands, choice, strict=True))
+        modes: list[Mode] = []
+        for mode in (_mode(eigenvalue, signed) for eigenvalue in distinct):
+            if not any(vanishes(mode[0] - m[0]) and vanishes(mode[1] - m[1]) for m in modes):
+                modes.append(mode)
+        yield modes, sympy.And(*(signs.positive(tidy([signed[q] * q])[0]) for q in unsettled))
 
 
-def _mode(eigenvalue: sympy.Expr, signs: Mapping[sympy.Expr, int]) -> Mode:
+def _mode(eigenvalue: Any, signs: Mapping[sympy.Expr, int]) -> Mode:
     real: dict[Any, Any] = {s: sympy.Dummy(real=True) for s in eigenvalue.free_symbols}
     back = {dummy: symbol for symbol, dummy in real.items()}
-    for radicand, its_sign in signs.items():
+    for radicand, sign in signs.items():
         root = sympy.Dummy(positive=True)
-        back[root] = sympy.sqrt(its_sign * radicand)
+        back[root] = sympy.sqrt(sign * radicand)
         for power in eigenvalue.atoms(sympy.Pow):
             if power.base == radicand and not power.exp.is_Integer:
-                real[power] = (its_sign * root**2) ** power.exp
+                real[power] = (sign * root**2) ** power.exp
+    if not all(number.is_real for number in eigenvalue.atoms(Implicit)):
+        raise OverBudgetError
     part, imaginary = eigenvalue.xreplace(real).as_real_imag()
-    return Mode(part.xreplace(back), sympy.factor((imaginary**2).xreplace(back)))
-
-
-def _probe(symbols: Any) -> dict[sympy.Symbol, sympy.Expr]:
-    """Values with no special relation between them."""
-    ordered = enumerate(sorted(symbols, key=str))
-    return {s: sympy.Rational(sympy.prime(40 + 7 * k) ** 2 % 1009 + 300, 4001) for k, s in ordered}
+    return Mode(part.xreplace(back), tidy([(imaginary**2).xreplace(back)])[0])

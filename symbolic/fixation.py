@@ -7,18 +7,20 @@ from typing import Any
 
 import numpy as np
 import sympy
-from sympy.polys.matrices import DomainMatrix
 
 from gamenoise.errors import InputError, LimitError, UndefinedError
 from gamenoise.processes.population import GenerationProcess, JumpProcess, Population
 from gamenoise.processes.process import Process
+from gamenoise.symbolic.algebra.budget import OverBudgetError
+from gamenoise.symbolic.algebra.decimals import Matrix
+from gamenoise.symbolic.solution import solution
 from gamenoise.symbolic.unused import unused_symbol
 from gamenoise.table import Array
 
 # The largest N that is written out: with rational rates, and with symbols or exponentials.
 MAX_RATIONAL_SIZE, MAX_SIZE = 1000, 200
 # The same where every count can follow every other, so that a full system must be solved.
-MAX_RATIONAL_GENERATION, MAX_GENERATION = 24, 3
+MAX_RATIONAL_GENERATION, MAX_GENERATION = 40, 6
 
 
 @dataclass(frozen=True)
@@ -104,8 +106,7 @@ def fixation_probability(model: Process, mutant: int | str, resident: int | str)
     """
     contest = Contest.of(model, mutant, resident)
     if isinstance(model, GenerationProcess) and model.size.is_number:
-        visits, fixing = _generations(contest)
-        return sympy.S((visits * fixing).to_Matrix()[0])
+        return _per_generation(contest, 1)
     if not model.size.is_number:
         return 1 / _weight_sum(contest, sympy.S.Zero, model.size)
     ratios = contest.at_counts(contest.ratio, (MAX_RATIONAL_SIZE, MAX_SIZE))
@@ -126,9 +127,10 @@ def fixation_time(
     """
     contest = Contest.of(model, mutant, resident)
     if isinstance(model, GenerationProcess) and model.size.is_number:
-        visits, fixing = _generations(contest)
-        chances, stays = (visits * fixing).to_Matrix(), visits[0, :].to_Matrix()
-        return sympy.S(stays.dot(chances) / chances[0] if conditional else sum(stays))
+        if not conditional:
+            return _per_generation(contest, 1, fixing=False)
+        conditional_time: sympy.Expr = _per_generation(contest, 2) / _per_generation(contest, 1)
+        return conditional_time
     if not model.size.is_number:
         return _time_sum(contest, conditional)
     ratios, ups = (
@@ -181,8 +183,11 @@ def _time_sum(contest: Contest, conditional: bool) -> sympy.Expr:
     return time
 
 
-def _generations(contest: Contest) -> tuple[DomainMatrix, DomainMatrix]:
-    """The mean visits between the counts 1 to N - 1, and the chance to fix in one generation."""
+def _per_generation(contest: Contest, power: int, *, fixing: bool = True) -> sympy.Expr:
+    """The first entry of (1 - Q)^-power b, where Q holds the steps among 1 to N - 1 mutants.
+
+    b is the chance to fix in one generation, or else 1.
+    """
     assert isinstance(contest.model, GenerationProcess)
     size = int(contest.model.size)
     share = sympy.factor(contest.model.offspring(contest.state)[contest.mutant])
@@ -191,9 +196,18 @@ def _generations(contest: Contest) -> tuple[DomainMatrix, DomainMatrix]:
         [sympy.binomial(size, j) * p**j * (1 - p) ** (size - j) for j in range(1, size + 1)]
         for p in contest.at_counts(share, (MAX_RATIONAL_GENERATION, MAX_GENERATION))
     ]
-    steps = DomainMatrix.from_Matrix(sympy.Matrix(rows), field=True, composite=True).to_dense()
-    staying = DomainMatrix.eye(size - 1, steps.domain).to_dense() - steps[:, :-1]
-    return staying.inv(), steps[:, -1:]
+    steps = Matrix(rows)
+    result = steps[:, -1] if fixing else Matrix.ones(size - 1, 1)
+    try:
+        for _ in range(power):
+            result = solution(Matrix.eye(size - 1) - steps[:, :-1], result)
+    except OverBudgetError:
+        raise LimitError(
+            f"At N = {size} this formula would fill pages. Give the symbols values, or use "
+            "numeric.fixation_probability or numeric.passage_time."
+        ) from None
+    first: sympy.Expr = result[0, 0]
+    return first
 
 
 def _require_absent(arrivals: list[sympy.Expr]) -> None:

@@ -98,7 +98,7 @@ class HomogeneousTheory(Typeset):
         """The coupling for two strategies. For best shot it is (a + b) x (1 - x)^K."""
         if len(self.variables) > 1:
             raise UndefinedError(
-                f"One coupling and its thresholds need two strategies, not {len(self.variables) + 1}."
+                f"rho and its thresholds need two strategies, not {len(self.variables) + 1}."
                 " Use the eigenvalues of mode_jacobian, or numeric.branches."
             )
         rho: sympy.Expr = self.coupling[0, 0]

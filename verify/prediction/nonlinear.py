@@ -28,7 +28,9 @@ def corrected(
     elasticity = problem.elasticity(log_time)
     with np.errstate(all="ignore"):
         stretch, shares, spread = _stretches(problem, log_time)
-        gain = scipy.special.logsumexp(elasticity * stretch, b=shares)
+        # The action goes as the radius squared, which a long stretch must not turn negative.
+        saved = 1 - (1 + abs(stretch)) ** (-2 * np.sign(stretch))
+        gain = scipy.special.logsumexp(elasticity * saved / 2, b=shares)
         second_order = 2 * elasticity * shares @ stretch**2
     if not math.isfinite(gain + second_order):
         gain, second_order = 0.0, math.inf

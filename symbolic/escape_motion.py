@@ -1,0 +1,125 @@
+"""The distance from a fixed point as that of an isotropic linear process."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import sympy
+
+from gamenoise.errors import UndefinedError
+from gamenoise.symbolic.algebra import decimals
+from gamenoise.symbolic.algebra.budget import OverBudgetError
+from gamenoise.symbolic.algebra.decimals import DIGITS, Matrix
+from gamenoise.symbolic.algebra.implicit import Entry
+from gamenoise.symbolic.algebra.polynomials import tidy, tidy_matrix
+from gamenoise.symbolic.algebra.signs import Signs, vanishes
+from gamenoise.symbolic.escape_modes import Mode, left_eigenvectors, slowest_modes
+from gamenoise.symbolic.solution import solution
+
+_WAY_OUT = "verify.predict(model, verify.EscapeTime(region)) gives a number for any region."
+
+
+class Motion(NamedTuple):
+    """Each of `dimension` coordinates grows at `rate` and gains the variance `noise` / N."""
+
+    rate: sympy.Expr
+    noise: sympy.Expr
+    dimension: sympy.Expr
+
+
+@dataclass(frozen=True)
+class Linearisation:
+    """J and D at a point, and what is known of the signs of their symbols."""
+
+    jacobian: Matrix
+    noise: Matrix
+    discrete: bool
+    signs: Signs
+
+    def closed_motion(self, form: Matrix, dimension: int) -> Motion:
+        """That of the distance whose square is z^T form z, if it has one rate and one noise."""
+        J, D = self.jacobian, self.noise
+        moved = J.T * form * J if self.discrete else (form * J + J.T * form) / 2
+        growth, noise = tidy([moved.trace() / form.trace(), (form * D).trace() / dimension])
+        faults = {
+            "mixes modes with different rates": moved - growth * form,
+            "has unequal noise in different directions": form * D * form - noise * form,
+        }
+        for fault, residual in faults.items():
+            if not all(map(vanishes, residual.flat())):
+                raise UndefinedError(
+                    f"The distance of this region {fault}, so its escape time has no closed form. "
+                    f"SlowestMode(radius) has one, and {_WAY_OUT}"
+                )
+        return Motion(self._rate(growth), noise, sympy.Integer(dimension))
+
+    def slowest_motion(self, eigenvalues: Sequence[sympy.Expr], metric: Matrix) -> Motion:
+        """That of the slowest mode's amplitude, where a length squared is z^T metric z."""
+        try:
+            return self._by_cases(eigenvalues, metric)
+        except OverBudgetError:
+            parts = [int(self.discrete)], self.jacobian, self.noise, metric
+            return Motion(*SlowestMotion.matrix(metric.rows, *parts).flat())
+
+    def _by_cases(self, eigenvalues: Sequence[sympy.Expr], metric: Matrix) -> Motion:
+        sets, conditions = zip(*slowest_modes(eigenvalues, self.discrete, self.signs), strict=True)
+        parts = zip(*(self._motion(modes, metric) for modes in sets), strict=True)
+        return Motion(*(sympy.Piecewise(*zip(part, conditions, strict=True)) for part in parts))
+
+    def _motion(self, modes: list[Mode], metric: Matrix) -> Motion:
+        rows = Matrix.vstack(*(left_eigenvectors(self.jacobian, mode) for mode in modes))
+        (real, rotation), dimension, identity = modes[0], rows.rows, Matrix.eye(rows.rows)
+        # In the coordinates u = rows z, the squared amplitude is u^T overlap^-1 u.
+        dual = solution(metric, rows.T)
+        overlap = tidy_matrix(rows * dual)
+        form, scale = solution(overlap, identity), sympy.S.One
+        if len(modes) == 1 and rotation != 0:
+            turn = tidy_matrix(rows * self.jacobian * dual * form - real * identity)
+            form = tidy_matrix(form + turn.T * form * turn / rotation)
+            # The rotation keeps this form. Its two eigenvalues have equal sum and product.
+            total = 2 * (overlap * form).trace() / dimension
+            total, gap = tidy([total, total * (total - 4)])
+            scale = 2 / (total - (0 if vanishes(gap) else sympy.sqrt(gap)))
+        noise = (form * tidy_matrix(rows * self.noise * rows.T)).trace() / dimension
+        rate = self._rate(modes[0].growth(self.discrete))
+        return Motion(rate, scale * tidy([noise])[0], sympy.Integer(dimension))
+
+    def _rate(self, growth: sympy.Expr) -> sympy.Expr:
+        """From a flow's real part, or from a map's squared modulus."""
+        growth = tidy([growth])[0]
+        if not self.discrete:
+            return sympy.S.Zero if vanishes(growth) else growth
+        if vanishes(growth):
+            raise UndefinedError(f"This map forgets in one step, so it has no rate. {_WAY_OUT}")
+        if vanishes(growth - 1):
+            return sympy.S.Zero
+        factors = [factor.as_base_exp() for factor in sympy.Mul.make_args(growth)]
+        if all(base.is_number or power.is_even for base, power in factors):
+            modulus = sympy.Mul(*(base ** (power / 2) for base, power in factors))
+            if sign := self.signs.usual(modulus):
+                return sympy.log(sympy.expand(sign * modulus))
+        return sympy.log(growth) / 2
+
+
+class SlowestMotion(Entry):
+    """The rate, noise and dimension of the slowest mode, from 1 for a map or 0, J, D and a metric."""
+
+    letter = "slowest"
+
+    @staticmethod
+    def solved(size: int, *numbers: Any) -> Matrix:
+        starts = range(1, len(numbers), size**2)
+        J, D, metric = (Matrix(size, size, numbers[k : k + size**2]).evalf(DIGITS) for k in starts)
+        linear = Linearisation(J, D, bool(numbers[0]), Signs(sympy.true))
+        return Matrix(linear._by_cases(decimals.eigenvalues(J), metric))
+
+    @classmethod
+    def shape(cls, size: int) -> tuple[int, int]:
+        return len(Motion._fields), 1
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"slowest_{Motion._fields[int(self.place[0])]}"
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        letter = (r"\lambda", "D", "d")[int(self.place[0])]
+        return rf"{letter}_{{\mathrm{{slow}}}}" + (f"^{{{exp}}}" if exp else "")
