@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from gamenoise.errors import InputError
+from gamenoise.errors import InputError, UndefinedError
 from gamenoise.plot.entries import (
     Centre,
     Paths,
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 _MOST_ENTRIES = 4
 _MOST_BINS = 40
 _MOST_FREQUENCIES = 50
+_ROUNDING = 1e-12
 
 
 def time_series(
@@ -159,6 +160,11 @@ def _usual_entries(model: Process) -> list[int]:
 def _bin_edges(model: Process, values: Floats) -> Floats:
     bins = int(min(_MOST_BINS, 2 * len(values) ** (1 / 3)))
     if not isinstance(model, Population):
+        if np.ptp(values) <= _ROUNDING * values.max():
+            raise UndefinedError(
+                f"A density needs states that differ, and all are at {values[0]:.6g}. "
+                "No noise reaches this entry; choose another."
+            )
         return np.histogram_bin_edges(values, bins)
     # Each bin holds equally many points of the lattice, or the density would seem to ripple.
     size = float(model.size)

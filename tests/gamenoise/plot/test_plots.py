@@ -129,3 +129,5 @@ def test_refusals(ax):
         plot.portrait(HAWK_DOVE, entries=[0, 4], ax=ax)
     with pytest.raises(GameNoiseError, match="on a graph"):
         plot.network(HAWK_DOVE, [0.5, 0.5], ax=ax)
+    with pytest.raises(GameNoiseError, match="states that differ"):
+        plot.histogram(HAWK_DOVE, [[0.5] * 4, [0.5 + 1e-16] * 4], ax=ax)
