@@ -38,11 +38,8 @@ def fixation_probability(model: Process, mutant: Strategies, resident: Strategie
 
 def takeovers(model: Population, mutants: Profile, residents: Profile) -> Iterator[Wide]:
     """The fixation probability of the mutants among the residents, and then that of the reverse."""
-    if (
-        isinstance(model, Selection)
-        and model.mutation == 0
-        and model.shape[0] == sum(model.shape) > 2
-    ):
+    one_of_many = len(model.shape) == 1 and model.shape[0] > 2
+    if one_of_many and isinstance(model, Selection) and model.mutation == 0:
         # The formulas of two strategies serve every pair of every game.
         model = model.among(mutants + residents)
         mutants, residents = (int(mutants > residents),), (int(residents > mutants),)

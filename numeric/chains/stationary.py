@@ -1,10 +1,12 @@
 """Where a population is found in the long run."""
 
+import math
 from itertools import product
 
 import numpy as np
 
 from gamenoise.errors import UndefinedError, abridged
+from gamenoise.limits import require_memory
 from gamenoise.numeric.chains.chain import Chain, chain_from
 from gamenoise.numeric.chains.distribution import Distribution
 from gamenoise.numeric.chains.fixation import takeovers
@@ -12,7 +14,12 @@ from gamenoise.numeric.chains.lattice import lattice
 from gamenoise.numeric.chains.rates import require_population
 from gamenoise.numeric.chains.reduction import Reduction
 from gamenoise.numeric.chains.wide import Wide
+from gamenoise.processes.population import Population
 from gamenoise.processes.process import Process
+from gamenoise.states import offsets
+
+# The rate between two pure states, its place in the front, and its factor.
+_BYTES_A_PAIR = 48
 
 
 def stationary_distribution(model: Process) -> Distribution:
@@ -40,23 +47,32 @@ def rare_mutation_limit(model: Process) -> Distribution:
     if "mutation" in model.parameters:
         model = model.subs(mutation=0)
     model.require_values()
-    profiles = list(product(*map(range, model.shape)))
-    pairs = np.zeros((2, len(profiles), len(profiles)))
+    return _equilibrium(_pure_chain(model), "Weaken selection, so that every mutant can take over")
+
+
+def _pure_chain(model: Population) -> Chain:
+    shape, count = model.shape, math.prod(model.shape)
+    require_memory(_BYTES_A_PAIR * count**2, f"A chain of {count:,} pure states", "Take fewer")
+    profiles = list(product(*map(range, shape)))
+    rates = np.zeros((2, count, count))
     for first, profile in enumerate(profiles):
-        for player, strategies in enumerate(model.shape):
+        for player, strategies in enumerate(shape):
             for strategy in range(profile[player] + 1, strategies):
                 other = (*profile[:player], strategy, *profile[player + 1 :])
-                second = int(np.ravel_multi_index(other, model.shape))
-                rates = Wide.stack(list(takeovers(model, other, profile))) / (strategies - 1)
-                pairs[:, [first, second], [second, first]] = rates.pack()
-    sources, targets = np.nonzero(pairs[0])
-    units = [
-        np.eye(n, dtype=np.int64)[s]
-        for n, s in zip(model.shape, np.transpose(profiles), strict=True)
-    ]
-    counts = np.hstack(units) * int(model.size)
-    chain = Chain(model, counts, sources, targets, Wide(*pairs)[sources, targets], local=False)
-    return _equilibrium(chain, "Weaken selection, so that every mutant can take over")
+                second = int(np.ravel_multi_index(other, shape))
+                chances = Wide.stack(list(takeovers(model, other, profile)))
+                if not chances.mantissa.any():
+                    labels = model.strategies[player]
+                    raise UndefinedError(
+                        "The rare-mutation limit needs mutants that die out or take over, but of "
+                        f"{labels[profile[player]]} and {labels[strategy]} neither can replace the "
+                        "other. Weaken selection, or use numeric.stationary_distribution."
+                    )
+                rates[:, [first, second], [second, first]] = (chances / (strategies - 1)).pack()
+    places = np.array(profiles) + offsets(shape)[:-1]
+    counts = np.eye(sum(shape), dtype=np.int64)[places].sum(1) * int(model.size)
+    sources, targets = np.nonzero(rates[0])
+    return Chain(model, counts, sources, targets, Wide(*rates)[sources, targets], local=False)
 
 
 def _equilibrium(chain: Chain, way_out: str) -> Distribution:

@@ -94,6 +94,12 @@ def test_a_small_difference_of_large_payoffs_is_not_taken_for_zero():
     assert close(raised, plain)
 
 
+def test_strategies_that_coexist_for_ever_have_no_rare_mutation_limit():
+    rates = {(j, i): f"{i}*{j}" for i, j in ("AB", "BA", "BC", "CB")}
+    with pytest.raises(UndefinedError, match="neither can replace"):
+        numeric.rare_mutation_limit(Evolution.from_rates(["A", "B", "C"], rates, N=10))
+
+
 def test_neutral_drift():
     N, flat = 40, Game.symmetric(np.zeros((2, 2)))
     model = Evolution(flat, "moran", N=N, selection=0)
