@@ -18,11 +18,13 @@ _LARGEST_CHAIN = {"continuous": 1_000_000, "discrete": 2_000}
 class Exact(Experiment):
     """An experiment without error, which one look settles."""
 
-    first_runs = 1
-
     def __init__(self, model: Process, predictor: Predictor) -> None:
         super().__init__(model)
         self.predictor = predictor
+
+    @property
+    def first_runs(self) -> int:
+        return 1
 
     @property
     def work_per_run(self) -> float:

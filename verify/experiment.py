@@ -23,7 +23,6 @@ _LARGEST_RATIO = 1e100
 class Experiment(ABC):
     """Measurements of one model that become more precise with more independent runs."""
 
-    first_runs = 64
     # Whether the quantity has nothing to do with N, so that any error is a mistake.
     is_limit = False
 
@@ -39,6 +38,11 @@ class Experiment(ABC):
     def size(self) -> int:
         """N, or 0 where it plays no part."""
         return 0 if self.is_limit else int(self.model.size)
+
+    @property
+    def first_runs(self) -> int:
+        """Enough for a first standard error."""
+        return 64
 
     @property
     def counted_runs(self) -> int:

@@ -55,7 +55,6 @@ class Fluctuations(Experiment):
     def __init__(self, model: Process, setting: Setting) -> None:
         super().__init__(model)
         self.setting = setting
-        self.first_runs = 64 if len(setting.flat) < 64 else 2 * _FEWEST_RUNS
         self._edge = distance_to_edge(model, setting.flat)
 
     @cached_property

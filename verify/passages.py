@@ -34,6 +34,8 @@ _LONGEST = 200
 _MOST_STATES = {"continuous": 100_000, "discrete": 2_000}
 # A stopping rule doubles the cost of a step.
 _STOPPING = 2
+# Splitting takes about this many relaxation times, times the barrier squared, for a run's worth.
+_SPLITTING = 100
 # Steps of this relative size leave errors of about as much.
 _SMALL_STEP = 0.05
 _METHODS = {"simulate": "simulation", "exact": "exact chain", "splitting": "splitting"}
@@ -57,8 +59,6 @@ class Course:
 class Passages(Experiment):
     """By simulation where the budget allows it, and else from the chain or by splitting."""
 
-    first_runs = 1000
-
     def __init__(
         self,
         model: Process,
@@ -75,6 +75,10 @@ class Passages(Experiment):
     @property
     def method(self) -> str:
         return _METHODS[self._plan[0]]
+
+    @property
+    def first_runs(self) -> int:
+        return 200 if self._plan[0] == "splitting" else 1000
 
     @property
     def work_per_run(self) -> float:
@@ -100,8 +104,7 @@ class Passages(Experiment):
             return False
         if self._point is None:
             return True
-        mode, size = self._point.slowest_mode, float(self.model.size)
-        barrier = 1 + max(0, -mode.rate * self._radius**2 * size / mode.noise)
+        barrier = _barrier(self._point, self._radius)
         small_steps = barrier * step_length(self._point) <= _SMALL_STEP * self._radius
         return small_steps and barrier * self._radius <= self.start[self.start > 0].min() / 2
 
@@ -182,7 +185,8 @@ class Passages(Experiment):
             if dimension * math.log(across + 1) <= math.log(_MOST_STATES[self.model.time]):
                 return "exact", 0.0
         if self._point is not None and self._point.stability == "stable":
-            return "splitting", 20 / -self._point.slowest_mode.rate
+            relaxations = _SPLITTING * _barrier(self._point, self._radius) ** 2
+            return "splitting", relaxations / -self._point.slowest_mode.rate
         return "simulate", math.inf if pilot.censored else pilot.mean
 
     def _measure(self, method: Method, runs: int, limit: int | None) -> numeric.PassageTime:
@@ -196,6 +200,12 @@ def step_length(point: numeric.FixedPoint) -> float:
     """How far one event or one step of a map moves the slowest mode."""
     size = float(point.model.size)
     return math.sqrt(point.slowest_mode.noise / size) if point.time == "discrete" else 1 / size
+
+
+def _barrier(point: numeric.FixedPoint, radius: float) -> float:
+    """1 + w, where the time to leave a stable point grows as exp(w)."""
+    mode = point.slowest_mode
+    return 1 + max(0, -mode.rate * radius**2 * float(point.model.size) / mode.noise)
 
 
 def _slowed(model: Process, factor: int) -> Process:
