@@ -25,6 +25,11 @@ class hyper(sympy.hyper):
     def eval(cls, ap: Any, bq: Any, z: Any) -> Any:
         return sympy.S.One if z.is_zero else None
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, sympy.hyper) and self.args == other.args
+
+    __hash__ = sympy.hyper.__hash__
+
     def _eval_evalf(self, prec: int) -> Any:
         if not all(part.is_number for part in (*self.ap, *self.bq, self.argument)):
             return None

@@ -63,26 +63,20 @@ class Linearisation:
 
     def _by_cases(self, eigenvalues: Sequence[sympy.Expr], metric: Matrix) -> Motion:
         sets, conditions = zip(*slowest_modes(eigenvalues, self.discrete, self.signs), strict=True)
-        parts = zip(*(self._motion(modes, metric) for modes in sets), strict=True)
-        return Motion(*(sympy.Piecewise(*zip(part, conditions, strict=True)) for part in parts))
+        motions = [self._motion(modes, metric) for modes in sets]
+        if len(motions) == 1:
+            return motions[0]
+        # Unevaluated, so that equal values do not merge their conditions into long ones.
+        parts = (zip(part, conditions, strict=True) for part in zip(*motions, strict=True))
+        return Motion(*(sympy.Piecewise(*cases, evaluate=False) for cases in parts))
 
     def _motion(self, modes: list[Mode], metric: Matrix) -> Motion:
         rows = Matrix.vstack(*(left_eigenvectors(self.jacobian, mode) for mode in modes))
-        (real, rotation), dimension, identity = modes[0], rows.rows, Matrix.eye(rows.rows)
         # In the coordinates u = rows z, the squared amplitude is u^T overlap^-1 u.
-        dual = solution(metric, rows.T)
-        overlap = tidy_matrix(rows * dual)
-        form, scale = solution(overlap, identity), sympy.S.One
-        if len(modes) == 1 and rotation != 0:
-            turn = tidy_matrix(rows * self.jacobian * dual * form - real * identity)
-            form = tidy_matrix(form + turn.T * form * turn / rotation)
-            # The rotation keeps this form. Its two eigenvalues have equal sum and product.
-            total = 2 * (overlap * form).trace() / dimension
-            total, gap = tidy([total, total * (total - 4)])
-            scale = 2 / (total - (0 if vanishes(gap) else sympy.sqrt(gap)))
-        noise = (form * tidy_matrix(rows * self.noise * rows.T)).trace() / dimension
+        overlap = tidy_matrix(rows * solution(metric, rows.T))
+        noise = solution(overlap, tidy_matrix(rows * self.noise * rows.T)).trace() / rows.rows
         rate = self._rate(modes[0].growth(self.discrete))
-        return Motion(rate, scale * tidy([noise])[0], sympy.Integer(dimension))
+        return Motion(rate, tidy([noise])[0], sympy.Integer(rows.rows))
 
     def _rate(self, growth: sympy.Expr) -> sympy.Expr:
         """From a flow's real part, or from a map's squared modulus."""
@@ -102,7 +96,7 @@ class Linearisation:
 
 
 class SlowestMotion(Entry):
-    """The rate, noise and dimension of the slowest mode, from 1 for a map or 0, J, D and a metric."""
+    """The slowest mode's `Motion`, from 1 for a map or 0, J, D and the metric."""
 
     letter = "slowest"
 

@@ -54,13 +54,14 @@ def weak_selection(
     contest = Contest.of(model.free(parameter), mutant, resident)
     w, i, size = contest.model.symbols[parameter], contest.count, sympy.Dummy()
     pairs = i * (contest.model.size - i)
-    logarithm = sympy.expand_log(sympy.log(contest.ratio), force=True)
-    formulas = [_taylor(f, contest, w, order) for f in (logarithm, pairs / contest.rates[0])]
-    if sympy.simplify(formulas[0].subs(w, 0)) != 0:
+    if sympy.cancel(contest.ratio.subs(w, 0)) != 1:
         raise UndefinedError(
             f"The series needs equal rates up and down at {parameter} = 0, but their ratio is "
             f"{contest.ratio.subs(w, 0)}. Name the parameter that measures selection."
         )
+    slope = _taylor(contest.ratio.diff(w) / contest.ratio, contest, w, order - 1)
+    logarithm = sympy.Add(*(slope.coeff(w, n) * w ** (n + 1) / (n + 1) for n in range(order)))
+    formulas = logarithm, _taylor(pairs / contest.rates[0], contest, w, order)
     _, (log_ratio, waiting, *unknowns) = sympy.sring([*formulas, w, i, size], domain=sympy.QQ)
     series = _Series(order + 1, *unknowns)
     log_weight = series.summed(log_ratio.compose(series.i, series.i + 1))

@@ -1,0 +1,155 @@
+import mpmath
+import numpy as np
+import pytest
+
+from gamenoise import (
+    Ball,
+    Evolution,
+    ExperienceWeighted,
+    Extinction,
+    Fixation,
+    Game,
+    GameNoiseError,
+    Learning,
+    Slab,
+    SlowestMode,
+    WrightFisher,
+    games,
+    numeric,
+    symbolic,
+    verify,
+)
+
+HAWK_DOVE, CYCLE = games.hawk_dove(), games.rock_paper_scissors()
+HALVES, ACROSS = [0.5, 0.5], [[1, 0], [-1, 0]]
+CHASE = Game.bimatrix([[2, 0], [0, 1]], [[0, 1], [1.5, 0]])
+UNEVEN = Game.symmetric([[0, 1.2, 0.4], [0.9, 0, 1.1], [1, 0.5, 0]])
+
+
+def escape(model, region, at=None, **options):
+    return verify.predict(model, verify.EscapeTime(region), at, **options)
+
+
+@pytest.mark.parametrize(
+    ("x", "N", "time"), [(0.5, 10, 4223), (0.5, 1000, 5146), (0.1, 10, 4416), (0.1, 1000, 5344)]
+)
+def test_fixation_of_learners_in_fig_2(x, N, time):
+    prediction = escape(Learning(HAWK_DOVE, 0, 0.01, N), Fixation(), [x, 1 - x])
+    assert prediction.value == pytest.approx(time, rel=0.01)
+    assert "matching" in prediction.method
+
+
+@pytest.mark.parametrize(
+    ("model", "region", "time"),
+    [
+        (Learning(HAWK_DOVE, 0, 0.01, 10), Slab(0.01, ACROSS), 417.96),
+        (Learning(HAWK_DOVE, 0, 0.01, 1000), Slab(0.2, ACROSS), 2625.8),
+        (Evolution(HAWK_DOVE, "local", 20, 1, populations=2), Slab(0.1, ACROSS), 0.855398),
+        (Evolution(HAWK_DOVE, "local", 400, 1, populations=2), Slab(0.2, ACROSS), 9.570122),
+        (Evolution(HAWK_DOVE, "local", 400, 1, populations=2), Fixation(), 25.364),
+        (Evolution(HAWK_DOVE, "local", 20, 1), Ball(0.1, [0]), 2.09931),
+        (Evolution(HAWK_DOVE, "local", 400, 1), Ball(0.3, [0]), 8.00843e15),
+        (Evolution(HAWK_DOVE, "local", 400, 1), Fixation(), 8.7194e44),
+        (Learning(CYCLE, 0, 0.1, 10), Ball(0.1), 25.09),
+        (Learning(CYCLE, 0.001668057875204182, 0.1, 1000), Ball(0.1), 2324),
+        (Learning(CYCLE, 0.01, 0.1, 100), Ball(0.1), 3441),
+    ],
+)
+def test_escapes_of_figs_3_to_7(model, region, time):
+    prediction = escape(model, region)
+    assert prediction.value == pytest.approx(time, rel=0.05 if model.game is CYCLE else 0.03)
+    assert "sampling" not in prediction.method
+
+
+@pytest.mark.parametrize(
+    ("r", "N", "time"), [(1, 1000, 942.1), (1.2980773, 10, 33.0), (1.2980773, 100, 1016)]
+)
+def test_the_ball_with_ten_modes_in_fig_8(fig8_graph, r, N, time):
+    model = Learning(games.best_shot(fig8_graph), r=r, beta=0.01, N=N)
+    prediction = escape(model, Ball("sqrt(0.001)", [0]), HALVES)
+    assert prediction.value == pytest.approx(time, rel=0.03)
+    assert "Galerkin" in prediction.method
+
+
+@pytest.mark.parametrize(
+    ("model", "region", "at"),
+    [
+        (Evolution(games.hawk_dove(1, 3), "fermi", 2000, 30), Fixation(), None),
+        (Evolution(games.hawk_dove(1, 3), "moran", 101, 0.4, 0, 1, False), Ball(0.2), None),
+        (Evolution(games.prisoners_dilemma(), "fermi", 60, 0.1, 0.01), Extinction(0, [1]), [0, 1]),
+        (Evolution(games.prisoners_dilemma(), "fermi", 60, 0.1), Fixation(), [1 / 60, 59 / 60]),
+        (Evolution(UNEVEN, "fermi", 150, 1), Ball(0.2), None),
+        (Evolution(CYCLE, "local", 150, 0.5), Extinction(), None),
+        (Evolution(CHASE, "moran", 150, 0.5, populations=2), Slab(0.1, [[2, 0], [1, 0]]), None),
+        (WrightFisher(games.hawk_dove(1, 3), 500, 0.1), Fixation(), None),
+    ],
+)
+def test_populations_against_their_solved_chains(model, region, at):
+    prediction = escape(model, region, at)
+    exact = numeric.passage_time(model, region, at or mixed_point(model), "exact").mean
+    assert float(prediction.value / exact) == pytest.approx(1, abs=0.05)
+
+
+def mixed_point(model):
+    return next(point.state for point in numeric.fixed_points(model) if point.flat.all())
+
+
+@pytest.mark.parametrize(
+    ("model", "region", "method"),
+    [
+        (Learning(CHASE, 0.003, 0.1, [300, 100]), Ball(0.08), "Galerkin"),
+        (Learning(CHASE, 0, 0.3, 10**4), SlowestMode(0.1), ""),
+        (Learning(CHASE, 0.7, 0.5, 300), Ball(0.04), "sampling"),
+        (Learning(UNEVEN, 0.7, 0.5, 1000), Ball(0.012), "sampling"),
+        (ExperienceWeighted(CHASE, 0.03, 0.1, 30, delta=0.5), Ball(0.05), ""),
+    ],
+)
+def test_learners_against_simulation(model, region, method):
+    prediction = escape(model, region)
+    runs = numeric.passage_time(model, region, mixed_point(model), runs=4000, seed=1, workers=1)
+    assert prediction.caveat is None
+    assert method in prediction.method
+    assert prediction.value == pytest.approx(runs.mean, abs=3 * runs.stderr + 0.04 * runs.mean)
+
+
+def test_a_time_beyond_floats_is_an_mpf():
+    prediction = escape(Evolution(HAWK_DOVE, "local", 10**9, 1), Fixation())
+    assert mpmath.log(prediction.value) / 1e9 == pytest.approx(0.26162407188, rel=1e-6)
+
+
+def test_a_poor_approximation_says_why():
+    prediction = escape(Learning(CYCLE, 0, 0.1, 1), Ball(0.1))
+    assert "single steps" in prediction.caveat
+    assert prediction.caveat in repr(prediction)
+
+
+def test_the_plain_formula_has_its_own_name():
+    model = Evolution(HAWK_DOVE, "local", 400, 1)
+    plain = escape(model, Ball(0.3, [0]), method="linear").value
+    assert plain == pytest.approx(float(symbolic.mean_escape_time(-0.25, 0.25 / 400, 0.3)))
+
+
+@pytest.mark.parametrize(
+    ("model", "region"),
+    [
+        (Learning(HAWK_DOVE, 0.05, 0.1, 10), Fixation()),
+        (Learning(HAWK_DOVE, 0, 0.1), Fixation()),
+        (Evolution(HAWK_DOVE, "local", 10, 1), Extinction(strategies=[0])),
+        (Evolution(HAWK_DOVE, "local", 10, 1), Ball(2)),
+    ],
+)
+def test_what_has_no_time_is_refused(model, region):
+    with pytest.raises(GameNoiseError):
+        escape(model, region, HALVES)
+
+
+def test_the_other_quantities():
+    model = Learning(HAWK_DOVE, 0.03, 0.1, 100)
+    assert verify.predict(model, verify.Variance(0)).value == pytest.approx(0.008562391020786)
+    assert verify.predict(model, verify.Mean(1)).value == pytest.approx(0.5)
+    assert verify.predict(model, verify.Threshold("alpha")).value == pytest.approx(0.025)
+    omega = np.linspace(-np.pi, np.pi, 8192, endpoint=False)
+    spectrum = verify.predict(model, verify.Spectrum(0)).value(omega)
+    assert spectrum.mean() == pytest.approx(0.008562391020786)
+    moran = Evolution(Game.symmetric([[4, 0], [1, 1]]), "moran", 4, 0.5, self_interaction=False)
+    assert verify.predict(moran, verify.FixationProbability(0, 1)).value == pytest.approx(77 / 435)
