@@ -1,5 +1,6 @@
 """Evolution by imitation or by birth and death, one individual at a time."""
 
+import math
 from collections.abc import Mapping, Sequence
 from itertools import permutations
 from typing import Any
@@ -8,7 +9,7 @@ from gamenoise.errors import unknown_name
 from gamenoise.expressions import Value
 from gamenoise.game import Game
 from gamenoise.processes.population import JumpProcess, Transition
-from gamenoise.processes.rules import RULES, Ceiling, Rule
+from gamenoise.processes.rules import RULES, Ceiling, Rule, no_ceiling
 from gamenoise.processes.selection import Selection
 from gamenoise.processes.user_rates import UserRates
 from gamenoise.states import offsets, split
@@ -60,6 +61,10 @@ class Evolution(Selection, JumpProcess):
 
     def selection_ceiling(self, states: Floats, payoffs: Floats) -> Ceiling:
         return self.rule.ceiling(states, payoffs)
+
+    def _ceiling(self) -> Ceiling:
+        # Probing the states would be most of the cost of making a model.
+        return Ceiling(math.inf) if self.rule.ceiling is no_ceiling else super()._ceiling()
 
     def transitions(self, state: Array) -> list[Transition]:
         w, mutation = self.selection, self.mutation

@@ -75,7 +75,7 @@ def _fermi(x: Array, p: Array, i: int, j: int, w: sympy.Expr) -> sympy.Expr:
     return g
 
 
-def _no_ceiling(states: Floats, payoffs: Floats) -> Ceiling:
+def no_ceiling(states: Floats, payoffs: Floats) -> Ceiling:
     return Ceiling(math.inf)
 
 
@@ -89,7 +89,7 @@ RULES = {
     rule.name: rule
     for rule in (
         Rule("local", _local, _local_ceiling),
-        Rule("fermi", _fermi, _no_ceiling),
+        Rule("fermi", _fermi, no_ceiling),
         Rule("moran", _moran, fitness_ceiling),
     )
 }
