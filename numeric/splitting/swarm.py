@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gamenoise.errors import UndefinedError, abridged
 from gamenoise.numeric.simulation.families import engine_for, estimated_work, unit
-from gamenoise.numeric.simulation.runs import ABSORBED, TIMED_OUT, Runs, new_runs, require_room
+from gamenoise.numeric.simulation.first_exits import require_no_trap
+from gamenoise.numeric.simulation.runs import TIMED_OUT, Runs, new_runs, require_room
 from gamenoise.numeric.simulation.scheduling import finish
 from gamenoise.numeric.simulation.stopping import stop_at
 from gamenoise.numeric.splitting.levels import Levels, depths, main_axes, resample
@@ -16,8 +16,6 @@ TEAMS = 20
 
 # What it costs to sort and restart a run, for each entry of its state, and a round in itself.
 _NANOSECONDS_A_RUN, _NANOSECONDS_AN_ENTRY, _NANOSECONDS_A_ROUND = 100, 5, 5e5
-# A round that is shorter than this is not worth starting threads for.
-_THREADED_NANOSECONDS = 5e6
 # The states are held so many times over during a round.
 _COPIES = 3
 
@@ -109,16 +107,9 @@ class Swarm:
     def _play(self) -> Runs:
         runs = new_runs(self._states, self._rng, self.interval)
         cost = len(runs.states) * self.interval * self._cost
-        finish(self._engine, runs, self._stop, self._workers if cost > _THREADED_NANOSECONDS else 1)
+        finish(self._engine, runs, self._stop, self._workers)
         self.time += self.interval
         self.nanoseconds += cost + _NANOSECONDS_A_ROUND + len(runs.states) * _NANOSECONDS_A_RUN
         self.nanoseconds += runs.states.size * _NANOSECONDS_AN_ENTRY
-        absorbed = runs.states[runs.outcomes == ABSORBED]
-        # A population that is absorbed within a radius has stopped.
-        if len(absorbed) and self._boundary.kind in ("fixation", "extinction"):
-            raise UndefinedError(
-                "The mean passage time is infinite: runs come to rest at "
-                f"({abridged(absorbed[0] / unit(self._model))}), inside the region. Take one that "
-                "ends them too, such as Extinction()."
-            )
+        require_no_trap(self._model, self._boundary, runs)
         return runs
