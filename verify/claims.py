@@ -18,6 +18,7 @@ from gamenoise.verify.inquiry import Inquiry, require_quantity
 from gamenoise.verify.linear_noise import LinearNoise
 from gamenoise.verify.points import stable_points
 from gamenoise.verify.quantities import (
+    Covariance,
     Displacement,
     EscapeTime,
     Mean,
@@ -68,7 +69,7 @@ def claim(
 
         gap = None
         if isinstance(quantity, Fluctuation):
-            gap = partial(_gap, quantity, parsed, at, tolerance)
+            gap = partial(_largest_gap, quantity, parsed, at, tolerance)
         simulated = isinstance(quantity, Fluctuation | EscapeTime)
         report = search(model, ranges, held, gap, simulated, inquiry.seed)
     options = {"seed": inquiry.seed, "ranges": ranges, "tolerance": tolerance, "budget": budget}
@@ -82,30 +83,34 @@ def _held(inquiry: Inquiry, quantity: Quantity, formula: Formula, at: Value) -> 
         inquiry.rows += inquiry.other(quantity, at, formula, portable=RADIUS in formula.names)
         return inquiry.report("")
     for point in first_few(inquiry, stable_points(inquiry.model, at)):
-        inquiry.rows += inquiry.fluctuations(LinearNoise(point, derived=False), [quantity], formula)
+        theory = LinearNoise(point, derived=False)
+        suspect = _gap(quantity, formula, theory, inquiry.tolerance) > 1
+        inquiry.rows += inquiry.fluctuations(theory, [quantity], formula, suspect)
     if len({row.verdict == "disagree" for row in inquiry.rows}) > 1:
         inquiry.notes.append("If the formula is meant for one of the points, name it with at=.")
     return inquiry.report("")
 
 
-def _gap(
+def _largest_gap(
     quantity: Fluctuation, formula: Formula, at: Value, tolerance: float | None, model: Process
 ) -> float:
-    """How many tolerances the formula is from the linear theory, which takes no simulation."""
-    gaps = []
-    for point in stable_points(model, at):
-        theory = LinearNoise(point, derived=False)
-        claimed, expected = formula(quantity, model, point.flat), theory(quantity, model)
-        deviations = np.sqrt(abs(theory.covariance.diagonal()[quantity.coordinates(model)]))
-        if isinstance(quantity, Spectrum):
-            omega = spectra.frequencies(Schedule.at(point.eigenvalues, model.time == "discrete"))
-            claimed, expected = claimed(omega), expected(omega)
-            scale = expected
-        elif isinstance(quantity, Mean):
-            scale = deviations.sum() / np.sqrt(float(model.size))
-        else:
-            scale = (
-                deviations.prod() if len(deviations) == 2 and quantity.k is not None else expected
-            )
-        gaps.append(np.max(abs(claimed - expected) / (scale + np.finfo(float).eps ** 2)))
-    return float(max(gaps)) / (tolerance or quantity.tolerance)
+    theories = (LinearNoise(point, derived=False) for point in stable_points(model, at))
+    return max(_gap(quantity, formula, theory, tolerance) for theory in theories)
+
+
+def _gap(
+    quantity: Fluctuation, formula: Formula, theory: LinearNoise, tolerance: float | None
+) -> float:
+    """How many tolerances the formula is from the linear theory. It guides, and never judges."""
+    point, model = theory.point, theory.point.model
+    claimed, expected = formula(quantity, model, point.flat), theory(quantity, model)
+    deviations = np.sqrt(abs(theory.covariance.diagonal()[quantity.coordinates(model)]))
+    if isinstance(quantity, Spectrum):
+        omega = spectra.frequencies(Schedule.at(point.eigenvalues, model.time == "discrete"))
+        claimed, expected = claimed(omega), expected(omega)
+    if isinstance(quantity, Mean):
+        scale = deviations.sum() / np.sqrt(float(model.size))
+    else:
+        scale = deviations.prod() if isinstance(quantity, Covariance) else expected
+    gap = np.max(abs(claimed - expected) / (scale + np.finfo(float).eps ** 2))
+    return float(gap) / (tolerance or quantity.tolerance)

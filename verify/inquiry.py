@@ -64,11 +64,15 @@ class Inquiry:
         return Report(self.model, tuple(self.rows), self.seed, command, notes, tuple(self.samples))
 
     def fluctuations(
-        self, theory: LinearNoise, quantities: Sequence[Fluctuation], predictor: Predictor
+        self,
+        theory: LinearNoise,
+        quantities: Sequence[Fluctuation],
+        predictor: Predictor,
+        suspect: bool = False,
     ) -> list[Row]:
         """Rows at a stable point, at the model's N or at the largest that the budget allows."""
         home = self.affordable(theory, quantities, predictor)
-        rows = self._study(home, quantities, theory.point.flat)
+        rows = self._study(home, quantities, theory.point.flat, suspect)
         if home.size != int(self.model.size):
             self.notes.append(
                 f"N = {self.model.size} costs more than the budget, so the runs began at "
@@ -116,10 +120,14 @@ class Inquiry:
         return self._study(experiment, [quantity], start)
 
     def _study(
-        self, home: Experiment, quantities: Sequence[Quantity], flat: Floats | None
+        self,
+        home: Experiment,
+        quantities: Sequence[Quantity],
+        flat: Floats | None,
+        suspect: bool = False,
     ) -> list[Row]:
         size = home.size and int(self.model.size)
-        rows = Study(home, quantities, self.tolerance, self.budget, size).rows()
+        rows = Study(home, quantities, self.tolerance, self.budget, size, suspect).rows()
         if flat is None:
             return rows
         state = tuple(tuple(own.tolist()) for own in split(flat, self.model.shape))

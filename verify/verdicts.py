@@ -26,7 +26,9 @@ _LARGEST_CHANGE = 0.15
 class Study:
     """Some quantities, measured by one chain of experiments within a budget of work.
 
-    `home` is at the N that was asked for, `size`, unless that costs too much.
+    `home` is at the N that was asked for, `size`, unless that costs too much. A `suspect`
+    prediction may be within the tolerance only by accident, so any error that can be resolved is
+    followed.
     """
 
     def __init__(
@@ -36,9 +38,10 @@ class Study:
         tolerance: float | None,
         budget: float,
         size: int | None = None,
+        suspect: bool = False,
     ) -> None:
         self.home, self.quantities, self.budget = home, quantities, budget
-        self.size = size or home.size
+        self.size, self.suspect = size or home.size, suspect
         self.tolerances = {q: tolerance or q.tolerance for q in quantities}
         self.spent = 0.0
         self._smaller = home.smaller()
@@ -61,10 +64,18 @@ class Study:
         """The verdict, or the experiment that needs more runs first."""
         if self._is_open(self.home, quantity):
             return self.home
-        if self._is_within(self.home, quantity):
+        if not self._is_within(self.home, quantity):
+            return "disagree" if self.home.is_limit else self._follow(quantity)
+        errors = self._errors(self.home, quantity)
+        if not self.suspect or errors is None:
             return "agree"
-        if self.home.is_limit:
-            return "disagree"
+        if not errors.beyond(0):
+            return self.home if self._can_sharpen(self.home, quantity) else "agree"
+        outcome = self._follow(quantity)
+        return outcome if outcome == "disagree" or isinstance(outcome, Experiment) else "agree"
+
+    def _follow(self, quantity: Quantity) -> Verdict | Experiment:
+        """What becomes of an error as N grows."""
         if self._smaller and (outcome := self._weigh(self._smaller, self.home, quantity)):
             return outcome
         for earlier, later in pairwise(self._onwards()):
@@ -132,9 +143,15 @@ class Study:
         # Away from home a clear error is enough to go on, even one within the tolerance.
         at_home = experiment is self.home
         off = (errors.largest > tolerance or not at_home) and errors.beyond(tolerance / 2)
+        return not off and self._can_sharpen(experiment, quantity)
+
+    def _can_sharpen(self, experiment: Experiment, quantity: Quantity) -> bool:
+        errors = self._errors(experiment, quantity)
         cheap = experiment.runs * experiment.work_per_run < _CHEAP * self.budget
-        blurred = errors.margin.max() > _FINEST * tolerance / (3 if cheap and at_home else 1)
-        return not off and blurred and self._can_sample(experiment)
+        finest = (
+            _FINEST * self.tolerances[quantity] / (3 if cheap and experiment is self.home else 1)
+        )
+        return bool(errors and errors.margin.max() > finest and self._can_sample(experiment))
 
     def _onwards(self) -> Iterator[Experiment]:
         for step in range(MAX_STEPS):

@@ -61,6 +61,15 @@ def test_state_variables_and_payoff_names():
     assert verdict(model, VARIANCE, "1/(selection*c/2)") in ("agree", "asymptotic")
 
 
+def test_a_wrong_formula_is_caught_where_a_small_population_hides_its_error():
+    model = Evolution(games.hawk_dove(), "fermi", 100, 2, 0.02)
+    limit = numeric.fixed_points(model)[0].covariance[0, 0]
+    exact = numeric.stationary_distribution(model.subs(N=60)).covariance[0, 0]
+    assert 1.035 < exact / limit < 1.1
+    assert verdict(model.subs(N=60), VARIANCE, exact) == "agree"
+    assert verdict(model.subs(N=60), VARIANCE, 1.02 * exact) == "disagree"
+
+
 def test_no_noise_is_told_from_some():
     model = Learning(Game.symmetric([[2, -1], [3, 0]]), 0.1, 0.1, 10)
     assert verdict(model, VARIANCE, 0) == "agree"
