@@ -2,6 +2,7 @@ from . import figures as figures
 from . import games as games
 from . import numeric as numeric
 from . import plot as plot
+from . import reports as reports
 from . import symbolic as symbolic
 from . import verify as verify
 from .errors import GameNoiseError as GameNoiseError
