@@ -39,7 +39,9 @@ def _details(derivation: Derivation, point: Point) -> dict[str, Any]:
         return [_fields(threshold, *_OF_A_THRESHOLD) for threshold in point.critical(name)]
 
     return _fields(point, "state", "conditions", "stability", *_OF_A_POINT) | {
-        "thresholds": {n: _if_defined(partial(thresholds, n)) for n in derivation.parameters},
+        "thresholds": {
+            n: _if_defined(partial(thresholds, n)) for n in derivation.parameters_at(point)
+        },
         "escape_time": _if_defined(partial(point.escape_time, derivation.region)),
     }
 

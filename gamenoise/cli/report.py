@@ -37,8 +37,7 @@ def report(
     from gamenoise.symbolic.typesetting.writer import Writer
 
     model, region = reading.read_model(request), reading.read_region(escape)
-    general = reports.generalised(model, reading.read_settings(request))
-    derivation = reports.Derivation(general, critical=critical, escape=region)
+    derivation = reports.Derivation.behind(model, reading.read_settings(request), critical, region)
     reports.require_room(out)
     at = reading.read_start(start)
     study = reports.Study.of(model, seed, at=at, escape=region, budget=budget, workers=workers)

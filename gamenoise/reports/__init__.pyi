@@ -1,5 +1,4 @@
 from .derivation import Derivation as Derivation
-from .derivation import generalised as generalised
 from .files import require_room as require_room
 from .files import write_report as write_report
 from .study import Study as Study

@@ -1,19 +1,30 @@
 """Theory beside simulation: the table of a check, and what its verdicts mean."""
 
 import re
-from collections.abc import Mapping
 from typing import Any
 
 import mpmath
 import sympy
 
-from gamenoise.symbolic.typesetting.boxes import Atom, Box, label, row
+from gamenoise.symbolic.typesetting.boxes import Atom, Box, label, name, row
+from gamenoise.symbolic.typesetting.descriptions.notation import (
+    SCALED_DEVIATION,
+    SIZE,
+    frequency_measure,
+)
 from gamenoise.symbolic.typesetting.writer import Writer
 from gamenoise.verify.report import Report, Row, describe_state
 
 _DIGITS = 5
 # An interval whose two sides differ by less than this is given by the longer one.
 _EVEN = 0.2
+_FORMULAS: dict[str, Any] = {
+    "sqrt(N) (z - z*)": SCALED_DEVIATION,
+    "d omega / 2 pi": frequency_measure(name("omega")),
+    "omega": name("omega"),
+    "+-": Atom("sign", "±"),
+    "N": SIZE,
+}
 _MEANINGS = {
     "agree": "every prediction was shown to be within its tolerance of the measured value",
     "asymptotic": "the theory is right as N grows, but some prediction is off at this N",
@@ -28,18 +39,17 @@ def verdict_sentence(report: Report) -> str:
 
 
 def describe_check(out: Writer, report: Report) -> None:
-    variables = {x.name: x for own in report.model.variables for x in own}
     for state in dict.fromkeys(entry.state for entry in report.rows):
         rows = [entry for entry in report.rows if entry.state == state]
         if state:
             out.say(f"At {describe_state(state)}:")
         out.table(
             ["Quantity", "Theory", "Measured", "Interval", "Verdict", "5% from N"],
-            (_cells(out, entry, variables) for entry in rows),
+            (_cells(out, report, entry) for entry in rows),
         )
         for entry in rows:
             if entry.note and entry.verdict != "agree":
-                out.say(f"For the {entry.label}: {entry.note.rstrip('.')}.")
+                out.say(*_typeset(report, f"For the {entry.label}: {entry.note.rstrip('.')}."))
     for note in report.notes:
         out.say(note)
     out.say(verdict_sentence(report))
@@ -49,17 +59,24 @@ def describe_check_conventions(out: Writer, report: Report) -> None:
     tolerances = sorted({entry.tolerance for entry in report.rows})
     allowed = " or ".join(f"{100 * tolerance:g}%" for tolerance in tolerances)
     out.say(
-        " ".join(report.conventions),
+        *_typeset(report, " ".join(report.conventions)),
         f" Here they are {allowed}." * bool(tolerances),
         " The last column gives the N from which the theory is good to 5%." * bool(report.rows),
     )
 
 
-def _cells(out: Writer, entry: Row, variables: Mapping[str, sympy.Symbol]) -> list[Any]:
-    words = re.split(r"( )", entry.label)
-    quantity = row(*(out.box(variables.get(word, word)) for word in words))
+def _cells(out: Writer, report: Report, entry: Row) -> list[Any]:
+    quantity = row(*map(out.box, _typeset(report, entry.label)))
     numbers = (_number(out, number, _DIGITS) for number in (entry.prediction, entry.estimate))
     return [quantity, *numbers, _interval(out, entry), entry.verdict, str(entry.valid_from or "")]
+
+
+def _typeset(report: Report, text: str) -> list[Any]:
+    """The check's plain text, with formulas for the names and signs in it."""
+    variables = {x.name: x for own in report.model.variables for x in own}
+    known = _FORMULAS | variables
+    pieces = re.split(rf"(?<!\S)({'|'.join(map(re.escape, _FORMULAS))}|\w+)(?!\w)", text)
+    return [known.get(piece, piece) for piece in pieces if piece]
 
 
 def _interval(out: Writer, entry: Row) -> Box:

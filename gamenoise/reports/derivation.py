@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import sympy
+
 from gamenoise import symbolic
-from gamenoise.errors import unknown_name
+from gamenoise.errors import InputError, unknown_name
 from gamenoise.expressions import Value
 from gamenoise.processes.process import Process, Time
 from gamenoise.regions import Radial, Region, SlowestMode
@@ -21,38 +23,53 @@ from gamenoise.symbolic.typesetting.descriptions.results import describe
 from gamenoise.symbolic.typesetting.writer import Writer
 from gamenoise.symbolic.unused import unused_symbol
 
-# Larger models get their numbers, but no formulas.
+# In a report, larger models get their numbers but no formulas.
 MOST_COORDINATES = 12
 MOST_IN_DETAIL = 3
-
-
-def generalised(model: Process, symbols: Iterable[str] = ()) -> Process:
-    """The model with symbols again for its parameters, and for the named payoff symbols.
-
-    A parameter at the end of its range, such as alpha = 0, makes another kind of process and stays.
-    """
-    for name in dict.fromkeys([*model.parameters, *symbols]):
-        parameter = model.parameters.get(name) if name in model.given else None
-        is_special = parameter is not None and model.values.get(name) == 0
-        if name in model.values and not is_special:
-            model = model.free(name)
-    return model
+_MOST_UNKNOWNS = 3
+_USUAL_PARAMETERS = ("alpha", "r", "mutation")
 
 
 @dataclass(frozen=True)
 class Derivation:
-    """The theory of the point `at`, or of the most mixed few, with thresholds in `critical`."""
+    """The theory of the point `at`, or of the most mixed few, with thresholds in `critical`.
+
+    `valued` is the model with values for its symbols, if the formulas are for a report on that.
+    """
 
     model: Process
     time: Time | None = None
     at: Value = None
     critical: Sequence[str] = ()
     escape: Region | None = None
+    valued: Process | None = None
+
+    @classmethod
+    def behind(
+        cls,
+        valued: Process,
+        symbols: Iterable[str] = (),
+        critical: Sequence[str] = (),
+        escape: Region | None = None,
+    ) -> "Derivation":
+        """That of the model with symbols again for its parameters, and for the named `symbols`.
+
+        A parameter at 0, such as alpha or mutation, makes another kind of process and stays.
+        """
+        model = valued
+        for name in dict.fromkeys([*valued.parameters, *symbols]):
+            if name in model.values and not (name in model.given and model.values[name] == 0):
+                model = model.free(name)
+        return cls(model, critical=critical, escape=escape, valued=valued)
 
     def __post_init__(self) -> None:
         self.model.resolve_time(self.time)
         for name in set(self.critical) - set(self.model.names):
             raise unknown_name("parameter", name, self.model.names)
+        if self._dimension == 0:
+            raise InputError(
+                "Nothing changes if every player has one strategy. Give a larger game."
+            )
 
     @cached_property
     def theory(self) -> Theory:
@@ -67,16 +84,26 @@ class Derivation:
         """Pure states have no noise, so they get no more than their line in the list."""
         if self.at is not None:
             return [self.theory.at(self.at)]
-        mixed = [point for point in self.fixed_points if not set(point.flat) <= {0, 1}]
-        mixed.sort(key=lambda point: (point.flat.count(0), point.implicit))
-        fullest = [point for point in mixed if point.flat.count(0) == mixed[0].flat.count(0)]
-        return fullest[:MOST_IN_DETAIL]
+        mixed = [p for p in self.fixed_points if not set(p.flat) <= {0, 1} and self._exists(p)]
+        fewest_absent = min((point.flat.count(0) for point in mixed), default=0)
+        fullest = [point for point in mixed if point.flat.count(0) == fewest_absent]
+        return sorted(fullest, key=lambda point: point.implicit)[:MOST_IN_DETAIL]
 
     @property
-    def parameters(self) -> Sequence[str]:
-        """The parameters whose thresholds are given."""
-        usual = (name for name in ("alpha", "r", "mutation") if name in self.model.given)
-        return self.critical or [name for name in usual if self.model.values.get(name) != 0]
+    def parameters(self) -> dict[str, str]:
+        """The parameters whose thresholds are given, and what they are called."""
+        model = self.model
+        usual = [
+            name
+            for name in _USUAL_PARAMETERS
+            if name in model.given and not model.given[name].shape and model.values.get(name) != 0
+        ]
+        meanings = {n: p.meaning for n, p in model.parameters.items() if n in model.given}
+        return {name: meanings.get(name, name) for name in self.critical or usual}
+
+    def parameters_at(self, point: Point) -> dict[str, str]:
+        """Unless they were asked for, none at a general point whose equations would fill pages."""
+        return self.parameters if self.critical or len(point.unknowns) <= _MOST_UNKNOWNS else {}
 
     @cached_property
     def region(self) -> Radial:
@@ -88,48 +115,59 @@ class Derivation:
     @cached_property
     def document(self) -> Document:
         out = Writer()
-        with out.section("The model"):
-            describe_model(out, self.model)
         self.describe(out)
         return Document(title(self.model), tuple(out.blocks))
 
     def describe(self, out: Writer) -> None:
+        with out.section("The model"):
+            describe_model(out, self.model, self.valued)
         if extras.describe_regular_graph(out, self.model) and self.at is None:
             return
-        if self._dimension > MOST_COORDINATES and self.at is None:
-            with out.section("Formulas"):
-                out.say(
-                    f"Formulas are given for up to {MOST_COORDINATES} coordinates, and this model "
-                    f"has {self._dimension:,}."
-                )
-            return
-        for point in self.points[:1]:
-            out.names.offer({n: m for n, m in point.abbreviations.items() if m.is_Add})
-        with out.section("Dynamics"):
-            describe(out, self.theory)
-            extras.describe_other_forms(out, self.theory)
-        if self.at is None:
-            with out.section("Fixed points"):
-                describe(out, self.fixed_points)
-        for number, point in enumerate(self.points, start=1):
-            with out.section(
-                "Around the fixed point"
-                if len(self.points) == 1
-                else f"Around fixed point {number}"
-            ):
-                self._describe_point(out, point)
-        extras.describe_fixation(out, self.model)
+        if self.valued is None:
+            self._describe_theory(out)
+        elif self._dimension > MOST_COORDINATES:
+            out.say(
+                f"A report has formulas for up to {MOST_COORDINATES} coordinates, and this model "
+                f"has {self._dimension:,}."
+            )
+        else:
+            with out.unless_refused():
+                self._describe_theory(out)
 
     @property
     def _dimension(self) -> int:
         return sum(self.model.shape) - len(self.model.shape)
 
+    def _exists(self, point: Point) -> bool:
+        """False if the point's conditions fail at the values."""
+        values = self.valued.values if self.valued else {}
+        given = {symbol: values[n] for n, symbol in self.model.symbols.items() if n in values}
+        try:
+            return point.conditions.xreplace(given) is not sympy.false
+        except TypeError:  # a root is not real there
+            return False
+
+    def _describe_theory(self, out: Writer) -> None:
+        for point in self.points[:1]:
+            out.names.offer({n: m for n, m in point.abbreviations.items() if m.is_Add})
+        with out.section("Dynamics"):
+            describe(out, self.theory)
+            if self.theory.time == "discrete":
+                describe(out, symbolic.derive(self.model, "continuous"))
+        if self.at is None:
+            with out.section("Fixed points"):
+                describe(out, self.fixed_points)
+        for number, point in enumerate(self.points, start=1):
+            which = "the fixed point" if len(self.points) == 1 else f"fixed point {number}"
+            with out.section(f"Around {which}"):
+                self._describe_point(out, point)
+        extras.describe_fixation(out, self.model)
+
     def _describe_point(self, out: Writer, point: Point) -> None:
         is_just_listed = self.at is None and len(self.fixed_points) == 1
         (describe_surroundings if is_just_listed else describe)(out, point)
-        meanings = {n: p.meaning for n, p in self.model.parameters.items() if n in self.model.given}
-        for name in self.parameters:
-            with out.section(f"Critical {meanings.get(name, name)}"), out.unless_refused():
+        for name, meaning in self.parameters_at(point).items():
+            with out.section(f"Critical {meaning}"), out.unless_refused():
                 describe(out, point.critical(name))
         with out.section("Escape"), out.unless_refused():
             describe_region(out, self.region)

@@ -4,7 +4,6 @@ from gamenoise import symbolic
 from gamenoise.errors import UndefinedError
 from gamenoise.processes.population import JumpProcess
 from gamenoise.processes.process import Process
-from gamenoise.symbolic.theory import Theory
 from gamenoise.symbolic.typesetting.descriptions.results import describe
 from gamenoise.symbolic.typesetting.writer import Writer
 
@@ -20,16 +19,10 @@ def describe_regular_graph(out: Writer, model: Process) -> bool:
         return False
     with out.section("Players who are alike"):
         describe(out, theory)
-        if len(theory.variables) == 1 and not model.game.symbols:
+        if len(theory.variables) == 1 and not theory.model.game.symbols:
             with out.unless_refused():
                 describe(out, theory.critical_ratios())
     return True
-
-
-def describe_other_forms(out: Writer, theory: Theory) -> None:
-    """The flow that a map tends to."""
-    if theory.time == "discrete":
-        describe(out, symbolic.derive(theory.model, "continuous"))
 
 
 def describe_fixation(out: Writer, model: Process) -> None:

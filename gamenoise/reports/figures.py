@@ -17,6 +17,7 @@ from gamenoise.table import Floats
 
 NAMES = ("dynamics", "noise", "escape")
 _DOTS_PER_INCH = 130
+_LEAST_NOISE = 1e-12
 _MOST_TIMES = 2000
 # Graphs and games beyond this many probabilities make neither a readable nor a quick picture.
 _MOST_ENTRIES = 2000
@@ -37,7 +38,7 @@ def pictures(study: Study) -> Iterator[Picture]:
         return
     sample = next(iter(study.check.samples), None)
     yield _dynamics(study, study.check.seed)
-    if sample is not None:
+    if sample is not None and sample.scatter.std(0).max() > _LEAST_NOISE:
         yield _noise(study.model, sample)
     escapes = [row for row in study.check.rows if isinstance(row.quantity, verify.EscapeTime)]
     if escapes and _is_quick(study.model, escapes[-1]):

@@ -11,7 +11,7 @@ from gamenoise.reports.study import Study
 from gamenoise.reports.values import describe_values
 from gamenoise.symbolic.typesetting import html, tex
 from gamenoise.symbolic.typesetting.blocks import Document, Figure
-from gamenoise.symbolic.typesetting.descriptions.models import describe_model, title
+from gamenoise.symbolic.typesetting.descriptions.models import title
 from gamenoise.symbolic.typesetting.writer import Writer
 from gamenoise.verify.report import library_versions
 
@@ -52,12 +52,10 @@ def write_report(derivation: Derivation, study: Study, folder: outputs.Location)
 def _document(derivation: Derivation, study: Study, pictures: list[figures.Picture]) -> Document:
     out, check = Writer(), study.check
     out.say(" ".join([*([verdict_sentence(check)] if check else []), *study.notes]))
-    with out.section("The model"):
-        describe_model(out, derivation.model, values=study.model)
     derivation.describe(out)
     if study.points:
         with out.section("The theory in numbers"):
-            describe_values(out, study.points)
+            describe_values(out, study.points, derivation.parameters)
     if check:
         with out.section("Theory beside simulation"):
             describe_check(out, check)

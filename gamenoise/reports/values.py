@@ -1,9 +1,10 @@
 """The theory in floats, at a model's values."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+import sympy
 
 from gamenoise import numeric
 from gamenoise.states import split
@@ -21,13 +22,14 @@ MOST_LISTED = 24
 MOST_IN_DETAIL = 3
 # Beyond this many coordinates a matrix is no use on paper.
 MOST_COORDINATES = 8
+MOST_FOLLOWED = 40
 _DUST = 1e-9
 
 
-def describe_values(out: Writer, points: Sequence["numeric.FixedPoint"]) -> None:
-    if not points:
-        out.say("No isolated fixed point was found.")
-        return
+def describe_values(
+    out: Writer, points: Sequence["numeric.FixedPoint"], parameters: Iterable[str]
+) -> None:
+    """All points in a table, the thresholds of the first, and the noise at the stable ones."""
     out.table(
         ["Fixed point", "Stability", "Growth rate", "Frequency"],
         ([_state(point), point.stability, *_leading_mode(point)] for point in points[:MOST_LISTED]),
@@ -38,6 +40,9 @@ def describe_values(out: Writer, points: Sequence["numeric.FixedPoint"]) -> None
         "The growth rate is that of the least stable mode, and the frequency that of the least "
         "damped rotation, both per unit of time.",
     )
+    for name in parameters if len(points[0].variables) <= MOST_FOLLOWED else ():
+        with out.unless_refused():
+            _thresholds(out, points[0], name)
     stable = (point for point in points if point.stability == "stable" and point.flat.max() < 1)
     for point in [*stable][:MOST_IN_DETAIL]:
         if len(point.variables) <= MOST_COORDINATES:
@@ -51,6 +56,17 @@ def describe_values(out: Writer, points: Sequence["numeric.FixedPoint"]) -> None
             out.equations(
                 [(MEAN_SHIFT, out.box(_without_dust(point.mean_shift, variances).tolist()))]
             )
+
+
+def _thresholds(out: Writer, point: "numeric.FixedPoint", name: str) -> None:
+    found, parameter = point.critical(name), sympy.Symbol(name)
+    if not found:
+        out.say(
+            "No change of stability was found when the first point was followed in ", parameter, "."
+        )
+        return
+    out.say("The first point, followed in ", parameter, ", has these bifurcations:")
+    out.table([parameter, "Kind", "Frequency"], ([b.value, b.kind, b.frequency] for b in found))
 
 
 def _without_dust(values: Floats, scales: Floats) -> Floats:

@@ -139,6 +139,7 @@ def digits(number: object) -> Atom:
 
 def spaced(items: tuple[Box, ...]) -> list[Box]:
     """The items with a thin space for each product in which words would run together."""
+    # What stands beyond the row's ends is unknown, so an empty row counts as a word.
     neighbours = zip((EMPTY, *items), items, (*items[1:], EMPTY), strict=False)
     return [
         THIN if item == TIMES and (_is_word(before) or _is_word(after)) else item

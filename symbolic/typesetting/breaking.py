@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from gamenoise.symbolic.typesetting.boxes import (
     COMMA,
@@ -96,16 +97,16 @@ def _cut(box: Box, room: Room) -> list[Box]:
 
 
 def _cut_row(items: tuple[Box, ...], room: Room) -> list[Box]:
-    """Signs stay with what follows them, and commas with what comes before."""
+    """Signs and coefficients stay with what follows them, and commas with what comes before."""
     pieces: list[Box] = []
     waiting = False
-    for item in items:
+    for item, following in zip_longest(items, items[1:]):
         parts = _pieces(item, room)
         kind = item.kind if isinstance(item, Atom) else None
         if pieces and (waiting or kind == "comma"):
             parts[:1] = _glued(pieces.pop(), parts[0], room)
         pieces += parts
-        waiting = kind in _LEADING
+        waiting = kind in _LEADING or (kind == "number" and following == TIMES)
     return pieces
 
 
@@ -138,6 +139,8 @@ def _glued(first: Box, second: Box, room: Room) -> list[Box]:
 
 
 def _with_visible_product(piece: Box) -> Box:
+    if isinstance(piece, Scripts):
+        return replace(piece, base=_with_visible_product(piece.base))
     if isinstance(piece, Row) and piece.items:
         return Row((_with_visible_product(piece.items[0]), *piece.items[1:]))
     return CROSS if piece == TIMES else piece

@@ -15,7 +15,7 @@ from gamenoise.symbolic.algebra.trees import length, powers
 _FEWEST_TERMS, _MOST_TERMS = 3, 80
 _TRIALS = 3
 # The kinds of expression whose parts can be rewritten freely: none of them binds a variable.
-OPEN = (sympy.Add, sympy.Mul, sympy.Pow, sympy.Function, sympy.Rel)
+OPEN = (sympy.Add, sympy.Mul, sympy.Pow, sympy.Function, sympy.Rel, sympy.Tuple)
 
 
 @lru_cache(maxsize=4096)
@@ -47,7 +47,7 @@ def common_factor(entries: Sequence[Any]) -> tuple[Any, list[Any]]:
             shared[base] = min(exponents, key=abs)
     if not shared:
         return sympy.S.One, list(entries)
-    content = reduce(sympy.Rational.gcd, numbers) * (-1 if numbers[0] < 0 else 1)
+    content = reduce(sympy.Rational.gcd, numbers) * (-1 if max(numbers) < 0 else 1)
     rests = (
         _product(number / content, *(b ** (e - shared.get(b, 0)) for b, e in factors.items()))
         for number, factors in products

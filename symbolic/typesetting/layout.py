@@ -33,12 +33,15 @@ from gamenoise.symbolic.typesetting.boxes import (
     word,
 )
 from gamenoise.symbolic.typesetting.letters import GREEK, GREEK_NAMES, printable
+from gamenoise.symbolic.typesetting.rounding import decimal
 
 _SUBSCRIPTED = re.compile(
     r"(?P<stem>[^\W\d_]+)(?:_(?P<index>[^\W_]+(?:_[^\W_]+)*)|(?P<digits>[0-9]+))"
 )
 _STARRED = re.compile(r"(.+?)(?:_star|\*|\^\*)")
 _ONE = digits(1)
+# From this denominator on, a fraction that is exactly a decimal was most likely typed as one.
+_LEAST_DECIMAL = 100
 
 
 class Layout:
@@ -108,7 +111,7 @@ class Layout:
         # A factor with several levels of its own stands beside the fraction, not in it.
         beside: list[Box] = []
         for base, exponent in sorted(powers, key=_factor_order):
-            if exponent.is_Number and exponent < 0:
+            if exponent.is_Number and exponent < 0 and not isinstance(base, sympy.Sum):
                 bottom.append(self._power(base, -exponent))
             else:
                 box = self._power(base, exponent)
@@ -175,6 +178,8 @@ def _index(text: str) -> Box:
 
 
 def _coefficient(number: Any) -> tuple[list[Box], list[Box]]:
+    if number.is_Rational and number.q >= _LEAST_DECIMAL and number.q % 5 == 0:
+        number = decimal(number)
     if number.is_Rational:
         top, bottom = ([] if n == 1 else [digits(_in_full(n))] for n in (number.p, number.q))
         return [*top], [*bottom]

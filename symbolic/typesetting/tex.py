@@ -39,7 +39,7 @@ _SECTIONS = {1: "section", 2: "subsection", 3: "subsubsection"}
 _OPERATORS = re.compile("exp|ln|min|max|det|(sin|cos|tan)h?|arc(sin|cos|tan)")
 _SIGNS = MATH_SIGNS | {":": "{:}"}
 _COLUMN_GAP = 12.0
-_TABLE_ROWS = 28
+_TABLE_ROWS = 20
 _LONG_WORD = 24
 
 
@@ -158,7 +158,7 @@ def _block(block: blocks.Block, room: Room, numbered: bool) -> str:
         case blocks.Table():
             return "\n".join(map(_table, fitting.tables(block, room, _COLUMN_GAP, _TABLE_ROWS)))
         case blocks.Figure(file, _, caption):
-            size = r"width=\linewidth,height=0.3\textheight,keepaspectratio"
+            size = r"width=\linewidth,height=0.235\textheight,keepaspectratio"
             return (
                 "\\begin{center}\\begin{minipage}{0.9\\linewidth}\\centering\n"
                 f"\\includegraphics[{size}]{{{file}}}\\par\n{{\\small {_words(caption)}\\par}}\n"

@@ -9,7 +9,16 @@ import sympy
 from gamenoise.errors import LimitError, UndefinedError
 from gamenoise.processes.process import Process
 from gamenoise.symbolic.typesetting import blocks
-from gamenoise.symbolic.typesetting.boxes import ABOUT, EMPTY, EQUALS, Box, bracketed, label, row
+from gamenoise.symbolic.typesetting.boxes import (
+    ABOUT,
+    EMPTY,
+    EQUALS,
+    Atom,
+    Box,
+    bracketed,
+    label,
+    row,
+)
 from gamenoise.symbolic.typesetting.conditions import listed, statement
 from gamenoise.symbolic.typesetting.grouping import common_factor, grouped
 from gamenoise.symbolic.typesetting.layout import Layout
@@ -31,6 +40,7 @@ class Writer:
         self.blocks: list[blocks.Block] = []
         self.layout = Layout()
         self.names = Names()
+        self._topics: set[str] = set()
         self._level = 1
 
     def introduce(self, model: Process) -> None:
@@ -59,6 +69,12 @@ class Writer:
             del self.blocks[written:]
             self.names.meanings = meanings
             self.say(str(refusal))
+
+    def is_first(self, topic: str) -> bool:
+        """Whether something that need be said only once comes up for the first time."""
+        is_new = topic not in self._topics
+        self._topics.add(topic)
+        return is_new
 
     def say(self, *parts: Any) -> None:
         """A paragraph."""
@@ -137,12 +153,15 @@ class Writer:
         return rounded(value) if is_number(value) else grouped(self.names.applied(value))
 
     def _right(self, relation: Box, exact: Any, shown: Any) -> Box:
-        if not is_number(exact) or (
-            exact.is_Rational and exact.q <= _PLAINEST_DENOMINATOR and shown == exact
-        ):
-            return row(relation, self.layout(shown))
+        """The formula, its value in decimals, or both."""
+        formula = row(relation, self.layout(shown))
+        is_plain = shown.is_Rational and (
+            shown.q <= _PLAINEST_DENOMINATOR or isinstance(self.layout(abs(shown)), Atom)
+        )
+        if is_plain or not is_number(exact) or exact.has(sympy.Float):
+            return formula
         decimals = row(ABOUT, self.layout(exact.evalf(DIGITS)))
-        return decimals if shown.has(sympy.Float) else row(relation, self.layout(shown), decimals)
+        return decimals if shown.has(sympy.Float) else row(formula, decimals)
 
     @contextmanager
     def _shortened(self, expressions: Iterable[Any]) -> Iterator[list[Any]]:

@@ -1,7 +1,7 @@
 import pytest
 
 from gamenoise import GameNoiseError
-from gamenoise.outputs import LEDGER, require_writable, write, writing
+from gamenoise.outputs import LEDGER, remove, require_writable, write, writing
 
 
 def test_our_own_file_is_replaced(tmp_path):
@@ -20,6 +20,7 @@ def test_a_file_written_or_edited_by_the_user_is_kept(tmp_path, ours_at_first):
     path.write_text("a week of work")
     with pytest.raises(GameNoiseError, match="did not write it"):
         write(path, "new")
+    remove(path)
     assert path.read_text() == "a week of work"
 
 

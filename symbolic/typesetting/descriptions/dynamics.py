@@ -11,11 +11,12 @@ from gamenoise.symbolic.theory import Equations, Theory
 from gamenoise.symbolic.typesetting.boxes import PRIME, Box, label, marked, row
 from gamenoise.symbolic.typesetting.descriptions.models import describe_transitions
 from gamenoise.symbolic.typesetting.descriptions.notation import (
+    FIXED,
     SIZE,
     rate_of_change,
     time_letter,
 )
-from gamenoise.symbolic.typesetting.descriptions.points import FIXED, describe_place, shown_state
+from gamenoise.symbolic.typesetting.descriptions.points import describe_place, shown_state
 from gamenoise.symbolic.typesetting.writer import Writer
 
 MOST_EQUATIONS = 24
@@ -84,7 +85,7 @@ def describe_family(out: Writer, family: Family) -> None:
     out.introduce(family.model)
     opening = "At special values of the parameters there" if family.special else "There"
     out.say(f"{opening} is a continuum of fixed points")
-    out.equations([(FIXED, out.box(shown_state(family.state)))])
+    out.equations([(FIXED, shown_state(family.state))])
     out.conditions("with", family.conditions)
 
 

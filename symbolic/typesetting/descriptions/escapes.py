@@ -72,9 +72,12 @@ def _constants(out: Writer, constants: dict[Any, Any]) -> None:
 def _limits(out: Writer, escape: EscapeFormula, parts: tuple[Any, ...]) -> None:
     rate, variance, radius, _ = parts
     w = out.names.letter("w", "v", "W")
+    scalings = escape.scaling if isinstance(escape.scaling, dict) else [escape.scaling]
+    if not out.is_first(f"limits of {parts} for {list(scalings)}"):
+        return
     out.say("The limits depend on ", sympy.Eq(w, rate * radius**2 / variance), ".")
     for scaling, limit in escape_asymptotes(*parts).items():
-        if isinstance(escape.scaling, dict) or scaling == escape.scaling:
+        if scaling in scalings:
             # The linear limit holds at a rate of 0, so it must not be divided by the rate.
             in_w = (
                 {rate: w * variance / radius**2}

@@ -8,12 +8,20 @@ import sympy
 from gamenoise.symbolic.algebra.implicit import is_implicit
 from gamenoise.symbolic.algebra.trees import length
 from gamenoise.symbolic.typesetting.boxes import (
+    MINUS,
+    SLASH,
+    STAR,
+    TIMES,
     Atom,
     Box,
     Fenced,
     Fraction,
+    Root,
     Scripts,
     bold,
+    bracketed,
+    digits,
+    marked,
     name,
     row,
     word,
@@ -24,6 +32,8 @@ JACOBIAN, NOISE, COVARIANCE, SPECTRUM = map(bold, "JDCP")
 IDENTITY, RESPONSE, MEAN_SHIFT, STATE = map(bold, "IGmz")
 FLUCTUATION = bold("xi")
 SIZE = name("N")
+FIXED = marked(STATE, STAR)
+SCALED_DEVIATION = row(Root(SIZE), TIMES, bracketed(row(STATE, MINUS, FIXED)))
 MOST_SYMBOLS = 900
 ARROW = Atom("relation", "→")
 
@@ -44,6 +54,10 @@ def average(*items: Box) -> Box:
 
 def rate_of_change(box: Box, time: Box) -> Box:
     return Fraction(row(word("d"), box), row(word("d"), time))
+
+
+def frequency_measure(omega: Box) -> Box:
+    return row(word("d"), omega, SLASH, bracketed(row(digits(2), TIMES, name("pi"))))
 
 
 def time_letter(out: Writer) -> Box:

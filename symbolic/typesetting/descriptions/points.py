@@ -13,41 +13,39 @@ from gamenoise.symbolic.typesetting.boxes import (
     EQUALS,
     MINUS,
     PLUS,
-    SLASH,
-    STAR,
     TIMES,
     Atom,
     Box,
-    Root,
     Scripts,
     applied,
     bracketed,
     digits,
     joined,
-    marked,
-    name,
     row,
     word,
 )
 from gamenoise.symbolic.typesetting.descriptions.notation import (
     COVARIANCE,
+    FIXED,
     FLUCTUATION,
     IDENTITY,
     JACOBIAN,
     MEAN_SHIFT,
     NOISE,
     RESPONSE,
+    SCALED_DEVIATION,
     SIZE,
     SPECTRUM,
     STATE,
     average,
     frequency_letter,
+    frequency_measure,
     is_readable,
     transposed,
 )
+from gamenoise.symbolic.typesetting.rounding import rounded
 from gamenoise.symbolic.typesetting.writer import Writer
 
-FIXED = marked(STATE, STAR)
 _IMAGINARY = word("i")
 
 
@@ -74,7 +72,7 @@ def describe_surroundings(out: Writer, point: Point) -> None:
 def describe_place(out: Writer, point: Point) -> None:
     """The state, and the equations or inequalities that come with it."""
     out.say("The general fixed point is" if point.implicit else "There is a fixed point at")
-    out.equations([(FIXED, out.box(shown_state(point.state)))])
+    out.equations([(FIXED, shown_state(point.state))])
     if is_readable([point.conditions]):
         out.conditions("subject to" if point.implicit else "provided that", point.conditions)
     else:
@@ -83,7 +81,8 @@ def describe_place(out: Writer, point: Point) -> None:
 
 def shown_state(state: Sequence[Sequence[Any]]) -> Any:
     """One population's vector needs no second pair of brackets."""
-    return state[0] if len(state) == 1 else state
+    vectors = [sympy.Tuple(*map(rounded, vector)) for vector in state]
+    return vectors[0] if len(vectors) == 1 else sympy.Tuple(*vectors)
 
 
 def _linearisation(out: Writer, point: Point) -> None:
@@ -123,7 +122,7 @@ def _stability(out: Writer, point: Point) -> None:
 
 
 def _noise(out: Writer, point: Point) -> None:
-    scaled = row(FLUCTUATION, EQUALS, Root(SIZE), TIMES, bracketed(row(STATE, MINUS, FIXED)))
+    scaled = row(FLUCTUATION, EQUALS, SCALED_DEVIATION)
     out.say(
         *("To leading order in 1/", SIZE, " the fluctuations ", scaled),
         " follow the Jacobian, and gain in each unit of time a Gaussian noise with the covariance",
@@ -155,7 +154,7 @@ def _spectrum(out: Writer, point: Point) -> None:
     turn = Scripts(word("e"), sup=phase) if point.time == "discrete" else phase
     inverse = Scripts(bracketed(row(turn, TIMES, IDENTITY, MINUS, JACOBIAN)), sup=out.box(-1))
     matrix = row(RESPONSE, TIMES, NOISE, TIMES, Scripts(RESPONSE, sup=Atom("sign", "†")))
-    measure = row(word("d"), out.box(omega), SLASH, bracketed(row(digits(2), TIMES, name("pi"))))
+    measure = frequency_measure(out.box(omega))
     out.say(
         *("The spectrum is ", row(applied(SPECTRUM, out.box(omega)), EQUALS, matrix), " with "),
         *(row(RESPONSE, EQUALS, inverse), ", and its integral with ", measure, " is ", COVARIANCE),
