@@ -8,6 +8,7 @@ import numpy as np
 from gamenoise.expressions import Value
 from gamenoise.limits import require_memory, whole_number
 from gamenoise.numeric.deterministic.dynamics import Dynamics
+from gamenoise.numeric.deterministic.equilibria import in_order
 from gamenoise.numeric.deterministic.models import dynamics_of
 from gamenoise.numeric.deterministic.newton import distinct, zeros_from
 from gamenoise.numeric.deterministic.orbits import orbit, read_span, read_states
@@ -81,7 +82,8 @@ def basins(
             labels[moving] = _arrivals(
                 model, dynamics, flow, dynamics.project(u[moving]), attractors
             )
-    order = np.lexsort(-np.reshape([a.flat for a in attractors], (-1, space.size)).round(9).T[::-1])
+    found = np.reshape([a.coordinates for a in attractors], (len(attractors), len(space.free)))
+    order = in_order(flow, found)
     labels = np.append(np.argsort(order), -1)[labels]
     return Basins(model, x, dynamics.project(u), labels, tuple(attractors[i] for i in order), total)
 

@@ -74,9 +74,11 @@ class Watcher:
 
     def crossings(self, first: Sample, second: Sample) -> Iterator[Crossing]:
         """The bifurcations between two neighbouring nodes, in order."""
+        crossed = first.node.orientation != second.node.orientation
+        if crossed and _turns(first, second) and not self.dynamics(first.node.value).space.large:
+            yield self._tip(first, second)
+            return
         if first.unstable == second.unstable:
-            if first.node.orientation != second.node.orientation and _turns(first, second):
-                yield self._tip(first, second)
             return
         length = self.curves.distance(first.node.place, second.node.place)
         if length > 2 * CROSSING:
@@ -103,7 +105,9 @@ class Watcher:
         share = before[-1] / (before[-1] - after[-1])
         place = self.curves.between(first.node, second.node, share)
         onward = np.eye(1, len(place), len(place) - 1)
-        return Crossing(place, "pitchfork", 0.0, not first.unstable, before, onward)
+        return Crossing(
+            place, "pitchfork", 0.0, not (first.unstable and second.unstable), before, onward
+        )
 
     def _located(self, first: Sample, second: Sample, mode: int) -> Sample:
         """On so short a piece the cubic is the curve, and Newton's method would be singular."""
@@ -162,6 +166,17 @@ def offshoots(curves: Curves, crossing: Crossing) -> Iterator[Node]:
             yield node
 
 
+def without_repeats(curves: Curves, crossings: list[Crossing]) -> list[Crossing]:
+    """In rising order, and each once, although every curve through a branch point meets it."""
+    best_first = sorted(crossings, key=lambda c: (c.is_tip, not c.changes_stability))
+    keys = []
+    for place, _, frequency, *_ in best_first:
+        *coordinates, value = np.arcsinh(place * curves.weights(0 * place))
+        keys.append([*coordinates, frequency, 1e3 * value])
+    kept = [best_first[row] for row in distinct(np.array(keys), 2 * CROSSING)]
+    return sorted(kept, key=lambda c: (float(f"{c.place[-1]:.10g}"), c.frequency))
+
+
 def _turns(first: Sample, second: Sample) -> bool:
     return bool(first.node.tangent[-1] * second.node.tangent[-1] < 0)
 
@@ -181,4 +196,4 @@ def _branching(dynamics: Dynamics, y: Floats, left: Floats, right: Floats, speed
         return "branch point"
     bend = left[0] @ second_derivative(dynamics.drift, y, right / abs(right).max())[0]
     bend *= abs(right).max() / overlap
-    return "transcritical" if abs(bend) > 1e-5 * speed else "pitchfork"
+    return "transcritical" if abs(bend) > 1e-7 * speed + 1e-10 * dynamics.scale else "pitchfork"

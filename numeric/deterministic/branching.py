@@ -11,9 +11,14 @@ import numpy as np
 from gamenoise.errors import InputError, LimitError
 from gamenoise.expressions import Value
 from gamenoise.numeric.deterministic import growth
-from gamenoise.numeric.deterministic.bifurcations import Crossing, Watcher, offshoots
+from gamenoise.numeric.deterministic.bifurcations import (
+    Crossing,
+    Watcher,
+    offshoots,
+    without_repeats,
+)
 from gamenoise.numeric.deterministic.continuation import Curves, Node, from_uniform_play
-from gamenoise.numeric.deterministic.equilibria import solutions
+from gamenoise.numeric.deterministic.equilibria import in_order, solutions
 from gamenoise.numeric.deterministic.learners import Learners
 from gamenoise.numeric.deterministic.models import freed, varying
 from gamenoise.numeric.deterministic.newton import distinct, zeros_from
@@ -25,7 +30,6 @@ from gamenoise.table import Array, Floats
 MAX_BRANCHES = 2_000
 # Where in the range fixed points are looked for. Round numbers are often degenerate.
 _SAMPLES = (0.0, 1.0, 0.5137, 0.2419, 0.7583, 0.1193, 0.3779, 0.6311, 0.8837, 0.0311)
-_SEARCH_ROUNDS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +95,9 @@ class Branch:
         gaps = np.linalg.norm((self.places - place) * weights, axis=-1)
         lengths = np.linalg.norm(np.diff(self.places, axis=0) * weights, axis=-1)
         near = np.flatnonzero(gaps[:-1] + gaps[1:] <= 1.2 * lengths)
-        return gaps.min() < 1e-7 or any(curves.passes(*self.nodes[i : i + 2], place) for i in near)
+        return gaps.min() < 1e-7 or any(
+            curves.passes(self.nodes[i], self.nodes[i + 1], place) for i in near.tolist()
+        )
 
     def __repr__(self) -> str:
         ends = f"{self.values[0]:.6g} to {self.values[-1]:.6g}"
@@ -118,13 +124,8 @@ class Branches(Sequence[Branch]):
         setting = self.setting
         found = [c for branch in self for c in branch.crossings]
         found = [c for c in found if setting.low <= c.place[-1] <= setting.high]
-        found.sort(key=lambda crossing: (crossing.is_tip, not crossing.changes_stability))
-        # Each branch through a branch point meets it.
-        places = [np.arcsinh(c.place * setting.curves.weights(0 * c.place)) for c in found]
-        keys = np.array([[*place, c.frequency] for place, c in zip(places, found, strict=True)])
-        kept = [found[row] for row in distinct(keys, 1e-5)]
-        named = [Bifurcation.of(c, setting.model, setting.name, setting.time) for c in kept]
-        return sorted(named, key=lambda b: (float(f"{b.value:.10g}"), b.frequency))
+        found = without_repeats(setting.curves, found)
+        return [Bifurcation.of(c, setting.model, setting.name, setting.time) for c in found]
 
     def at(self, value: float) -> list[FixedPoint]:
         """The points of all branches at one value of the parameter."""
@@ -137,8 +138,8 @@ class Branches(Sequence[Branch]):
         flow = curves.flows(value)
         guesses = [y for branch in self for y in _cuts(curves, branch.nodes, value)]
         points = zeros_from(flow, np.reshape(guesses, (-1, len(flow.space.free))))
-        model = self.model.subs({self.name: value})
-        return [FixedPoint(model, setting.time, y) for y in points[distinct(flow.state(points))]]
+        points, model = points[distinct(flow.state(points))], self.model.subs({self.name: value})
+        return [FixedPoint(model, setting.time, y) for y in points[in_order(flow, points)]]
 
     @overload
     def __getitem__(self, index: int) -> Branch: ...
@@ -213,12 +214,15 @@ def _seeds(setting: Setting) -> Iterator[Node]:
     values = [curves.low + share * (curves.high - curves.low) for share in _SAMPLES]
     values[1] = curves.high
     imitative = setting.model.subs({setting.name: values[2]}).imitative
-    found = [(solutions(curves.flows(v), imitative, _SEARCH_ROUNDS).points, v) for v in values]
+    found = [(solutions(curves.flows(v), imitative, quick=True).points, v) for v in values]
     for points, value in sorted(found, key=lambda pair: len(pair[0])):
         flow = curves.flows(value)
         sizes = np.linalg.svd(flow.jacobian(flow.state(points)), compute_uv=False)
-        for y in points[sizes[:, -1] > 1e-7 * np.minimum(sizes[:, 0], flow.scale)]:
-            if node := curves.start(y, value):
+        regular = sizes[:, -1] > 1e-7 * np.minimum(sizes[:, 0], flow.scale)
+        for y, is_regular in zip(points, regular, strict=True):
+            if (is_regular or curves.stays(np.append(y, value))) and (
+                node := curves.start(y, value)
+            ):
                 yield node
 
 

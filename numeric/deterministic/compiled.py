@@ -113,7 +113,13 @@ def _advanced(*arguments: Any) -> Any:
 overload(stepping.linearised, strict=False, jit_options={"error_model": "numpy"})(
     lambda system, place, normal: _linearised
 )
-for _function in (stepping.weights, stepping.length_of, stepping.corrected, stepping.advanced):
+for _function in (
+    stepping.weights,
+    stepping.length_of,
+    stepping.largest,
+    stepping.corrected,
+    stepping.advanced,
+):
     register_jitable(error_model="numpy")(_function)
 
 # Numba's cache watches this file only, so the name stands for the other.

@@ -16,7 +16,7 @@ from gamenoise.numeric.deterministic.dynamics import Dynamics
 from gamenoise.numeric.deterministic.learners import Learners
 from gamenoise.numeric.deterministic.models import Varying
 from gamenoise.numeric.deterministic.newton import solve, zeros_from
-from gamenoise.numeric.deterministic.simplices import Matrix
+from gamenoise.numeric.deterministic.simplices import Matrix, is_sparse
 from gamenoise.table import Floats
 
 MAX_STEPS = 20_000
@@ -73,6 +73,11 @@ class Curves:
             node = Node(*stepping.corrected(self._linearised, self._track, place, normal, patient))
         return node if node.orientation else None
 
+    def stays(self, place: Floats) -> bool:
+        """Whether a fixed point does not move with the parameter."""
+        flow, _, drift, slope = self._evaluated(place)
+        return self._is_still(flow, drift, slope)
+
     def holds(self, place: Floats) -> bool:
         """Whether a place is in the range and in the simplices."""
         return self.low <= place[-1] <= self.high and self._least_share(place) >= -1e-9
@@ -113,8 +118,6 @@ class Curves:
         It also ends where the curve stops being one, as on a family of fixed points.
         """
         origin, length, bend = node, self.stride / 4, 0 * node.tangent
-        if self._sample.space.large:
-            node = node._replace(orientation=1.0)
         may_close = self.low < origin.value < self.high
         for steps in range(MAX_STEPS):
             if self._is_leaving(node):
@@ -142,10 +145,21 @@ class Curves:
         return np.errstate(all="ignore")(partial(stepping.advanced, self._linearised, self._track))
 
     def _linearised(self, place: Floats, normal: Floats) -> tuple[Floats, Floats, float]:
+        flow, x, drift, slope = self._evaluated(place)
+        if normal[-1] and self._is_still(flow, drift, slope):
+            # This is a branch however singular the Jacobian is, and no step can stray from it.
+            return 0 * place, np.eye(1, len(place), len(drift))[0] / normal[-1], np.sign(normal[-1])
+        return _bordered(flow.jacobian(x), slope, normal, drift)
+
+    def _evaluated(self, place: Floats) -> tuple[Dynamics, Floats, Floats, Floats]:
+        """The flow, the state, the drift and its derivative by the parameter."""
         flow, y = self.flows(place[-1]), place[:-1]
         x = flow.state(y)
         drift = self.flows(place[-1] + 1j * STEP).balance(y, x)
-        return _bordered(flow.jacobian(x), drift.imag / STEP, normal, drift.real)
+        return flow, x, drift.real, drift.imag / STEP
+
+    def _is_still(self, flow: Dynamics, drift: Floats, slope: Floats) -> bool:
+        return bool(max(abs(drift).max(), self.unit * abs(slope).max()) <= 2e-16 * flow.scale)
 
     def _is_leaving(self, node: Node) -> bool:
         return node.value == (self.high if node.tangent[-1] > 0 else self.low)
@@ -189,12 +203,7 @@ def from_uniform_play(flow: Dynamics) -> Floats:
     if abs(flow.drift(y)).max() <= 1e-15 * flow.scale:
         return y
     if isinstance(flow, Learners) and flow.logit.all():
-        unit = min(1.0, float(flow.alpha.min()) / flow.scale)
-        curves = Curves(lambda share: replace(flow, beta=flow.beta * share), 0, 1, unit, 1.0)
-        start = curves.start(y, 0.0)
-        assert start is not None
-        for node in curves.follow(start):
-            y = node.place[:-1]
+        y = _homotopy_end(flow, y, 0.0)[:-1]
     for point in zeros_from(flow, y[np.newaxis]):
         return np.array(point)
     raise UndefinedError(
@@ -202,18 +211,37 @@ def from_uniform_play(flow: Dynamics) -> Floats:
     )
 
 
+def partner(flow: Learners, y: Floats) -> Floats:
+    """The point that is born together with this one as beta rises, or else this one."""
+    end = _homotopy_end(flow, y, 1.0)
+    return end[:-1] if end[-1] == 1 else y
+
+
+def _homotopy_end(flow: Learners, y: Floats, share: float) -> Floats:
+    """Where the curve ends that leaves y as beta is scaled, from `share`, between 0 and 1."""
+    unit = min(1.0, float(flow.alpha.min()) / flow.scale)
+    curves = Curves(lambda factor: replace(flow, beta=flow.beta * factor), 0, 1, unit, 1.0)
+    start = curves.start(y, share)
+    nodes = [] if start is None else list(curves.follow(start.turned() if share else start))
+    return nodes[-1].place if nodes else np.append(y, share)
+
+
 def _bordered(
     jacobian: Matrix, slope: Floats, normal: Floats, drift: Floats
 ) -> tuple[Floats, Floats, float]:
-    """What `stepping.linearised` gives. A sparse matrix has no determinant to watch."""
+    """What `stepping.linearised` gives. For a sparse matrix the sign is that of the heading."""
     size = len(drift)
     right = np.zeros((size + 1, 2), order="F")
     right[:size, 0], right[size, 1] = drift, 1
-    if sparse.issparse(jacobian):
+    if is_sparse(jacobian):
         unit = np.linalg.norm(slope) or 1
         border = normal[np.newaxis] * unit / np.linalg.norm(normal)
-        matrix = sparse.vstack((sparse.hstack((jacobian, slope[:, np.newaxis])), border), "csr")
-        return solve(matrix, right[:, 0]), solve(matrix, right[:, 1]), 1.0
+        blocks: list[list[Matrix]] = [
+            [jacobian, slope[:, np.newaxis]],
+            [border[:, :-1], border[:, -1:]],
+        ]
+        matrix: Matrix = sparse.block_array(blocks, format="csr")
+        return solve(matrix, right[:, 0]), solve(matrix, right[:, 1]), np.sign(normal[-1])
     matrix = np.empty((size + 1, size + 1), order="F")
     matrix[:size, :size], matrix[:size, size], matrix[size] = jacobian, slope, normal
     factors, pivots, solution, failed = lapack.dgesv(matrix, right, True, True)

@@ -34,7 +34,8 @@ def second_derivative(
 def mean_curvature(function: Callable[[Array], Array], point: Floats, spread: Floats) -> Floats:
     """(1/2) sum_ij spread_ij d_i d_j f: what fluctuations of that covariance add to the mean."""
     variances, axes = np.linalg.eigh(spread)
-    return variances @ second_derivative(function, point, axes.T) / 2
+    shift: Floats = variances @ second_derivative(function, point, axes.T) / 2
+    return shift
 
 
 def analytic(

@@ -8,9 +8,9 @@ import numpy as np
 from gamenoise.numeric.deterministic.intervals import Interval
 from gamenoise.table import Array, Floats
 
-# The proof is tried in at most this many dimensions, and given up after this many boxes.
+# The proof is tried in at most this many dimensions, and given up after this many derivatives.
 MAX_DIMENSION = 5
-MAX_BOXES = 40_000
+_MAX_WORK = 500_000
 _MAX_ROUNDS = 90
 # Few boxes cost no less than this many, so each is cut several times in a round.
 _BATCH = 128
@@ -37,8 +37,8 @@ def enclose(
     zeros, spent = [centres[:0]], 0
     with np.errstate(all="ignore"):
         for _ in range(_MAX_ROUNDS):
-            spent += len(centres)
-            if not len(centres) or spent > MAX_BOXES or len(low) > MAX_DIMENSION:
+            spent += len(centres) * len(low) ** 2
+            if not len(centres) or spent > _MAX_WORK or len(low) > MAX_DIMENSION:
                 break
             try:
                 settled, centres, radii = _narrowed(function, centres, radii)
@@ -70,7 +70,7 @@ def _narrowed(
     reach = (slack @ wide[..., None] + abs(inverse) @ at_spread[..., :1])[..., 0]
 
     empty = (abs(over[..., 0]) > over_spread[..., 0]) | (abs(step) > reach + radii)
-    single = (abs(step) + reach < wide).all(-1)
+    single = np.asarray((abs(step) + reach < wide).all(-1))
     settled = single & (reach < 1e-9 * (1 + abs(centres))).all(-1)
     open_ = ~empty.any(-1) & ~settled
     # Any zero of a box lies within `reach` of its Newton step.

@@ -12,16 +12,17 @@ from gamenoise.numeric.deterministic.models import dynamics_of
 from gamenoise.numeric.deterministic.point import FixedPoint
 from gamenoise.numeric.deterministic.populations import Populations
 from gamenoise.numeric.deterministic.rest_points import rest_points
-from gamenoise.numeric.deterministic.search import MAX_ROUNDS, search
+from gamenoise.numeric.deterministic.search import search
 from gamenoise.numeric.deterministic.solutions import Family, Solutions
 from gamenoise.processes.process import Process, Time
+from gamenoise.table import Floats, Integers
 
 _SHOWN = 12
 
 
 @dataclass(frozen=True, repr=False)
 class FixedPoints(Sequence[FixedPoint]):
-    """A sequence of points, and the `families` in which points are not isolated.
+    """Isolated points and pure states, those with most strategies first, and `families`.
 
     `complete` is true only if it is proven that there are no others. `index_sum` adds up the
     signs of det(-J) of the flow where that points inward. If it is not 1 a point is missing;
@@ -61,12 +62,18 @@ def fixed_points(model: Process, time: Time | None = None) -> FixedPoints:
     """
     flow, time = dynamics_of(model, "continuous"), model.resolve_time(time)
     found = solutions(flow, model.imitative)
-    order = np.lexsort(-flow.state(found.points).round(9).T[::-1])
+    order = in_order(flow, found.points)
     points = tuple(FixedPoint(model, time, y) for y in found.points[order])
     return FixedPoints(points, tuple(found.families), found.complete, found.index_sum)
 
 
-def solutions(flow: Dynamics, imitative: bool, rounds: int = MAX_ROUNDS) -> Solutions:
+def in_order(flow: Dynamics, points: Floats) -> Integers:
+    """The order in which rows of coordinates are listed."""
+    x = flow.state(points).round(11)
+    return np.lexsort((*-x.T[::-1], ((x == 0) & ~flow.logit).sum(-1)))
+
+
+def solutions(flow: Dynamics, imitative: bool, quick: bool = False) -> Solutions:
     """The fixed points of a flow, by the method that its structure allows."""
     if not len(flow.space.free):
         return Solutions(np.empty((1, 0)), complete=True)
@@ -74,4 +81,4 @@ def solutions(flow: Dynamics, imitative: bool, rounds: int = MAX_ROUNDS) -> Solu
         return rest_points(flow.payoffs, flow.beta != 0)
     if imitative and isinstance(flow, Populations) and flow.payoffs:
         return rest_points(flow.payoffs, np.ones(flow.space.size, bool))
-    return search(flow, rounds)
+    return search(flow, quick)

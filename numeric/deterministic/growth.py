@@ -1,6 +1,6 @@
 """How fast small deviations from a fixed point grow."""
 
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, cast
 
 import numpy as np
 import scipy.linalg
@@ -9,7 +9,7 @@ from scipy.sparse.linalg import ArpackNoConvergence, eigs, eigsh
 
 from gamenoise.errors import LimitError
 from gamenoise.numeric.deterministic.dynamics import Dynamics
-from gamenoise.numeric.deterministic.simplices import Matrix
+from gamenoise.numeric.deterministic.simplices import Matrix, is_sparse
 from gamenoise.processes.process import Time
 from gamenoise.table import Array, Floats
 
@@ -23,12 +23,13 @@ _WORST_SPLIT = 1e-7
 
 def rates(eigenvalues: Array, time: Time) -> Floats:
     """The growth per unit time of modes with these eigenvalues of the drift's Jacobian."""
-    if time == "continuous":
-        return eigenvalues.real
-    # ln |1 + eigenvalue|, without losing a small eigenvalue to the 1.
-    with np.errstate(divide="ignore", over="ignore"):
-        excess = np.maximum(2 * eigenvalues.real + abs(eigenvalues) ** 2, -1)
-        return np.where(abs(excess) < 0.5, np.log1p(excess) / 2, np.log(abs(1 + eigenvalues)))
+    growth: Floats = eigenvalues.real
+    if time == "discrete":
+        # ln |1 + eigenvalue|, without losing a small eigenvalue to the 1.
+        with np.errstate(divide="ignore", over="ignore"):
+            excess = np.maximum(2 * growth + abs(eigenvalues) ** 2, -1)
+            growth = np.where(abs(excess) < 0.5, np.log1p(excess) / 2, np.log(abs(1 + eigenvalues)))
+    return growth
 
 
 class Leading:
@@ -40,7 +41,7 @@ class Leading:
     def __call__(self, dynamics: Dynamics, x: Floats) -> Array:
         """The eigenvalues that decide stability: all, unless the Jacobian is sparse."""
         matrix = dynamics.jacobian(x)
-        if not sparse.issparse(matrix):
+        if not is_sparse(matrix):
             return np.linalg.eigvals(matrix)
         diagonal = matrix.diagonal()
         links = matrix - sparse.diags_array(diagonal)
@@ -53,7 +54,8 @@ class Leading:
         links = links.sign() * products.sqrt()
         may_flip = dynamics.time == "discrete" and (diagonal - abs(links).sum(1)).min() <= -2
         symmetric = links + sparse.diags_array(diagonal)
-        return np.array([self._end(symmetric, end) for end in ["LA", "SA"][: 1 + may_flip]])
+        lowest = [self._end(symmetric, "SA")] if may_flip else []
+        return np.array([self._end(symmetric, "LA"), *lowest])
 
     def mode(self, matrix: Matrix) -> Floats:
         """The null vector of a matrix that is similar to the last one, as a row."""
@@ -96,7 +98,7 @@ def outermost(matrix: Matrix, time: Time, count: int) -> tuple[Array, Array]:
 def null_vectors(dynamics: Dynamics, y: Floats, leading: Leading) -> tuple[Floats, Floats]:
     """The left and the right null vectors of the Jacobian at a branch point, as rows."""
     matrix = dynamics.jacobian(dynamics.state(y))
-    if not sparse.issparse(matrix):
+    if not is_sparse(matrix):
         left, sizes, right = np.linalg.svd(matrix)
         null = sizes <= max(sizes[-1], _WORST_SPLIT * min(sizes[0], dynamics.scale))
         return left.T[null], right[null]
@@ -110,7 +112,7 @@ def stability(dynamics: Dynamics, y: Floats) -> Stability:
         growth = rates(Leading()(dynamics, x), dynamics.time)
         return _verdict(growth, 1e3 * NEGLIGIBLE * dynamics.scale)
     matrix = dynamics.jacobian(x)
-    values, left, right = scipy.linalg.eig(matrix, left=True)
+    values, left, right = cast(tuple[Array, Array, Array], scipy.linalg.eig(matrix, left=True))
     overlap = abs((left.conj() * right).sum(0))
     errors = dynamics.scale * NEGLIGIBLE / np.maximum(overlap, NEGLIGIBLE / _WORST_SPLIT)
     verdict = _verdict(rates(values, dynamics.time), errors)

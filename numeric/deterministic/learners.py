@@ -54,11 +54,10 @@ class Learners(Dynamics):
 
     def push(self, x: Array) -> Array:
         """beta R(x)."""
-        push: Array
         if self.gain is not None:
-            push = x.dot(self.gain)
-        else:
-            push = self.beta * (self.forgone + (1 - self.forgone) * x) * self.payoffs(x)
+            linear: Array = x.dot(self.gain)
+            return linear
+        push: Array = self.beta * (self.forgone + (1 - self.forgone) * x) * self.payoffs(x)
         return push
 
     def response(self, x: Floats) -> Matrix:

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import mpmath
 import numpy as np
 import scipy.linalg
-from scipy import sparse
 
 from gamenoise.errors import UndefinedError
 from gamenoise.numeric.deterministic.growth import outermost, rates
-from gamenoise.numeric.deterministic.simplices import Matrix, Simplices, dense
+from gamenoise.numeric.deterministic.simplices import Matrix, Simplices, dense, is_sparse
 from gamenoise.processes.process import Time
 from gamenoise.table import Floats
 
@@ -48,7 +47,7 @@ class Mode:
 
 def slowest_mode(jacobian: Matrix, noise: Matrix, space: Simplices, time: Time) -> Mode:
     """The modes of the drift's Jacobian that share the largest rate of growth."""
-    find = _sparse_covectors if sparse.issparse(jacobian) else _dense_covectors
+    find = _sparse_covectors if is_sparse(jacobian) else _dense_covectors
     rate, covectors = find(jacobian, time)
     weights = _within(space, space.padded(covectors))
     reach = weights @ space.embedding

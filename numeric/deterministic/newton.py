@@ -5,12 +5,11 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from scipy.sparse.linalg import MatrixRankWarning, gmres, spsolve
 
 from gamenoise.numeric.deterministic.dynamics import Dynamics
-from gamenoise.numeric.deterministic.simplices import Matrix
-from gamenoise.table import Floats
+from gamenoise.numeric.deterministic.simplices import Matrix, is_sparse
+from gamenoise.table import Array, Floats
 
 # A drift below this share of its terms is zero.
 TOLERANCE = 1e-12
@@ -22,8 +21,8 @@ _MAX_FACTORED = 2_000
 
 def solve(matrix: Matrix, right: Floats) -> Floats:
     """matrix^-1 right, for stacks too. Singular dense systems get the shortest best solution."""
-    solution: Floats
-    if not sparse.issparse(matrix):
+    solution: Array
+    if not is_sparse(matrix):
         try:
             solution = np.linalg.solve(matrix, right[..., np.newaxis])[..., 0]
         except np.linalg.LinAlgError:
@@ -33,11 +32,11 @@ def solve(matrix: Matrix, right: Floats) -> Floats:
     else:
         with warnings.catch_warnings(action="ignore", category=MatrixRankWarning):
             solution = spsolve(matrix.tocsc(), right)
-    return solution
+    return solution.astype(np.float64, copy=False)
 
 
 def shortest_solution(
-    matrices: Floats, right: Floats, zero: float
+    matrices: Floats, right: Array, zero: float
 ) -> tuple[Floats, Floats, NDArray[np.bool_]]:
     """The least-squares solutions, the right singular vectors, and which of these are null."""
     left, sizes, axes = np.linalg.svd(np.where(np.isfinite(matrices), matrices, 0))
@@ -81,7 +80,9 @@ def newton(
                 if not (errors[stuck] > TOLERANCE * scale).any():
                     break
             active = active[~np.isin(active, stuck) & (errors[active] > _ROUNDING * scale)]
-    return y, abs(values).max(-1, initial=0) <= TOLERANCE * scale
+    # Large log-odds are rounded coarsely, and so are the probabilities that come from them.
+    allowed = scale * (TOLERANCE + 10 * _ROUNDING * abs(y).max(-1, initial=0))
+    return y, abs(values).max(-1, initial=0) <= allowed
 
 
 def newton_on(flow: Dynamics, starts: Floats) -> tuple[Floats, NDArray[np.bool_]]:

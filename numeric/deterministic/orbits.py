@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.integrate import odeint
@@ -127,12 +127,14 @@ def _flow(dynamics: Dynamics, advance: Advance, start: Floats, times: Floats) ->
     # Orbits do not interact, so if they turn out stiff their Jacobian is a narrow band.
     band = 0 if dynamics.space.large else dynamics.space.size - 1
     floor = np.where(dynamics.invariant, _TOLERANCE, 1e-8 * _TOLERANCE)
+    # One bound for each entry is documented, but missing from the type hints of odeint.
+    bounds: Any = np.broadcast_to(floor, shape).ravel()
     path, report = odeint(
         rate,
         np.where(absent, 0, start).ravel(),
         times,
         rtol=_TOLERANCE / 10,
-        atol=np.broadcast_to(floor, shape).ravel(),
+        atol=bounds,
         ml=band,
         mu=band,
         mxstep=10**9,
@@ -148,8 +150,8 @@ def read_states(states: Value, shape: Shape) -> Floats:
     """One state as `[k]`, or a stack as `[state, k]`. The rows of a stack may be flat."""
     if len(set(shape)) > 1 and not isinstance(states, np.ndarray):
         stacked = _depth(states) > 2
-        rows = [read_state(state, shape) for state in (states if stacked else [states])]
-        return np.array(rows) if stacked else rows[0]
+        each = [read_state(state, shape) for state in (states if stacked else [states])]
+        return np.array(each) if stacked else each[0]
     array = Table.read(states, "The state").floats
     nested, flat = (len(shape), shape[0]), (sum(shape),)
     if array.shape != nested and (array.shape[1:] in (nested, flat) or array.shape == flat):

@@ -20,7 +20,7 @@ from gamenoise.numeric.deterministic.derivatives import mean_curvature
 from gamenoise.numeric.deterministic.dynamics import Dynamics
 from gamenoise.numeric.deterministic.models import dynamics_of
 from gamenoise.numeric.deterministic.newton import zeros_from
-from gamenoise.numeric.deterministic.simplices import Matrix, dense
+from gamenoise.numeric.deterministic.simplices import Matrix, Simplices, dense
 from gamenoise.numeric.deterministic.thresholds import thresholds
 from gamenoise.processes.population import Population
 from gamenoise.processes.process import Process, Time
@@ -202,11 +202,14 @@ class FixedPoint:
             # The bilinear transform, written in J - I so that a small drift keeps its digits.
             half = np.linalg.inv(np.eye(len(drift)) + drift / 2)
             drift, forcing = half @ drift, half @ forcing @ half.T
-        spread: Floats = scipy.linalg.solve_continuous_lyapunov(drift, -forcing)
-        return (spread + spread.T) / 2
+        spread: Array = scipy.linalg.solve_continuous_lyapunov(drift, -forcing)
+        symmetric: Floats = (spread + spread.T) / 2
+        return symmetric
 
     @property
-    def _linear_process(self) -> tuple[Matrix, Matrix, Any, Time]:
+    def _linear_process(self) -> tuple[Matrix, Matrix, Simplices, Time]:
+        if not len(self.coordinates):
+            raise UndefinedError("Nothing can move, since no player has a second strategy.")
         return self.dynamics.state_jacobian(self.flat), self.noise, self.dynamics.space, self.time
 
     def _in_probabilities(self, matrices: Array) -> Array:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -52,8 +52,13 @@ def rest_points(payoffs: Payoffs, moving: NDArray[np.bool_]) -> Solutions:
     return Solutions(states[:, space.free], families, complete)
 
 
+def count_supports(shape: Shape) -> float:
+    """The number of ways in which every player can choose a set of strategies."""
+    return math.prod(2.0 ** min(n, 64) - 1 for n in shape)
+
+
 def _supports(shape: Shape) -> Supports:
-    if sum(shape) > 60 or math.prod(2**n - 1 for n in shape) > MAX_SUPPORTS:
+    if count_supports(shape) > MAX_SUPPORTS:
         raise LimitError(
             f"Without memory loss or mutation every set of strategies may have a rest point. The "
             f"limit is {MAX_SUPPORTS:,} sets, and {sum(shape)} strategies in all give more. "
@@ -86,9 +91,16 @@ def _straight(matrix: Floats, space: Simplices, supports: Supports) -> tuple[Flo
             for row in np.flatnonzero(solved & null.any(-1)):
                 directions = np.zeros((null[row].sum(), len(whole)))
                 directions[:, used[row]] = axes[row][null[row]]
-                found = Family(flat[row, : space.size], directions[:, : space.size], True)
+                found = Family(
+                    space.shape, flat[row, : space.size], directions[:, : space.size], True
+                )
                 families += _new_inside(found, chunk[row, : space.size], families)
-    return np.concatenate(states), families
+    points = np.concatenate(states)
+    for family in families:
+        away = points - family.flat
+        off = abs(away - away @ np.linalg.pinv(family.directions) @ family.directions).max(-1)
+        points = points[(off > 1e-9) | (np.count_nonzero(points, axis=-1) == players)]
+    return points, families
 
 
 def _new_inside(family: Family, support: Supports, known: list[Family]) -> list[Family]:
@@ -103,7 +115,7 @@ def _new_inside(family: Family, support: Supports, known: list[Family]) -> list[
     best = linprog(least, bounds, family.flat[support], bounds=(None, None)).x
     if best is None or best[-1] < 1e-9:
         return []
-    return [Family(family.flat + best[:-1] @ family.directions, family.directions, True)]
+    return [replace(family, flat=family.flat + best[:-1] @ family.directions)]
 
 
 def _is_part(family: Family, other: Family) -> bool:
@@ -124,10 +136,11 @@ class _Curved:
         rng, count = np.random.default_rng(0), int(np.clip(_STARTS // max(len(faces), 1), 2, 64))
         rows, complete = [np.empty((0, 2 * self.space.size))], True
         for face in faces:
-            starts, proven = self._enclosed(face) if len(faces) <= _MAX_PROOFS else (None, False)
+            few = len(faces) <= _MAX_PROOFS
+            starts, proven = self._enclosed(face) if few else (np.empty((0, len(face))), False)
             if not proven:
                 drawn = self.space.normalised(self.space.random(rng, count) * face)
-                starts = drawn if starts is None else np.vstack((starts, drawn))
+                starts = np.vstack((starts, drawn))
             rows.append(np.hstack(np.broadcast_arrays(starts, face)))
             complete &= proven
         states, families = self._sorted(self._zeros(np.concatenate(rows)), complete)
@@ -136,7 +149,7 @@ class _Curved:
     def _possible(self, faces: Supports) -> Supports:
         """The faces on which the payoffs in use can meet."""
         alone = faces & (self.space.sums(1.0 * faces) == 1)
-        x = Interval.variables(1.0 * alone, 1.0 * faces, gradient=False)
+        x = Interval.variables(alone.astype(float), faces.astype(float), gradient=False)
         earned = self.earned(x) + x[0] * 0.0
         low, high = (np.array([getattr(p, end)[0] for p in earned]).T for end in ("low", "high"))
         floor = self.space.largest(np.where(faces, low, -np.inf))
@@ -151,7 +164,8 @@ class _Curved:
             x[face] = own.completed(z)
             return own.relative(self.earned(x)[face])
 
-        found = enclose(gaps, 0.0 * own.free, 1 + 0.0 * own.free, own.siblings[:, own.free])
+        ones = np.ones(len(own.free))
+        found = enclose(gaps, 0 * ones, ones, own.siblings[:, own.free])
         starts = np.zeros((len(found.points), len(face)))
         starts[:, face] = own.completed(found.points)
         return starts, found.proven
@@ -187,5 +201,7 @@ class _Curved:
         runs = flat_directions(
             x, slopes, 1.0, lambda moved: self._zeros(np.hstack((moved, face)))[:, : x.shape[1]]
         )
-        families = [Family(x[row], directions, False) for row, directions in runs.items()]
+        families = [
+            Family(self.space.shape, x[row], directions, False) for row, directions in runs.items()
+        ]
         return np.delete(x, list(runs), axis=0), one_of_each(families)

@@ -59,7 +59,7 @@ def _best_shot(payoffs: Payoffs, neighbours: Matrix, forgone: Floats, x: Floats)
     if played.any():
         terms += [(own, 0 * played, b * played), (neighbours + own, -a * played, -b * played)]
     sets = sparse.vstack([members for members, _, _ in terms], format="csr")
-    both = sparse.kron(own, [[1], [1]], format="csr")
+    both = sparse.kron(own, np.ones((2, 1)), format="csr")
     weights = sparse.hstack([scale_rows(np.ravel(pair, "F"), both) for _, *pair in terms])
     contributing, abstaining = x[..., ::2], x[..., 1::2]
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -1,13 +1,17 @@
 """The fixed points of dynamics that have no linear structure to enumerate."""
 
+from contextlib import suppress
+
 import numpy as np
 
+from gamenoise.errors import UndefinedError
 from gamenoise.numeric.deterministic import intervals
-from gamenoise.numeric.deterministic.continuation import from_uniform_play
+from gamenoise.numeric.deterministic.continuation import from_uniform_play, partner
 from gamenoise.numeric.deterministic.dynamics import Dynamics
 from gamenoise.numeric.deterministic.enclosure import MAX_DIMENSION, Enclosure, enclose
 from gamenoise.numeric.deterministic.learners import Learners
 from gamenoise.numeric.deterministic.newton import distinct, newton_on, zeros_from
+from gamenoise.numeric.deterministic.rest_points import count_supports, rest_points
 from gamenoise.numeric.deterministic.solutions import (
     SINGULAR,
     Family,
@@ -20,30 +24,43 @@ from gamenoise.states import offsets, split
 from gamenoise.table import Array, Floats
 
 _ROUND = 64
-_MIN_ROUNDS, MAX_ROUNDS = 3, 24
+_FEW_SUPPORTS = 20_000
+_MIN_ROUNDS, _MAX_ROUNDS = 4, 24
 # Above this many coordinates a round has fewer starts, in step with the cost of a solve.
 _CHEAP_DIMENSION = 64
 
 
-def search(flow: Dynamics, rounds: int = MAX_ROUNDS) -> Solutions:
-    """A proof if the point is unique or the dimension small, and else Newton from many starts."""
+def search(flow: Dynamics, quick: bool) -> Solutions:
+    """A proof if the point is unique or the dimension small, and else Newton from many starts.
+
+    A `quick` search, which only has to supply seeds, leaves out what may take a second.
+    """
     size = len(flow.space.free)
     if isinstance(flow, Learners) and is_unique(flow):
         return Solutions(from_uniform_play(flow)[np.newaxis], complete=True, index_sum=1)
     if flow.space.large:
         return Solutions(from_uniform_play(flow)[np.newaxis])
-    nearby, proven = _enclosed(flow) if size <= MAX_DIMENSION else (np.empty((0, size)), False)
+    nearby, proven = (
+        _enclosed(flow) if size <= (2 if quick else MAX_DIMENSION) else (np.empty((0, size)), False)
+    )
     if isinstance(flow, Learners) and flow.logit.all() and not proven:
-        nearby = np.vstack((nearby, from_uniform_play(flow)))
+        nearby = np.vstack((nearby, _near_equilibria(flow)))
+        with suppress(UndefinedError):
+            nearby = np.vstack((nearby, from_uniform_play(flow)))
     points = _merged(flow, zeros_from(flow, nearby), proven)
     if proven:
         return Solutions(points, complete=True, index_sum=_index_sum(flow, points))
-    rng, families, last_new = np.random.default_rng(0), list[Family](), 0
-    for done in range(1, rounds + 1):
-        found = zeros_from(flow, _starts(flow, rng))
+    rng, families, last_new, paired = np.random.default_rng(0), list[Family](), 0, 0
+    for done in range(1, 1 + (_MIN_ROUNDS if quick else _MAX_ROUNDS)):
         known = len(points)
-        points, met = _isolated(flow, _merged(flow, np.vstack((points, found)), proven))
-        families, last_new = families + met, done if len(points) > known else last_new
+        points = _merged(flow, np.vstack((points, zeros_from(flow, _starts(flow, rng)))), proven)
+        if isinstance(flow, Learners) and flow.logit.all():
+            # Points are born in pairs, and one of a pair is often far harder to hit than the other.
+            others = np.reshape([partner(flow, y) for y in points[paired:]], (-1, size))
+            points = _merged(flow, np.vstack((points, others)), proven)
+        points, met = _isolated(flow, points)
+        families, paired = families + met, len(points)
+        last_new = done if len(points) > known else last_new
         if done >= max(_MIN_ROUNDS, 2 * last_new) and _index_sum(flow, points) in (1, None):
             break
     index_sum = None if families else _index_sum(flow, points)
@@ -69,13 +86,32 @@ def _enclosed(flow: Dynamics) -> Enclosure:
     return enclose(drift, -reach * inside, reach, space.siblings[:, space.free] * ~inside)
 
 
+def _near_equilibria(flow: Learners) -> Floats:
+    """Weak memory loss leaves the points by the Nash equilibria, which small games can list."""
+    space = flow.space
+    if flow.gain is None or count_supports(space.shape) > _FEW_SUPPORTS:
+        return np.empty((0, len(space.free)))
+    found = rest_points(flow.payoffs, flow.beta != 0)
+    x = np.vstack([space.completed(found.points), *(family.flat for family in found.families)])
+    lead = (flow.push(x) - space.sums(x * flow.push(x))) / flow.alpha
+    logarithms = np.where(x > 1e-9, np.log(np.maximum(x, 1e-9)), np.minimum(lead, -2))
+    return space.relative(logarithms[lead.max(-1) < 3])
+
+
 def _starts(flow: Dynamics, rng: np.random.Generator) -> Floats:
     space = flow.space
     count = max(4, int(_ROUND * min(1, _CHEAP_DIMENSION / len(space.free)) ** 2) // 2)
     x = np.vstack([space.random(rng, count, spread) for spread in (1.0, 0.2)])
     # An invariant face may hold points of its own, to which nothing from inside leads.
     dropped = flow.invariant & ~flow.logit & (rng.random(x.shape) < rng.random((len(x), 1)))
-    return flow.coordinates(space.normalised(x * (~dropped | (x == space.largest(x)))))
+    x = space.normalised(x * (~dropped | (x == space.largest(x))))
+    y = flow.coordinates(x)
+    if isinstance(flow, Learners):
+        # Every fixed point is a response to something, and starts that are too reach far more.
+        responses = space.relative(flow.push(x) / np.where(flow.logit, flow.alpha, 1))
+        chosen = flow.logit[space.free] & (np.arange(len(x)) % 8 > 0)[:, np.newaxis]
+        y = np.where(chosen, responses, y)
+    return y
 
 
 def _merged(flow: Dynamics, points: Floats, proven: bool) -> Floats:
@@ -96,7 +132,10 @@ def _isolated(flow: Dynamics, points: Floats) -> tuple[Floats, list[Family]]:
 
     x = flow.state(points)
     runs = flat_directions(points, flow.jacobian(x), flow.scale or 1, project)
-    families = [Family(x[row], axes @ flow.tangent(x[row]).T, False) for row, axes in runs.items()]
+    families = [
+        Family(flow.space.shape, x[row], axes @ flow.tangent(x[row]).T, False)
+        for row, axes in runs.items()
+    ]
     return np.delete(points, list(runs), axis=0), families
 
 

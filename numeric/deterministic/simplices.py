@@ -19,20 +19,24 @@ _SAFE_EXPONENT = 300
 _FEW_ENTRIES = 48
 
 
+def is_sparse(matrix: Matrix) -> bool:
+    return sparse.issparse(matrix)
+
+
 def dense(matrix: Matrix) -> Array:
     """A NumPy array, whichever kind of matrix is given."""
-    array: Array = matrix.toarray() if sparse.issparse(matrix) else matrix
+    array: Array = matrix.toarray() if is_sparse(matrix) else matrix
     return array
 
 
 def transposed(matrix: Matrix) -> Matrix:
     """The transpose, or that of each matrix in a stack."""
-    return matrix.T if sparse.issparse(matrix) else matrix.swapaxes(-1, -2)
+    return matrix.T if is_sparse(matrix) else matrix.swapaxes(-1, -2)
 
 
 def scale_rows(factors: Array, matrix: Matrix) -> Matrix:
     """diag(factors) @ matrix."""
-    if sparse.issparse(matrix):
+    if is_sparse(matrix):
         return sparse.diags_array(factors) @ matrix
     return factors[..., np.newaxis] * matrix
 
@@ -65,7 +69,7 @@ class Simplices:
 
     @cached_property
     def uniform(self) -> Floats:
-        return 1 / np.repeat(self.shape, self.shape)
+        return self.normalised(np.ones(self.size))
 
     @cached_property
     def generic(self) -> Floats:

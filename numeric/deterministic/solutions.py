@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gamenoise.errors import abridged
+from gamenoise.states import Shape, nested
 from gamenoise.table import Floats
 
 # A singular value below this share of a matrix's scale is zero.
@@ -22,9 +23,14 @@ class Family:
     `flat + s @ directions` that lies in the simplices.
     """
 
+    shape: Shape
     flat: Floats
     directions: Floats
     straight: bool
+
+    @property
+    def state(self) -> Floats | list[Floats]:
+        return nested(self.flat, self.shape)
 
     @property
     def dimension(self) -> int:

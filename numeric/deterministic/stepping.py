@@ -52,6 +52,11 @@ def length_of(change: Floats, scale: Floats) -> float:
     return float(np.sqrt((scaled * scaled).sum()))
 
 
+def largest(place: Floats) -> float:
+    """The largest coordinate, without its sign."""
+    return float(np.abs(place[:-1]).max())
+
+
 def corrected(
     system: Any, track: Track, place: Floats, normal: Floats, patient: bool
 ) -> tuple[Floats, Floats, float]:
@@ -60,10 +65,11 @@ def corrected(
     for _ in range(4 * _CORRECTIONS if patient else _CORRECTIONS):
         change, tangent, sign = linearised(system, place, normal)
         size = length_of(change, scale)
-        if not size < last / 2 or sign == 0:
+        if not size < max(last / 2, 1e-3 * CONVERGED) or sign == 0:
             break
         place, last = place - change, np.inf if patient else size
-        if size < CONVERGED:
+        # Large log-odds may differ by little, and then their differences must be right too.
+        if size < CONVERGED and largest(change) < CONVERGED * (1 + 1e-6 * largest(place)):
             return place, tangent / length_of(tangent, scale), sign
     return place, place, 0.0
 
@@ -88,13 +94,18 @@ def advanced(
             guess, normal, length = place + share * (guess - place), 0 * normal, share * length
             normal[-1] = 1 if end == track.high else -1
         after, onward, after_sign = corrected(system, track, guess, normal, False)
+        if length < 100 * CROSSING and after_sign != 0:
+            # Near a crossing Newton's method is slow to gain the last digits.
+            after, onward, after_sign = corrected(system, track, after, normal, False)
         if landing:
             after[-1] = end
         turn = length_of(onward - tangent, scale)
         near = length_of(after - guess, scale) < length / 2 + CONVERGED and turn < 2 * _TURN
         same = after_sign == sign or (after_sign != 0 and length <= CROSSING)
         if near and same and track.low <= after[-1] <= track.high:
-            longer = min(length * min(2.0, _TURN / (turn + 1e-9)), track.stride)
+            # Where play is all but pure, little is left to happen.
+            stride = track.stride * (1 + np.log1p(largest(after) / 50))
+            longer = min(length * min(2.0, _TURN / (turn + 1e-9)), stride)
             return after, onward, after_sign, (onward - tangent) / length, longer
         length /= 2
     return place, tangent, 0.0, bend, length

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gamenoise.errors import InputError, UndefinedError
-from gamenoise.numeric.deterministic.bifurcations import Crossing, Sample, Watcher
+from gamenoise.numeric.deterministic.bifurcations import Crossing, Sample, Watcher, without_repeats
 from gamenoise.numeric.deterministic.continuation import Curves, Node
 from gamenoise.numeric.deterministic.models import freed, varying
 from gamenoise.numeric.deterministic.ranges import curves_over
@@ -28,7 +28,7 @@ def thresholds(model: Process, time: Time, x: Floats, y: Floats, name: str) -> l
     watcher = Watcher(curves, varying(model, [name], time))
     first = watcher.sample(start)
     found = [*_along(watcher, first), *_along(watcher, first._replace(node=start.turned()))]
-    found.sort(key=lambda crossing: crossing.place[-1])
+    found = without_repeats(curves, found)
     return [crossing for crossing in found if _is_allowed(model, name, crossing.place[-1])]
 
 

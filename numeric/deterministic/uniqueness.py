@@ -1,12 +1,11 @@
 """Conditions under which memory loss leaves learners one fixed point only."""
 
 import numpy as np
-from scipy import sparse
 
 from gamenoise.forms import BestShot, Group, NormalForm, Pairwise
 from gamenoise.numeric.deterministic.learners import Learners
 from gamenoise.numeric.deterministic.payoffs import adjacency
-from gamenoise.numeric.deterministic.simplices import Matrix, dense, scale_rows
+from gamenoise.numeric.deterministic.simplices import Matrix, dense, is_sparse, scale_rows
 from gamenoise.states import offsets
 from gamenoise.table import Floats
 
@@ -65,7 +64,7 @@ def _switch_effects(payoffs: Floats) -> tuple[float, float]:
 
 def _is_monotone(flow: Learners) -> bool:
     """Entropy curves by at least 2, and two points need more than that of the payoffs."""
-    if flow.payoffs.matrix is None or sparse.issparse(flow.payoffs.matrix) or not flow.in_full:
+    if flow.payoffs.matrix is None or is_sparse(flow.payoffs.matrix) or not flow.in_full:
         return False
     space = flow.space
     centring = np.eye(space.size) - space.siblings * space.uniform

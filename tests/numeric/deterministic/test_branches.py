@@ -121,6 +121,20 @@ def test_a_rest_point_enters_the_simplex():
     assert_allclose([inner.values.min(), inner.values.max()], [1, 3], rtol=1e-5)
 
 
+def test_a_point_that_is_always_singular_is_a_branch():
+    model = Evolution(Game.symmetric([["k", 1], [0, 1]]), "fermi", selection=1)
+    assert [point.flat[0] for point in numeric.branches(model, "k", (1, 2)).at(1.5)] == [1, 0]
+
+
+def test_a_side_branch_has_the_thresholds_of_its_pitchforks():
+    points = numeric.fixed_points(
+        Learning(Game.symmetric([[1.32, 1.91], [1.05, -5.12]]), 0.22, 0.35)
+    )
+    side, middle = ([b.value for b in point.critical("beta")] for point in points[:2])
+    assert_allclose(side, middle, rtol=1e-8)
+    assert len(side) == 2
+
+
 def test_symmetry_makes_a_degenerate_branch_point():
     found = numeric.branches(
         Learning(Game.symmetric(np.eye(3)), 1), "beta", (0, 10), time="continuous"
@@ -153,6 +167,15 @@ def test_compiled_steps_follow_the_same_branch(seed):
     first = numeric.branches(model, "alpha", (0.02, 1))[0]
     assert principal.values[[0, -1]].tolist() == [0.02, 1]
     assert_allclose(principal.states[[0, -1]], first.states[[0, -1]], atol=1e-10)
+
+
+@pytest.mark.parametrize("name", ["alpha", "beta"])
+def test_a_mixed_branch_stays_exact_as_choice_sharpens(name):
+    A = [[1, -1, 9], [-1, 2, 9], [-5, -5, -9]]
+    model, span = Learning(Game.zero_sum(A), 1, 1), (0, 1) if name == "alpha" else (0, 1e7)
+    (branch,) = numeric.branches(model, name, span, principal=True)
+    sharpest = branch.states[0 if name == "alpha" else -1]
+    assert_allclose(sharpest, [0.6, 0.4, 0, 0.6, 0.4, 0], atol=1e-6)
 
 
 def test_stability_boundary():

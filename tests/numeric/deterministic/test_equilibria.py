@@ -104,7 +104,7 @@ def test_rest_points_of_small_games():
     assert len(numeric.fixed_points(Evolution(Game.symmetric(np.eye(8)), selection=1))) == 255
     quintic = {("B", "A"): "A*B*(A^5 + 1)", ("A", "B"): "3*A^2*B"}
     points = numeric.fixed_points(Evolution.from_rates(["A", "B"], quintic))
-    assert firsts(points) == pytest.approx([1, 0.3347341419, 0])
+    assert firsts(points) == pytest.approx([0.3347341419, 1, 0])
     assert points.complete
 
 
@@ -115,6 +115,7 @@ def test_families():
         [f.flat for f in points.families], [[1 / 3, 1 / 3, 1 / 6, 1 / 6], [0, 0, 0.5, 0.5]]
     )
     assert_allclose(abs(points.families[0].directions), [[0, 0, 0.5**0.5, 0.5**0.5]], atol=1e-12)
+    assert len(points) == 4
     nothing = Learning(Game.symmetric(np.zeros((2, 2))), 0, 1)
     assert [family.dimension for family in numeric.fixed_points(nothing).families] == [2]
     (point,) = numeric.fixed_points(nothing.subs(alpha=0.2), "continuous")
@@ -126,7 +127,7 @@ def test_families():
 def test_group_game_with_three_mixed_points():
     game = Game.group([[-3, "13/3", "-13/3", 3], [0, 0, 0, 0]])
     points = numeric.fixed_points(Evolution(game, "fermi", selection=1))
-    assert firsts(points) == pytest.approx([1, 0.75, 0.5, 0.25, 0])
+    assert firsts(points) == pytest.approx([0.75, 0.5, 0.25, 1, 0])
     assert points.complete
 
 
@@ -152,7 +153,7 @@ def test_a_close_pair_of_rest_points_is_not_lost():
     low, high = 0.3 - half, 0.3 + half
     gains = [low * high, low * high - (low + high) / 2, (1 - low) * (1 - high)]
     points = numeric.fixed_points(Evolution(Game.group([gains, [0, 0, 0]]), selection=1))
-    assert firsts(points) == pytest.approx([1, high, low, 0], abs=1e-10)
+    assert firsts(points) == pytest.approx([high, low, 1, 0], abs=1e-10)
 
 
 def test_too_many_supports_are_refused():
