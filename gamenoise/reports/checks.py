@@ -13,6 +13,7 @@ from gamenoise.symbolic.typesetting.descriptions.notation import (
     frequency_measure,
 )
 from gamenoise.symbolic.typesetting.writer import Writer
+from gamenoise.verify.quantities import Spectrum
 from gamenoise.verify.report import Report, Row, describe_state
 
 _DIGITS = 5
@@ -50,6 +51,8 @@ def describe_check(out: Writer, report: Report) -> None:
         for entry in rows:
             if entry.note and entry.verdict != "agree":
                 out.say(*_typeset(report, f"For the {entry.label}: {entry.note.rstrip('.')}."))
+    if any(isinstance(entry.quantity, Spectrum) for entry in report.rows):
+        out.say("A spectrum is compared in several bands, and its row shows the one furthest off.")
     for note in report.notes:
         out.say(note)
     out.say(verdict_sentence(report))
@@ -66,7 +69,9 @@ def describe_check_conventions(out: Writer, report: Report) -> None:
 
 
 def _cells(out: Writer, report: Report, entry: Row) -> list[Any]:
-    quantity = row(*map(out.box, _typeset(report, entry.label)))
+    band = entry.note.partition(";")[0] if isinstance(entry.quantity, Spectrum) else ""
+    text = f"{entry.label}, {band}" if band.startswith("omega") else entry.label
+    quantity = row(*map(out.box, _typeset(report, text)))
     numbers = (_number(out, number, _DIGITS) for number in (entry.prediction, entry.estimate))
     return [quantity, *numbers, _interval(out, entry), entry.verdict, str(entry.valid_from or "")]
 

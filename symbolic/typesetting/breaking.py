@@ -9,6 +9,7 @@ from gamenoise.symbolic.typesetting.boxes import (
     COMMA,
     CROSS,
     QUAD,
+    SLASH,
     TIMES,
     Atom,
     Box,
@@ -83,7 +84,7 @@ def _cut(box: Box, room: Room) -> list[Box]:
         case Fraction():
             return _cut(_unstacked(box, room), room)
         case Root(inner):
-            return _cut(Scripts(bracketed(inner), sup=row(*map(digits, "1/2"))), room)
+            return _cut(Scripts(bracketed(inner), sup=row(digits(1), SLASH, digits(2))), room)
         case Scripts():
             return _cut_scripts(box, room)
         case Grid(rows, align):

@@ -90,9 +90,15 @@ def _replaced(expression: Any, named: Mapping[Any, Any]) -> Any:
     return expression
 
 
-def _minus_signs(expression: Any, named: Mapping[Any, Any]) -> int:
+def _minus_signs(expression: Any, named: Mapping[Any, Any]) -> tuple[bool, int]:
+    """A sum is named with the sign that gives it a positive term, and then fewer minus signs."""
+    (part,) = named.values()
     products = _replaced(expression, named).atoms(sympy.Mul)
-    return sum(bool(product.as_coeff_Mul()[0] < 0) for product in products)
+    return all(map(_is_negative, part.args)), sum(map(_is_negative, products))
+
+
+def _is_negative(term: Any) -> bool:
+    return bool(term.as_coeff_Mul()[0] < 0)
 
 
 def _most_repeated(expressions: Sequence[Any]) -> Any:

@@ -61,6 +61,10 @@ def formula(box: Box) -> str:
     match box:
         case Atom():
             return _atom(box)
+        case Row(
+            (Atom("number", mantissa), Atom("binary", "*"), Scripts(Atom(_, "10"), None, sup))
+        ) if sup:
+            return f"{mantissa}e{formula(sup)}"
         case Row((Scripts(Atom("word") as function, None, sup), Fenced() as argument)) if sup:
             return f"{formula(function)}{formula(argument)}^{formula(sup)}"
         case Row(items):

@@ -2,6 +2,7 @@
 
 import sympy
 
+from gamenoise.processes.learning import Learning
 from gamenoise.processes.population import JumpProcess
 from gamenoise.symbolic.algebra.implicit import is_implicit
 from gamenoise.symbolic.algebra.trees import length
@@ -9,6 +10,7 @@ from gamenoise.symbolic.point import Point
 from gamenoise.symbolic.rest_points import Family, FixedPoints
 from gamenoise.symbolic.theory import Equations, Theory
 from gamenoise.symbolic.typesetting.boxes import PRIME, Box, label, marked, row
+from gamenoise.symbolic.typesetting.descriptions.indexed import describe_jumps, describe_learners
 from gamenoise.symbolic.typesetting.descriptions.models import describe_transitions
 from gamenoise.symbolic.typesetting.descriptions.notation import (
     FIXED,
@@ -28,6 +30,17 @@ _MOST_LEAVES_IN_A_CELL = 40
 def describe_theory(out: Writer, theory: Theory) -> None:
     model = theory.model
     out.introduce(model)
+    # Written out, the equations are clear only for two strategies.
+    if max(model.shape) > 2 and isinstance(model, Learning):
+        describe_learners(out, model, theory.time)
+    elif max(model.shape) > 2 and isinstance(model, JumpProcess) and model.game:
+        describe_jumps(out, model)
+    else:
+        _written_out(out, theory)
+
+
+def _written_out(out: Writer, theory: Theory) -> None:
+    model = theory.model
     if isinstance(model, JumpProcess):
         out.say("The transition rates are")
         describe_transitions(out, model, theory.transitions)

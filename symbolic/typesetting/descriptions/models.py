@@ -88,6 +88,10 @@ def transition_letter(out: Writer) -> Box:
     return out.letter("T", "W")
 
 
+def payoff_letter(out: Writer, player: int) -> sympy.Symbol:
+    return out.names.letter("UVW"[player], "FGH"[player])
+
+
 def describe_parameters(out: Writer, model: Process, shown: Collection[str]) -> None:
     """The keywords, and the values of those other symbols that the reader has been `shown`."""
     rows: list[list[Any]] = []
@@ -139,7 +143,9 @@ def describe_variables(out: Writer, model: Process) -> None:
 def _learning(out: Writer, model: Learning, opening: str) -> None:
     alpha, beta = (out.box(sympy.Symbol(name)) for name in ("alpha", "beta"))
     strategy = out.letter("s", "k")
-    value, mean = (Scripts(out.letter(*c), strategy) for c in ("qQ", "Uv"))
+    value, mean = (
+        Scripts(out.box(x), strategy) for x in (out.letter(*"qQ"), payoff_letter(out, 0))
+    )
     share = "" if model.counts_forgone_in_full else ", or a share of that if it was not played"
     ratio = [", where ", row(alpha, EQUALS, out.box(sympy.Symbol("r")), TIMES, beta)]
     out.say(

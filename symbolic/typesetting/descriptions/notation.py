@@ -52,6 +52,10 @@ def average(*items: Box) -> Box:
     return Fenced("⟨", row(*items), "⟩")
 
 
+def sum_over(index: Box) -> Box:
+    return Scripts(Atom("large", "∑"), index)
+
+
 def rate_of_change(box: Box, time: Box) -> Box:
     return Fraction(row(word("d"), box), row(word("d"), time))
 

@@ -27,7 +27,13 @@ from gamenoise.symbolic.typesetting.descriptions.models import (
     describe_transitions,
     transition_letter,
 )
-from gamenoise.symbolic.typesetting.descriptions.notation import NOISE, SIZE, STATE, time_letter
+from gamenoise.symbolic.typesetting.descriptions.notation import (
+    NOISE,
+    SIZE,
+    STATE,
+    sum_over,
+    time_letter,
+)
 from gamenoise.symbolic.typesetting.writer import Writer
 
 _PARTIAL = Atom("sign", "∂")
@@ -44,7 +50,7 @@ def describe_master_equation(out: Writer, master: MasterEquation) -> None:
     before = row(STATE, MINUS, _STEP, SLASH, SIZE)
     balance = Fenced("[", row(flux(before), MINUS, flux(STATE)), "]")
     out.say("The probability of the state ", STATE, " = ", master.variables, " obeys")
-    out.equations([(_change(out), row(SIZE, _sum(_STEP), balance))])
+    out.equations([(_change(out), row(SIZE, sum_over(_STEP), balance))])
     out.say("The sum runs over the jumps ", _STEP, " of the counts, which have the rates")
     describe_transitions(out, master.model, master.model.transitions(master.model.general_state))
     jumps = master.jumps[:MOST_LISTED]
@@ -66,7 +72,12 @@ def describe_fokker_planck(out: Writer, equation: FokkerPlanck) -> None:
         *(STATE, " = ", equation.variables, " obeys the Fokker-Planck equation"),
     )
     out.equations(
-        [(_change(out), row(row(NEGATIVE, _sum(i), drift), PLUS, row(half, _sum(both), spread)))]
+        [
+            (
+                _change(out),
+                row(row(NEGATIVE, sum_over(i), drift), PLUS, row(half, sum_over(both), spread)),
+            )
+        ]
     )
     out.say("It holds for typical fluctuations, not for rare ones. The drift and diffusion are")
     out.matrix(_DRIFT, equation.drift)
@@ -99,7 +110,3 @@ def _density(out: Writer) -> Box:
 
 def _change(out: Writer) -> Box:
     return Fraction(row(_PARTIAL, _density(out)), row(_PARTIAL, time_letter(out)))
-
-
-def _sum(index: Box) -> Box:
-    return Scripts(Atom("large", "∑"), index)

@@ -28,7 +28,7 @@ def test_the_main_job(tmp_path):
     assert (result.exit_code, json.loads(result.stdout)["verdict"]) == (0, "agree")
     source, page = ((tmp_path / f"report.{end}").read_text() for end in ("tex", "html"))
     assert r"\alpha_{c}" in source
-    assert "(l + w)" in source
+    assert "U_{1} &= w y_{3} - l y_{2}" in source
     assert page.count('src="data:image/png') == source.count(r"\includegraphics") == 2
     assert not re.search(r"<script|<link|https?:|url\(", page)
     if shutil.which("pdflatex"):
