@@ -18,7 +18,7 @@ def derivation_data(derivation: Derivation) -> dict[str, Any]:
         "model": repr(derivation.model),
         "time": theory.time,
         "variables": theory.variables,
-        "equations": list(theory.equations.right_sides),
+        "equations": theory.equations.right_sides.flat(),
         "points": [_details(derivation, point) for point in derivation.points],
     }
     if derivation.at is not None:

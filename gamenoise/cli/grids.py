@@ -58,7 +58,9 @@ def _range(name: str, text: str) -> list[Any]:
     size = whole_number(float(number) if number.is_number else count, "The count", least=2)
     require_memory(_BYTES_PER_VALUE * size, f"A range of {size} values", "Ask for fewer")
     if scale:
-        values: list[Any] = [float(f"{x:.12g}") for x in np.geomspace(*map(float, ends), size)]
+        values: list[Any] = [
+            float(f"{x:.12g}") for x in np.geomspace(float(ends[0]), float(ends[1]), size)
+        ]
     else:
         values = [ends[0] + (ends[1] - ends[0]) * k / (size - 1) for k in range(size)]
     # Sizes are whole, wherever the steps fall.

@@ -12,6 +12,7 @@ from gamenoise import numeric, table, verify
 from gamenoise.cli import reading
 from gamenoise.cli.options import given
 from gamenoise.errors import InputError, UndefinedError
+from gamenoise.numeric.simulation.ensemble import read_time
 from gamenoise.processes.process import Process
 from gamenoise.regions import Region
 from gamenoise.states import read_state
@@ -39,7 +40,7 @@ def point(model: Process, start: Any = None) -> Results:
 
 
 def check(model: Process, seed: int, start: Any = None, escape: Region | None = None) -> Results:
-    quantities = escape and [verify.EscapeTime(escape)]
+    quantities = [verify.EscapeTime(escape)] if escape else None
     report = verify.check(model, seed, at=start, quantities=quantities, workers=1)
     deviations = [abs(row.deviation) for row in report.rows]
     return {"verdict": report.verdict, "largest_deviation": max(deviations, default=np.nan)}
@@ -73,7 +74,11 @@ def stationary(model: Process) -> Results:
 
 
 def lyapunov(model: Process, start: Any, duration: str = "10000") -> Results:
-    return {"exponents": numeric.lyapunov_exponents(model, start, duration)}
+    return {
+        "exponents": numeric.lyapunov_exponents(
+            model, start, float(read_time(model, duration, "duration"))
+        )
+    }
 
 
 _MEASURES: dict[str, Callable[..., Results]] = {

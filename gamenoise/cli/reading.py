@@ -69,9 +69,11 @@ def read_region(text: str | None) -> regions.Region | None:
 def _game(request: Request, settings: dict[str, Any]) -> Game:
     """The game. Settings that a catalogue game takes as parameters are used up."""
     text = request.game.strip()
+    graph = None
     if request.graph is None:
         refuse(given(graph_header=request.graph_header), "a run without --graph")
-    graph = request.graph and gamenoise.read_graph(request.graph, header=request.graph_header)
+    else:
+        graph = gamenoise.read_graph(request.graph, header=request.graph_header)
     of_tables = given(comma=request.comma, labels=request.labels, sheet=request.sheet)
     of_matrices = given(strategies=request.strategies)
     if text.startswith("[") and not Path(text).suffix[1:].isalpha():

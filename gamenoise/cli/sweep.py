@@ -1,5 +1,6 @@
 """gamenoise sweep"""
 
+import importlib
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -95,13 +96,15 @@ def _cluster(address: str | None) -> AbstractContextManager[Any]:
     if address is None:
         return nullcontext()
     try:
-        from distributed import Client
+        distributed = importlib.import_module("distributed")
     except ImportError:
         raise InputError(
             '--scheduler needs Dask. Install it with pip install "dask[distributed]".'
         ) from None
     try:
-        client: AbstractContextManager[Any] = Client(address, timeout=_CONNECTION_SECONDS)
+        client: AbstractContextManager[Any] = distributed.Client(
+            address, timeout=_CONNECTION_SECONDS
+        )
     except (OSError, ValueError) as error:
         raise InputError(
             f"No Dask scheduler answers at {address}: {error}. Give its address as tcp://HOST:PORT."

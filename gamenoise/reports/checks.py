@@ -64,7 +64,8 @@ def describe_check_conventions(out: Writer, report: Report) -> None:
     out.say(
         *_typeset(report, " ".join(report.conventions)),
         f" Here they are {allowed}." * bool(tolerances),
-        " The last column gives the N from which the theory is good to 5%." * bool(report.rows),
+        *[" The last column gives the ", SIZE, " from which the theory is good to 5%."]
+        * bool(report.rows),
     )
 
 
@@ -80,7 +81,7 @@ def _typeset(report: Report, text: str) -> list[Any]:
     """The check's plain text, with formulas for the names and signs in it."""
     variables = {x.name: x for own in report.model.variables for x in own}
     known = _FORMULAS | variables
-    pieces = re.split(rf"(?<!\S)({'|'.join(map(re.escape, _FORMULAS))}|\w+)(?!\w)", text)
+    pieces = re.split(rf"(?<!\S)({'|'.join(map(re.escape, _FORMULAS))}|[^\W\d]\w*)(?!\w)", text)
     return [known.get(piece, piece) for piece in pieces if piece]
 
 

@@ -110,7 +110,7 @@ def _duration(study: Study) -> int:
         abs(point.slowest_mode.rate) for point in study.points[:3] if point.stability != "marginal"
     ]
     slowest = min(rates, default=0.0)
-    return math.ceil(np.clip(8 / slowest if slowest else 500, 20, 20_000))
+    return math.ceil(min(max(8 / slowest if slowest else 500, 20), 20_000))
 
 
 def _saved(figure: Figure, name: str, caption: str) -> Picture:

@@ -61,4 +61,4 @@ class Study:
 
     @property
     def verdict(self) -> str | None:
-        return self.check and self.check.verdict
+        return self.check.verdict if self.check else None

@@ -130,7 +130,7 @@ def _cut_scripts(box: Scripts, room: Room) -> list[Box]:
         *before, last = _pieces(box.base, room.narrowed(room.measure(scripts)))
         return [*before, replace(box, base=last)]
     index = [] if box.sub is None else [Fenced("[", box.sub, "]")]
-    exponent = [] if box.sup is None else [_RAISED_TO, bracketed(box.sup)]
+    exponent: list[Box] = [] if box.sup is None else [_RAISED_TO, bracketed(box.sup)]
     return _cut_row((box.base, *index, *exponent), room)
 
 

@@ -7,8 +7,8 @@ import sympy
 
 from gamenoise.symbolic.algebra.trees import length
 from gamenoise.symbolic.typesetting.blocks import Equation
-from gamenoise.symbolic.typesetting.boxes import EMPTY, QUAD, Atom, Box, joined, row
-from gamenoise.symbolic.typesetting.constructs import RELATIONS
+from gamenoise.symbolic.typesetting.boxes import EMPTY, QUAD, Atom, joined, row
+from gamenoise.symbolic.typesetting.constructs import relation_sign
 from gamenoise.symbolic.typesetting.layout import Layout
 from gamenoise.symbolic.typesetting.widths import points
 
@@ -20,20 +20,20 @@ def statement(layout: Layout, part: Any) -> Equation:
     """A relation, split at its sign, or anything else whole."""
     if not isinstance(part, sympy.Rel):
         return Equation(EMPTY, layout(part))
-    return Equation(layout(part.lhs), row(_sign(part), layout(part.rhs)))
+    return Equation(layout(part.lhs), row(relation_sign(part), layout(part.rhs)))
 
 
 def listed(layout: Layout, parts: Iterable[Any]) -> list[Equation]:
     """Conditions that hold together."""
     parts = list(dict.fromkeys(map(_solved, parts)))
-    floors = {part.lhs: part for part in parts if _is_bound(part, ">")}
-    ceilings = {part.lhs: part for part in parts if _is_bound(part, "<") and part.lhs in floors}
+    floors = {part.lhs: part for part in parts if _is_bound(part, ">≥")}
+    ceilings = {part.lhs: part for part in parts if _is_bound(part, "<≤") and part.lhs in floors}
     boxes = []
     for part in sorted(parts, key=lambda part: (not isinstance(part, sympy.Eq), length(part))):
         bounded = getattr(part, "lhs", None)
         if ceilings.get(bounded) is part:
             floor = floors[bounded].reversed
-            boxes.append(row(layout(floor.lhs), _sign(floor), layout(part)))
+            boxes.append(row(layout(floor.lhs), relation_sign(floor), layout(part)))
         elif bounded not in ceilings or floors[bounded] is not part:
             boxes.append(layout(part))
     short = [box for box in boxes if points(box) <= _SHORT]
@@ -53,9 +53,9 @@ def _solved(part: Any) -> Any:
     return part
 
 
-def _is_bound(part: Any, direction: str) -> bool:
-    return isinstance(part, sympy.Rel) and part.rel_op[0] == direction and bool(part.rhs.is_number)
-
-
-def _sign(relation: Any) -> Box:
-    return Atom("relation", RELATIONS[relation.rel_op])
+def _is_bound(part: Any, signs: str) -> bool:
+    return (
+        isinstance(part, sympy.Rel)
+        and relation_sign(part).text in signs
+        and bool(part.rhs.is_number)
+    )

@@ -40,7 +40,7 @@ OPEN_ENDED = (sympy.Sum, sympy.Product, sympy.Derivative, sympy.Piecewise, Escap
 # The square of one of these is written sin^2(x).
 TRIGONOMETRIC = (sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.tanh)
 
-RELATIONS = {"==": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
+_RELATIONS = {"==": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _INFINITY = Atom("sign", "∞")
 _CONSTANTS: dict[sympy.Basic, Box] = {
     sympy.I: word("i"),
@@ -77,8 +77,7 @@ def construct(layout: "Layout", expression: Any) -> Box:
     arguments = expression.args
     match expression:
         case sympy.Rel():
-            sign = Atom("relation", RELATIONS[expression.rel_op])
-            return row(layout(expression.lhs), sign, layout(expression.rhs))
+            return row(layout(expression.lhs), relation_sign(expression), layout(expression.rhs))
         case sympy.And() | sympy.Or():
             link = label(" and " if isinstance(expression, sympy.And) else " or ")
             return joined(link, (_operand(layout, argument) for argument in arguments))
@@ -105,6 +104,10 @@ def construct(layout: "Layout", expression: Any) -> Box:
     return _function(layout, expression)
 
 
+def relation_sign(relation: Any) -> Atom:
+    return Atom("relation", _RELATIONS[relation.rel_op])
+
+
 def collection(layout: "Layout", items: Any) -> Box:
     """A matrix, or a list in round brackets."""
     if isinstance(items, sympy.MatrixBase) and len(items):
@@ -124,7 +127,7 @@ def _function(layout: "Layout", expression: Any) -> Box:
         case sympy.polygamma() if arguments[0] == 0:
             return applied(name("psi"), layout(arguments[1]))
         case sympy.CRootOf():
-            return _root(layout, expression.index, expression.poly.all_coeffs()[::-1])
+            return _root(layout, arguments[1], sympy.Poly(arguments[0]).all_coeffs()[::-1])
         case Root():
             return _root(layout, arguments[0], arguments[1:])
         case Entry():
@@ -133,7 +136,7 @@ def _function(layout: "Layout", expression: Any) -> Box:
             return letter if isinstance(letter, Scripts) else Scripts(letter, place)
     boxes = [layout.compact(argument) for argument in arguments]
     if type(expression) in _FENCES:
-        opening, closing = _FENCES[type(expression)]
+        opening, closing = tuple(_FENCES[type(expression)])
         return Fenced(opening, joined(COMMA, boxes), closing)
     function = type(expression).__name__
     if isinstance(expression, sympy.core.function.AppliedUndef):

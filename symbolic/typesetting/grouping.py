@@ -82,8 +82,9 @@ def _factors(entry: Any, orientations: set[Any]) -> tuple[Any, Mapping[Any, int]
     """The number and the other factors. Of a - b and b - a, the first seen stands for both."""
     number, rest = entry.as_coeff_Mul()
     factors: Counter[Any] = Counter()
-    for factor in sympy.Mul.make_args(rest):
-        base, exponent = factor.args if factor.is_Pow and factor.exp.is_Integer else (factor, 1)
+    for base, exponent in powers(rest):
+        if not exponent.is_Integer:
+            base, exponent = base**exponent, 1
         if base.is_Add and base not in orientations and -base in orientations:
             base, number = -base, number * sympy.S.NegativeOne**exponent
         orientations.add(base)

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Collection
+from decimal import Decimal
 from typing import Any
 
-import mpmath
 import sympy
 
 from gamenoise.symbolic.typesetting import constructs
@@ -33,7 +33,7 @@ from gamenoise.symbolic.typesetting.boxes import (
     word,
 )
 from gamenoise.symbolic.typesetting.letters import GREEK, GREEK_NAMES, printable
-from gamenoise.symbolic.typesetting.rounding import decimal
+from gamenoise.symbolic.typesetting.rounding import DIGITS, decimal
 
 _SUBSCRIPTED = re.compile(
     r"(?P<stem>[^\W\d_]+)(?:_(?P<index>[^\W_]+(?:_[^\W_]+)*)|(?P<digits>[0-9]+))"
@@ -181,10 +181,10 @@ def _coefficient(number: Any) -> tuple[list[Box], list[Box]]:
     if number.is_Rational and number.q >= _LEAST_DECIMAL and number.q % 5 == 0:
         number = decimal(number)
     if number.is_Rational:
-        top, bottom = ([] if n == 1 else [digits(_in_full(n))] for n in (number.p, number.q))
+        # Unlike an int, a Decimal can be written out at any length.
+        top, bottom = ([] if n == 1 else [digits(Decimal(n))] for n in (number.p, number.q))
         return [*top], [*bottom]
-    places = mpmath.libmp.prec_to_dps(number._prec)
-    text = mpmath.libmp.to_str(number._mpf_, places, min_fixed=-5, max_fixed=max(places, 6))
+    text = sympy.sstr(number, full_prec=False, min=-5, max=DIGITS + 1)
     mantissa, _, exponent = text.partition("e")
     boxes: list[Box] = [digits(mantissa.removesuffix(".0"))]
     if exponent:
@@ -199,12 +199,6 @@ def _lower_roots(powers: list[tuple[Any, Any]], number: Any) -> Any:
         if base.is_Integer and exponent == sympy.S.Half and getattr(number, "q", 1) % base == 0:
             powers[k], number = (base, -exponent), number * base
     return number
-
-
-def _in_full(number: int) -> str:
-    # Python's own conversion refuses more than 4,300 digits.
-    text: str = mpmath.libmp.numeral(number, size=number.bit_length() // 3)
-    return text
 
 
 def _sum(terms: list[tuple[bool, Box]]) -> Box:

@@ -134,7 +134,7 @@ def _command(character: str) -> str | None:
         return " "
     if character.isascii():
         return character if character.isprintable() else None
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     latex = _command(base) if marks and all(mark in _ACCENTS for mark in marks) else None
     if latex is None:
         return None

@@ -38,8 +38,8 @@ def formula(box: Box) -> str:
             is_sum = isinstance(base, Atom) and base.text in ("∑", "∏")
             below, above = ("under", "over") if is_sum else ("sub", "sup")
             tag = f"m{below * (sub is not None)}{above * (sup is not None)}"
-            inner = "".join(formula(part) for part in (base, sub, sup) if part is not None)
-            return inner if tag == "m" else f"<{tag}>{inner}</{tag}>"
+            parts = "".join(formula(part) for part in (base, sub, sup) if part is not None)
+            return parts if tag == "m" else f"<{tag}>{parts}</{tag}>"
         case Fenced(opening, inner, closing):
             fence = f'<mo stretchy="{str(is_tall(inner)).lower()}" {_TIGHT}>'
             return f"<mrow>{fence}{opening}</mo>{formula(inner)}{fence}{closing}</mo></mrow>"
@@ -47,7 +47,7 @@ def formula(box: Box) -> str:
             size = f'minsize="{1.2 * height:g}em" maxsize="{1.2 * height:g}em"'
             return f'<mo stretchy="true" symmetric="true" {size} {_TIGHT}>{glyph}</mo>'
         case Grid(rows, align):
-            cell = f'<mtd style="text-align: {align}">'
+            cell = f'<mtd class="{align}">'
             lines = ("".join(f"{cell}{formula(entry)}</mtd>" for entry in row) for row in rows)
             tall = str(levels(box) > len(rows)).lower()
             return f'<mtable displaystyle="{tall}"><mtr>{"</mtr><mtr>".join(lines)}</mtr></mtable>'

@@ -1,6 +1,6 @@
 """Collects the blocks of a text, and keeps its notation consistent and free of clashes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -40,7 +40,7 @@ class Writer:
         self.blocks: list[blocks.Block] = []
         self.layout = Layout()
         self.names = Names()
-        self._topics: set[str] = set()
+        self._topics: set[Hashable] = set()
         self._level = 1
 
     def introduce(self, model: Process) -> None:
@@ -70,7 +70,7 @@ class Writer:
             self.names.meanings = meanings
             self.say(str(refusal))
 
-    def is_first(self, topic: str) -> bool:
+    def is_first(self, topic: Hashable) -> bool:
         """Whether something that need be said only once comes up for the first time."""
         is_new = topic not in self._topics
         self._topics.add(topic)
@@ -124,7 +124,7 @@ class Writer:
         """name = a SymPy matrix or an array."""
         exact = [expression(entry) for line in matrix.tolist() for entry in line]
         if name != EMPTY and len(exact) == 1:
-            self.equations([(name, *exact)])
+            self.equations([(name, exact[0])])
         elif exact:
             is_exact = all(rounded(entry) is entry or entry.has(sympy.Float) for entry in exact)
             relation = EMPTY if name == EMPTY else EQUALS if is_exact else ABOUT

@@ -11,7 +11,7 @@ from gamenoise.symbolic.rest_points import Family, FixedPoints
 from gamenoise.symbolic.theory import Equations, Theory
 from gamenoise.symbolic.typesetting.boxes import PRIME, Box, label, marked, row
 from gamenoise.symbolic.typesetting.descriptions.indexed import describe_jumps, describe_learners
-from gamenoise.symbolic.typesetting.descriptions.models import describe_transitions
+from gamenoise.symbolic.typesetting.descriptions.models import describe_transitions, recall_model
 from gamenoise.symbolic.typesetting.descriptions.notation import (
     FIXED,
     SIZE,
@@ -37,6 +37,7 @@ def describe_theory(out: Writer, theory: Theory) -> None:
         describe_jumps(out, model)
     else:
         _written_out(out, theory)
+    recall_model(out, model)
 
 
 def _written_out(out: Writer, theory: Theory) -> None:
@@ -61,7 +62,7 @@ def describe_equations(out: Writer, equations: Equations) -> None:
         return marked(variable, PRIME) if is_map else rate_of_change(variable, time_letter(out))
 
     lefts = (left(out.box(variable)) for variable in equations.variables[:MOST_EQUATIONS])
-    out.equations(zip(lefts, equations.right_sides, strict=False))
+    out.equations(zip(lefts, equations.right_sides.flat(), strict=False))
     if len(equations) > MOST_EQUATIONS:
         out.say(f"These are the first {MOST_EQUATIONS} of {len(equations)} equations.")
 

@@ -56,7 +56,9 @@ def _constants(out: Writer, constants: dict[Any, Any]) -> None:
     if not is_readable(constants.values()):
         out.say("Their formulas are too long to print. They are in the result of escape_time.")
         return
-    choices = [value.args for value in constants.values() if isinstance(value, sympy.Piecewise)]
+    choices: list[Any] = [
+        value.args for value in constants.values() if isinstance(value, sympy.Piecewise)
+    ]
     cases = {tuple(condition for _, condition in pairs) for pairs in choices}
     if len(cases) != 1:
         out.equations(constants.items())
@@ -64,7 +66,7 @@ def _constants(out: Writer, constants: dict[Any, Any]) -> None:
     for k, condition in enumerate(cases.pop()):
         out.say(*(["Otherwise,"] if condition is sympy.true else ["If ", condition, ","]))
         out.equations(
-            (left, value.args[k][0] if isinstance(value, sympy.Piecewise) else value)
+            (left, value.args[k].args[0] if isinstance(value, sympy.Piecewise) else value)
             for left, value in constants.items()
         )
 
@@ -73,7 +75,7 @@ def _limits(out: Writer, escape: EscapeFormula, parts: tuple[Any, ...]) -> None:
     rate, variance, radius, _ = parts
     w = out.names.letter("w", "v", "W")
     scalings = escape.scaling if isinstance(escape.scaling, dict) else [escape.scaling]
-    if not out.is_first(f"limits of {parts} for {list(scalings)}"):
+    if not out.is_first((*parts, *scalings)):
         return
     out.say("The limits depend on ", sympy.Eq(w, rate * radius**2 / variance), ".")
     for scaling, limit in escape_asymptotes(*parts).items():

@@ -46,11 +46,20 @@ def title(subject: Game | Process) -> str:
 def describe_model(out: Writer, model: Process, values: Process | None = None) -> None:
     """The model, with the parameters of `values` if its symbols have been given some there."""
     out.introduce(model)
+    out.is_first(model)
     if model.game is not None:
         describe_game(out, model.game)
     describe_process(out, model)
     describe_parameters(out, values or model, model.game.symbols if model.game else model.names)
     describe_variables(out, model)
+
+
+def recall_model(out: Writer, model: Process) -> None:
+    """What a result needs said about its model, unless the text has said it already."""
+    out.introduce(model)
+    if out.is_first(model):
+        describe_variables(out, model)
+        out.conditions("The formulas assume", model.assumptions)
 
 
 def describe_process(out: Writer, model: Process) -> None:
@@ -99,6 +108,7 @@ def describe_parameters(out: Writer, model: Process, shown: Collection[str]) -> 
         if name in model.given:
             symbol, table = sympy.Symbol(name), model.table(name)
             values = [out.layout.compact(decimal(v)) for v in table.exact.flat[:MOST_LISTED]]
+            value: Box
             if table.shape:
                 value = bracketed(*values, *[ELLIPSIS] * (table.shape[0] > MOST_LISTED))
             elif name in table.symbols:

@@ -24,6 +24,7 @@ from gamenoise.symbolic.typesetting.boxes import (
     row,
     word,
 )
+from gamenoise.symbolic.typesetting.descriptions.models import recall_model
 from gamenoise.symbolic.typesetting.descriptions.notation import (
     COVARIANCE,
     FIXED,
@@ -53,6 +54,7 @@ def describe_point(out: Writer, point: Point) -> None:
     out.introduce(point.model)
     describe_place(out, point)
     describe_surroundings(out, point)
+    recall_model(out, point.model)
 
 
 def describe_surroundings(out: Writer, point: Point) -> None:
