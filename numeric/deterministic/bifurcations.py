@@ -62,10 +62,19 @@ class Watcher:
     curves: Curves
     dynamics: Varying
     leading: Leading = field(default_factory=Leading)
+    seen: dict[int, Array] = field(default_factory=dict)
+
+    def follow(self, node: Node) -> Iterator[Node]:
+        """`Curves.follow`. Without a determinant, a change of stability is the sign of a jump."""
+        large = self.curves.flows(node.value).space.large
+        return self.curves.follow(node, self._doubts if large else None)
 
     def sample(self, node: Node) -> Sample:
         dynamics = self.dynamics(node.value)
-        values = self.leading(dynamics, dynamics.state(node.place[:-1]))
+        key = hash(node.place.tobytes())
+        if key not in self.seen:
+            self.seen[key] = self.leading(dynamics, dynamics.state(node.place[:-1]))
+        values = self.seen[key]
         growth = rates(values, dynamics.time)
         order = np.argsort(-growth)[: 1 if dynamics.space.large else None]
         # Rounding moves a defective eigenvalue far, and those lie where nothing is damped.
@@ -98,6 +107,10 @@ class Watcher:
             for row in distinct(values, 1e-6 * self.dynamics(found.node.value).scale):
                 yield self._named(first, second, found, low, complex(*values[row]))
             low += len(values)
+
+    def _doubts(self, first: Node, second: Node) -> bool:
+        is_long = abs(second.place - first.place)[:-1].max() > CROSSING
+        return bool(is_long) and self.sample(first).unstable != self.sample(second).unstable
 
     def _tip(self, first: Sample, second: Sample) -> Crossing:
         """The side branch of a pitchfork turns back where an eigenvalue only touches zero."""

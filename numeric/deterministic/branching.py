@@ -190,10 +190,12 @@ def branches(
 
 
 def _traced(setting: Setting, node: Node) -> Branch:
-    onward = list(setting.curves.follow(node))
-    closed = bool(onward) and onward[-1] is node
-    back = [] if closed else [n.turned() for n in setting.curves.follow(node.turned())]
-    return Branch(setting, [*reversed(back), node, *onward])
+    curves = setting.curves
+    follow = setting.watcher.follow if curves.flows(node.value).space.large else curves.follow
+    onward = curves.trimmed([node, *follow(node)])
+    closed = len(onward) > 1 and onward[-1] is node
+    back = [] if closed else curves.trimmed([node.turned(), *follow(node.turned())])
+    return Branch(setting, [n.turned() for n in back[:0:-1]] + onward)
 
 
 def _principal_start(curves: Curves) -> Node:

@@ -112,28 +112,46 @@ class Curves:
         node = self.corrected(guess - chord * (normal @ (guess - place)) / (normal @ chord), normal)
         return self.distance(guess if node is None else node.place, place) < stepping.CONVERGED
 
-    def follow(self, node: Node) -> Iterator[Node]:
-        """The nodes after this one, until the curve leaves the range or the simplices, or closes.
+    def follow(
+        self, node: Node, doubts: Callable[[Node, Node], bool] | None = None
+    ) -> Iterator[Node]:
+        """The nodes after this one, until the curve ends, closes or has left the simplices.
 
-        It also ends where the curve stops being one, as on a family of fixed points.
+        It ends with the range, or where it stops being a curve, as on a family of fixed points.
+        A step that the caller `doubts` is taken again, shorter.
         """
         origin, length, bend = node, self.stride / 4, 0 * node.tangent
-        may_close = self.low < origin.value < self.high
-        for steps in range(MAX_STEPS):
+        may_close, steps = self.low < origin.value < self.high, 0
+        for _ in range(MAX_STEPS):
             if self._is_leaving(node):
                 return
-            place, tangent, sign, bend, length = self._advanced(*node, bend, length)
+            place, tangent, sign, new_bend, length = self._advanced(*node, bend, length)
             if not sign:
                 return
-            before, node = node, Node(place, tangent, sign)
-            if self._least_share(place) < -1e-9:
-                yield from self._exit(before, node)
-                return
-            if may_close and steps > 3 and self.passes(before, node, origin.place):
+            after = Node(place, tangent, sign)
+            if doubts and doubts(node, after):
+                length = self.distance(node.place, place) / 4
+            elif may_close and steps > 3 and self.passes(node, after, origin.place):
                 yield origin
                 return
-            yield node
+            else:
+                yield after
+                node, bend, steps = after, new_bend, steps + 1
+                if self._least_share(place) < -1e-9:
+                    return
         raise LimitError(f"A branch may take {MAX_STEPS:,} steps. Choose a narrower range.")
+
+    def trimmed(self, nodes: list[Node]) -> list[Node]:
+        """The nodes, with a last one that has left the simplices drawn back to their edge."""
+        if len(nodes) < 2 or self.holds(nodes[-1].place):
+            return nodes
+        inside, outside = nodes[-2:]
+        while self.distance(inside.place, outside.place) > stepping.CONVERGED:
+            middle = self.node_between(inside, outside, 0.47)
+            if middle is None:
+                break
+            inside, outside = (middle, outside) if self.holds(middle.place) else (inside, middle)
+        return nodes[:-1] + [inside] * (inside is not nodes[-2])
 
     @cached_property
     def _advanced(self) -> Callable[..., tuple[Floats, Floats, float, Floats, float]]:
@@ -166,18 +184,6 @@ class Curves:
 
     def _least_share(self, place: Floats) -> float:
         return 0.0 if self._inside else float(self._sample.state(place[:-1]).min())
-
-    def _exit(self, inside: Node, outside: Node) -> Iterator[Node]:
-        """The last node before the edge of the simplices, by bisection."""
-        last = inside
-        while self.distance(inside.place, outside.place) > stepping.CONVERGED:
-            middle = self.node_between(inside, outside, 0.47)
-            if middle is None:
-                break
-            left = self._least_share(middle.place) < -1e-9
-            inside, outside = (inside, middle) if left else (middle, outside)
-        if inside is not last:
-            yield inside
 
     @cached_property
     def _sample(self) -> Dynamics:

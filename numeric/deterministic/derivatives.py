@@ -53,9 +53,7 @@ def analytic(
 
 def _exp(exponent: Any) -> Any:
     # 1 / (1 + exp(1000)) must be 0, and an infinite complex number would make it NaN.
-    if np.asarray(exponent).dtype != object:
-        exponent = np.where(np.real(exponent) > _LARGEST_EXPONENT, _LARGEST_EXPONENT, exponent)
-    return np.exp(exponent)
+    return np.exp(exponent if hasattr(exponent, "exp") else np.minimum(exponent, _LARGEST_EXPONENT))
 
 
 _FUNCTIONS: dict[str, Any] = {

@@ -116,7 +116,8 @@ def _entries(table: Table, symbols: list[sympy.Symbol]) -> Callable[..., Array]:
     where = np.reshape([distinct[entry] for entry in table.exact.flat], table.shape)
     if list(distinct) == symbols:
         return lambda *values: 1.0 * np.array(values)[where]
-    function = analytic(symbols, list(distinct))
+    # A payoff such as log(k) has no value for some k, and there a branch ends.
+    function = np.errstate(all="ignore")(analytic(symbols, list(distinct)))
     return lambda *values: 1.0 * np.array(function(*values))[where]
 
 

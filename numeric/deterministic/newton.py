@@ -104,7 +104,9 @@ def newton_on(flow: Dynamics, starts: Floats) -> tuple[Floats, NDArray[np.bool_]
 def zeros_from(flow: Dynamics, starts: Floats) -> Floats:
     """The fixed points in the simplices that are reached from rows of coordinates, with repeats."""
     y, found = newton_on(flow, starts)
-    inside: Floats = y[found][(flow.state(y[found]) > -1e-9).all(-1)]
+    # A multiple zero on a face is found roughly; a zero that mutation has pushed out is no point.
+    slack = np.where(flow.invariant, 1e-9, 1e-15)
+    inside: Floats = y[found][(flow.state(y[found]) > -slack).all(-1)]
     return inside
 
 

@@ -11,7 +11,7 @@ import scipy.linalg
 import sympy
 from numpy.typing import ArrayLike
 
-from gamenoise.errors import InputError, UndefinedError, abridged
+from gamenoise.errors import InputError, LimitError, UndefinedError, abridged
 from gamenoise.expressions import Value
 from gamenoise.limits import require_memory
 from gamenoise.numeric.deterministic import growth, modes
@@ -70,12 +70,14 @@ class FixedPoint:
     def jacobian(self) -> Matrix:
         """The Jacobian of the map or of the flow."""
         unit = np.full(len(self.coordinates), float(self.time == "discrete"))
-        return self.dynamics.state_jacobian(self.flat) + self.dynamics.space.diagonal(unit)
+        return _in_range(self.dynamics.state_jacobian(self.flat)) + self.dynamics.space.diagonal(
+            unit
+        )
 
     @cached_property
     def eigenvalues(self) -> Array:
         """All eigenvalues of the Jacobian, the one that grows fastest first."""
-        values = np.linalg.eigvals(self._restoring)
+        values = np.linalg.eigvals(_in_range(self._restoring))
         order = np.lexsort((-values.imag, -growth.rates(values, self.time)))
         eigenvalues: Array = values[order] + (self.time == "discrete")
         return eigenvalues
@@ -293,6 +295,15 @@ def written(flat: Floats, model: Process) -> str:
     """A state in a few digits, for a message."""
     vectors = nested(flat, model.shape)[:5]
     return abridged((f"({abridged((f'{p:.6g}' for p in v), 8)})" for v in vectors), 4)
+
+
+def _in_range(jacobian: Matrix) -> Matrix:
+    if jacobian.size and abs(jacobian).max() > 1e300:
+        raise LimitError(
+            "An absent strategy would grow by a factor above 1e300 in one update. "
+            'Use time="continuous", whose eigenvalue is the logarithm of that factor.'
+        )
+    return jacobian
 
 
 def _unit(model: Process) -> float:

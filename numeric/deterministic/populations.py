@@ -118,6 +118,13 @@ class Populations(Dynamics):
 
     def _outcomes(self, x: Array) -> Array:
         """The rates of all transitions, or the next generation, along the last axis."""
-        payoffs = () if self.payoffs is None else np.moveaxis(self.payoffs(x), -1, 0)
-        terms = self.rules.function(*np.moveaxis(x, -1, 0), *payoffs, *self.constants)
-        return np.stack(np.broadcast_arrays(x[..., 0], *terms)[1:], axis=-1)
+        payoffs = () if self.payoffs is None else self.payoffs(x).T
+        terms = self.rules.function(*x.T, *payoffs, *self.constants)
+        if x.ndim == 1:
+            return np.array(terms)
+        outcomes = np.empty(
+            (len(terms), *x.T.shape[1:]), np.result_type(x, *payoffs[:1], self.constants)
+        )
+        for row, term in enumerate(terms):
+            outcomes[row] = term
+        return outcomes.T

@@ -2,7 +2,7 @@
 
 import math
 
-from gamenoise.errors import InputError
+from gamenoise.errors import InputError, UndefinedError
 from gamenoise.expressions import Value, exact
 from gamenoise.numeric.deterministic.continuation import Curves
 from gamenoise.numeric.deterministic.dynamics import Dynamics
@@ -30,6 +30,8 @@ def curves_over(flows: Varying, low: float, high: float, unit: float, stride: fl
     """The curves in a range, less any end at which memory loss or all motion vanishes."""
     margin = _MARGIN * min(high - low, unit)
     inner = flows(low + 0.37 * (high - low))
+    if not len(inner.space.free):
+        raise UndefinedError("Nothing can change, since no player has a second strategy.")
     low += margin * _degenerates(flows(low), inner)
     high -= margin * _degenerates(flows(high), inner)
     return Curves(flows, low, high, unit, stride)

@@ -34,13 +34,13 @@ def thresholds(model: Process, time: Time, x: Floats, y: Floats, name: str) -> l
 
 def _along(watcher: Watcher, before: Sample) -> Iterator[Crossing]:
     large = watcher.curves.flows(before.node.value).space.large
-    for node in watcher.curves.follow(before.node):
+    for node in watcher.follow(before.node):
         after = watcher.sample(node)
         # Beyond a turn the curve is that of another point.
         last = node.tangent[-1] * before.node.tangent[-1] < 0
         if not (before.unstable and after.unstable):
             for crossing in watcher.crossings(before, after):
-                if crossing.changes_stability:
+                if crossing.changes_stability and watcher.curves.holds(crossing.place):
                     yield crossing
                     last |= large
                 if crossing.kind == "fold":

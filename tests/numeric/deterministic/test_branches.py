@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 
 from gamenoise import Evolution, Game, Learning, games, numeric
 from gamenoise.errors import InputError
+from gamenoise.numeric.deterministic import models
 
 HALF, THIRD = [0.5, 0.5], [1 / 3] * 3
 STAG = Game.symmetric([[4, 0], [3, 2]])
@@ -79,6 +80,15 @@ def test_thresholds_of_a_large_graph(start):
     assert [b.value for b in point.critical("r")] == [pytest.approx(-lowest / 2, rel=1e-10)]
 
 
+def test_sparse_thresholds_do_not_jump_between_branches(monkeypatch):
+    model = Learning(games.best_shot(networkx.gnm_random_graph(60, 120, 2)), r=4, beta=0.01)
+    wanted = [b.value for b in numeric.fixed_points(model)[0].critical("r")]
+    monkeypatch.setattr(models, "MAX_DENSE", 0)
+    assert [b.value for b in numeric.fixed_points(model)[0].critical("r")] == pytest.approx(
+        wanted[-1:]
+    )
+
+
 def test_pitchfork_and_its_branches():
     found = pickle.loads(
         pickle.dumps(numeric.branches(Learning(games.hawk_dove(), 1), "beta", (0, 10)))
@@ -116,6 +126,8 @@ def test_a_closed_branch():
 def test_a_rest_point_enters_the_simplex():
     found = numeric.branches(Evolution(games.hawk_dove(), "fermi", selection=1), "c", (0.5, 3))
     assert summary(found.bifurcations) == [("transcritical", 1)]
+    mixed = numeric.at(found.model.subs(c=2), HALF)
+    assert summary(mixed.critical("c")) == [("transcritical", 1)]
     (inner,) = [branch for branch in found if np.ptp(branch.states[:, 0]) > 0.1]
     assert_allclose(inner.states[:, 0], 1 / inner.values)
     assert_allclose([inner.values.min(), inner.values.max()], [1, 3], rtol=1e-5)

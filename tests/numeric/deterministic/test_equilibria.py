@@ -156,6 +156,11 @@ def test_a_close_pair_of_rest_points_is_not_lost():
     assert firsts(points) == pytest.approx([high, low, 1, 0], abs=1e-10)
 
 
+def test_rare_mutation_pushes_an_unstable_vertex_out():
+    model = Evolution(games.prisoners_dilemma(), "fermi", selection=1, mutation=1e-12)
+    assert firsts(numeric.fixed_points(model)) == [pytest.approx(1e-12 / np.tanh(0.5), 1e-3, 0)]
+
+
 def test_too_many_supports_are_refused():
     with pytest.raises(LimitError, match="300,000 sets"):
         numeric.fixed_points(Learning(Game.symmetric(np.eye(12)), 0, 1))
