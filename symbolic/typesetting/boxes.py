@@ -1,8 +1,8 @@
 """A formula as nested boxes, which every output format can draw and the line breaker can cut."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
 
 from gamenoise.symbolic.typesetting.letters import GREEK
 
@@ -23,15 +23,16 @@ Kind: TypeAlias = Literal[
 ]
 
 
-@dataclass(frozen=True, slots=True)
-class Atom:
+class Atom(NamedTuple):
     kind: Kind
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Row:
     items: tuple["Box", ...]
+    # `widths.points` keeps its answer here, as the line breaker asks again and again.
+    width: float | None = field(default=None, init=False, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,6 +158,8 @@ def _is_word(box: Box) -> bool:
 
 def levels(box: Box) -> int:
     """How many rows of symbols are stacked in the box."""
+    if isinstance(box, Atom):
+        return 2 if box.kind == "large" else 1
     match box:
         case Row(items):
             return max(map(levels, items), default=1)
@@ -166,6 +169,4 @@ def levels(box: Box) -> int:
             return levels(inner)
         case Grid(rows):
             return sum(levels(Row(cells)) for cells in rows)
-        case Atom("large"):
-            return 2
     return 1

@@ -101,14 +101,14 @@ def _matrix(matrix: MatrixDisplay, room: Room) -> list[Equation]:
     whole = _part(matrix, range(len(cells)), range(len(cells[0])))
     heights = [levels(Row(line)) for line in cells]
     free = room.narrowed(room.measure(row(matrix.name, EQUALS, EQUALS, QUAD)))
-    if free.holds(whole) and sum(heights) <= MOST_LEVELS and len(cells[0]) <= MOST_COLUMNS:
+    if sum(heights) <= MOST_LEVELS and len(cells[0]) <= MOST_COLUMNS and free.holds(whole):
         return [Equation(matrix.name, _scaled(matrix, whole))]
     if matrix.name == EMPTY:
         matrix = replace(matrix, name=bold("M"), relation=EQUALS)
     columns = [Grid(tuple((cell,) for cell in column)) for column in zip(*cells, strict=True)]
     widths = [room.measure(column) for column in columns]
-    distinct = {cell for line in cells for cell in line}
-    if max(widths) > room.width / 4 or len(distinct) <= len(cells[0]) <= 4:
+    is_repetitive = len(widths) <= 4 and len(set(chain(*cells))) <= len(widths)
+    if max(widths) > room.width / 4 or is_repetitive:
         return _entries(matrix)
     return [
         Equation(_indexed(matrix.name, rows, span), _scaled(matrix, _part(matrix, rows, span)))

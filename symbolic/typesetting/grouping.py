@@ -35,6 +35,8 @@ def grouped(expression: Any) -> Any:
 
 def common_factor(entries: Sequence[Any]) -> tuple[Any, list[Any]]:
     """What all entries that are not 0 visibly share, and the entries without it."""
+    if all(entry.is_Number for entry in entries):
+        return sympy.S.One, list(entries)
     orientations: set[Any] = set()
     products = [_factors(entry, orientations) for entry in entries if entry != 0]
     numbers = [number for number, _ in products]

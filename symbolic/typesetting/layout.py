@@ -39,6 +39,8 @@ _SUBSCRIPTED = re.compile(
     r"(?P<stem>[^\W\d_]+)(?:_(?P<index>[^\W_]+(?:_[^\W_]+)*)|(?P<digits>[0-9]+))"
 )
 _STARRED = re.compile(r"(.+?)(?:_star|\*|\^\*)")
+_COLLECTION = (sympy.MatrixBase, list, tuple)
+_ABOVE, _BELOW, _BESIDE = range(3)
 _ONE = digits(1)
 # From this denominator on, a fraction that is exactly a decimal was most likely typed as one.
 _LEAST_DECIMAL = 100
@@ -50,17 +52,22 @@ class Layout:
     def __init__(self, probabilities: Collection[str] = ()) -> None:
         self.probabilities = set(probabilities)
         self._namesakes: dict[Box, list[str]] = {}
+        self._factors: dict[tuple[Any, Any], tuple[int, Box]] = {}
         self._boxes: dict[sympy.Basic, Box] = {}
 
     def __call__(self, expression: Any) -> Box:
-        if isinstance(expression, sympy.MatrixBase | list | tuple):
+        if isinstance(expression, _COLLECTION):
             return constructs.collection(self, expression)
-        if expression not in self._boxes:
-            self._boxes[expression] = self._box(expression)
-        return self._boxes[expression]
+        box = self._boxes.get(expression)
+        if box is None:
+            box = self._boxes[expression] = self._box(expression)
+        return box
 
     def compact(self, expression: Any) -> Box:
         """For exponents, tables and running text, where a small fraction is written as 1/2."""
+        if isinstance(expression, sympy.Rational) and 1 < expression.q < _LEAST_DECIMAL:
+            top, bottom = _whole(abs(expression.p)), _whole(expression.q)
+            return Row((*[NEGATIVE] * (expression.p < 0), top, SLASH, bottom))
         box = self(expression)
         match box:
             case Fraction(Atom() as top, Atom() as bottom):
@@ -71,9 +78,10 @@ class Layout:
 
     def factor(self, expression: Any) -> Box:
         """The expression, in brackets if a product would misread it."""
-        loose = expression.is_Add or isinstance(expression, constructs.OPEN_ENDED)
-        negative = expression.is_Number and expression < 0
-        return bracketed(self(expression)) if loose or negative else self(expression)
+        box = self(expression)
+        is_loose = expression.is_Add or isinstance(expression, constructs.OPEN_ENDED)
+        is_negative = isinstance(box, Row) and box.items[0] == NEGATIVE
+        return bracketed(box) if is_loose or is_negative else box
 
     def terms(self, terms: list[Any]) -> Box:
         """A sum in the given order."""
@@ -105,20 +113,30 @@ class Layout:
         number, rest = term.as_coeff_Mul()
         if not isinstance(number, sympy.Rational | sympy.Float):
             number, rest = sympy.S.One, term
-        powers = [_base_and_exponent(factor) for factor in sympy.Mul.make_args(rest) if factor != 1]
-        negative = self._turn_differences(powers, bool(number < 0))
-        top, bottom = _coefficient(_lower_roots(powers, abs(number)))
-        # A factor with several levels of its own stands beside the fraction, not in it.
+        powers = [
+            _base_and_exponent(factor)
+            for factor in sympy.Mul.make_args(rest)
+            if factor is not sympy.S.One
+        ]
+        is_negative = number.p < 0 if number.is_Rational else bool(number < 0)
+        negative = self._turn_differences(powers, is_negative)
+        top, bottom = _coefficient(_lower_roots(powers, -number if is_negative else number))
         beside: list[Box] = []
         for base, exponent in sorted(powers, key=_factor_order):
-            if exponent.is_Number and exponent < 0 and not isinstance(base, sympy.Sum):
-                bottom.append(self._power(base, -exponent))
-            else:
-                box = self._power(base, exponent)
-                (beside if levels(box) > 1 else top).append(box)
+            if (base, exponent) not in self._factors:
+                self._factors[base, exponent] = self._placed(base, exponent)
+            place, box = self._factors[base, exponent]
+            (top, bottom, beside)[place].append(box)
         if bottom:
             top = [Fraction(_unwrapped(_product(top)), _unwrapped(_product(bottom)))]
         return negative, _product(top + beside)
+
+    def _placed(self, base: Any, exponent: Any) -> tuple[int, Box]:
+        """Above the bar, below it, or beside the fraction if it has several levels of its own."""
+        if exponent.is_Number and exponent < 0 and not isinstance(base, sympy.Sum):
+            return _BELOW, self._power(base, -exponent)
+        box = self._power(base, exponent)
+        return _BESIDE if levels(box) > 1 else _ABOVE, box
 
     def _turn_differences(self, powers: list[tuple[Any, Any]], negative: bool) -> bool:
         """Turn x - 1 into 1 - x, and let another difference take up a minus sign if one is left."""
@@ -181,8 +199,7 @@ def _coefficient(number: Any) -> tuple[list[Box], list[Box]]:
     if number.is_Rational and number.q >= _LEAST_DECIMAL and number.q % 5 == 0:
         number = decimal(number)
     if number.is_Rational:
-        # Unlike an int, a Decimal can be written out at any length.
-        top, bottom = ([] if n == 1 else [digits(Decimal(n))] for n in (number.p, number.q))
+        top, bottom = ([] if n == 1 else [_whole(n)] for n in (number.p, number.q))
         return [*top], [*bottom]
     text = sympy.sstr(number, full_prec=False, min=-5, max=DIGITS + 1)
     mantissa, _, exponent = text.partition("e")
@@ -191,6 +208,11 @@ def _coefficient(number: Any) -> tuple[list[Box], list[Box]]:
         power = row(*[NEGATIVE] * (int(exponent) < 0), digits(abs(int(exponent))))
         boxes = [row(boxes[0], CROSS, Scripts(digits(10), sup=power))]
     return boxes, []
+
+
+def _whole(number: int) -> Box:
+    # Unlike an int, a Decimal can be written out at any length.
+    return digits(Decimal(number))
 
 
 def _lower_roots(powers: list[tuple[Any, Any]], number: Any) -> Any:

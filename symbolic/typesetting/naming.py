@@ -57,6 +57,8 @@ class Names:
 
     def shortened(self, expressions: Sequence[Any]) -> tuple[list[Any], dict[sympy.Symbol, Any]]:
         """The expressions with names for repeated sums, and the meanings that are new in them."""
+        if all(expression.is_Number for expression in expressions):
+            return list(expressions), {}
         used = symbols_in(*expressions)
         self.reserve(used)
         known = {name: meaning for name, meaning in self.meanings.items() if name in self._own}

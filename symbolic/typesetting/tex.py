@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from gamenoise.symbolic.typesetting import blocks, fitting
 from gamenoise.symbolic.typesetting.boxes import (
     EMPTY,
+    TIMES,
     Atom,
     Box,
     Bracket,
@@ -61,11 +63,11 @@ def snippet(parts: Iterable[blocks.Block], width: float = SNIPPET_WIDTH) -> str:
 
 def formula(box: Box) -> str:
     """A box for math mode."""
+    if isinstance(box, Atom):
+        return _atom(box)
     match box:
-        case Atom():
-            return _atom(box)
         case Row(items):
-            return " ".join(filter(None, map(formula, spaced(items))))
+            return " ".join(filter(None, map(formula, spaced(items) if TIMES in items else items)))
         case Fraction(top, bottom):
             return rf"\frac{{{formula(top)}}}{{{formula(bottom)}}}"
         case Root(inner):
@@ -95,6 +97,7 @@ def _last(box: Box) -> Box:
     return _last(box.items[-1]) if isinstance(box, Row) and box.items else box
 
 
+@lru_cache(maxsize=4096)
 def _atom(atom: Atom) -> str:
     text = atom.text
     match atom.kind:

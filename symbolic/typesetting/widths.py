@@ -1,5 +1,7 @@
 """How wide a box is at most, in points, when TeX sets it in 10-point Computer Modern."""
 
+from functools import lru_cache
+
 from gamenoise.symbolic.typesetting.boxes import (
     Atom,
     Box,
@@ -55,11 +57,13 @@ _BRACKET, _TALL_BRACKET, _THIN = 4.6, 9.0, 1.7
 
 def points(box: Box | None) -> float:
     """An upper bound on the width of the box in a display."""
+    if isinstance(box, Atom):
+        return _atom(box)
+    if isinstance(box, Row):
+        if box.width is None:
+            box.width = sum(map(points, box.items))
+        return box.width
     match box:
-        case Atom():
-            return _atom(box)
-        case Row(items):
-            return sum(map(points, items))
         case Fraction(top, bottom):
             return max(points(top), points(bottom)) + 2.4 + _THIN
         case Root(inner):
@@ -80,6 +84,7 @@ def is_tall(box: Box) -> bool:
     return isinstance(box, Grid) or levels(box) > 1
 
 
+@lru_cache(maxsize=4096)
 def _atom(atom: Atom) -> float:
     if atom.kind in _FIXED:
         return _FIXED[atom.kind]

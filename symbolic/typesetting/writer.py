@@ -126,7 +126,7 @@ class Writer:
         if name != EMPTY and len(exact) == 1:
             self.equations([(name, exact[0])])
         elif exact:
-            is_exact = all(rounded(entry) is entry or entry.has(sympy.Float) for entry in exact)
+            is_exact = name == EMPTY or all(rounded(e) is e or e.has(sympy.Float) for e in exact)
             relation = EMPTY if name == EMPTY else EQUALS if is_exact else ABOUT
             factor, entries = common_factor(
                 exact if name == EMPTY else [*map(self._readable, exact)]
