@@ -7,7 +7,7 @@ from typing import Any
 import sympy
 
 from gamenoise.symbolic.algebra.implicit import Implicit
-from gamenoise.symbolic.algebra.trees import length, powers
+from gamenoise.symbolic.algebra.trees import length, powers, symbols_in
 
 _MOST_NAMES = 10
 
@@ -46,6 +46,6 @@ def abbreviated(result: Any, names: Mapping[sympy.Symbol, sympy.Expr]) -> Any:
         if part.is_Add:
             result = result.xreplace({part: name, -part: -name})
         else:
-            (x,) = part.free_symbols
+            (x,) = symbols_in(part)
             result = min(result, result.xreplace({1 - x: name / x}), key=length)
     return result

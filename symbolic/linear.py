@@ -1,6 +1,6 @@
 """The linear process of the van Kampen expansion, and its stationary statistics."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations_with_replacement
@@ -45,10 +45,8 @@ class LinearProcess:
         if not any(self.noise.flat()):
             return self.noise
         matrices = self.drift, self.noise
-        if not wants_decimals(*matrices):
-            found = closed_form(self._covariance, matrices, self.players)
-            if found is not None:
-                return found
+        if (found := self._closed_form(self._covariance, matrices)) is not None:
+            return found
         return implicit.Covariance.matrix(self.drift.rows, [int(self.discrete)], *matrices)
 
     def spectrum(self, omega: sympy.Expr) -> Matrix:
@@ -77,7 +75,8 @@ class LinearProcess:
             given = [int(self.discrete), lag], self.drift
             return Matrix(implicit.Propagator.matrix(size, *given) * covariance)
         blocks = (map(Matrix, split.blocks(m.tolist())) for m in (self.drift, covariance))
-        parts = [self._propagated(*map(tidy_matrix, b), lag) for b in zip(*blocks, strict=True)]
+        pairs = zip(*blocks, strict=True)
+        parts = [self._propagated(tidy_matrix(F), tidy_matrix(C), lag) for F, C in pairs]
         return split.joined(
             lambda weights, i, j: sum(w * p[i, j] for w, p in zip(weights, parts, strict=True))
         )
@@ -92,13 +91,13 @@ class LinearProcess:
         if not implicit.is_implicit(self.covariance):
             matrices = self.drift, Matrix.diag(*tidy(push))
             if not any(matrices[1].flat()):
-                return Matrix.zeros(len(push), 1)
-            found = (
-                None if wants_decimals(*matrices) else closed_form(_shift, matrices, self.players)
-            )
-            if found is not None:
+                return Matrix([0] * len(push))
+            if (found := self._closed_form(_shift, matrices)) is not None:
                 return found
         return implicit.Solution.matrix(len(push), push, self.drift)
+
+    def _closed_form(self, work: Callable[[Blocks], Matrix], matrices: Any) -> Matrix | None:
+        return None if wants_decimals(*matrices) else closed_form(work, matrices, self.players)
 
     def _covariance(self, blocks: Blocks) -> Matrix:
         ring, (scale, noise_scale) = blocks.ring, blocks.denominators

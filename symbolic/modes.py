@@ -56,8 +56,10 @@ class Modes:
     @cached_property
     def rates(self) -> list[sympy.Expr]:
         """The eigenvalues of F with repeats; if they are numbers, the least stable first."""
-        found = None if wants_decimals(self.drift) else self._closed_form(_rates)
-        found = found or implicit.Eigenvalue.matrix(self.drift.rows, self.drift).flat()
+        exact = None if wants_decimals(self.drift) else self._closed_form(_rates)
+        found: list[sympy.Expr] = (
+            exact or implicit.Eigenvalue.matrix(self.drift.rows, self.drift).flat()
+        )
         if self.is_numeric:
             found.sort(key=lambda rate: -self._growth(*rate.evalf(DIGITS).as_real_imag()))
         return found
@@ -111,7 +113,7 @@ class Modes:
     @cached_property
     def resonance(self) -> sympy.Expr:
         """The frequency of the least damped mode that rotates, or 0."""
-        if not wants_decimals(self.drift):
+        if not (self.is_numeric and (wants_decimals(self.drift) or self.drift.has(implicit.Root))):
             parts = [_parts(rate, self.signs) for rate in dict.fromkeys(self.rates)]
             rotating = [part for part in parts if part and part.imaginary != 0]
             provisos = {part.proviso for part in rotating}
@@ -145,7 +147,8 @@ class Modes:
             turn = self.signs.size(imaginary)
             frequency = sympy.atan2(turn, 1 + real) if self.discrete else turn
             growth = self._growth(real, imaginary)
-            growths[frequency] = sympy.Max(growth, growths.get(frequency, growth))
+            rival = growths.setdefault(frequency, growth)
+            growths[frequency] = growth if rival == growth else sympy.Max(growth, rival)
         cases = []
         while growths:
             frequency, growth = growths.popitem()
@@ -254,7 +257,8 @@ def _parts(rate: sympy.Expr, signs: Signs) -> _Parts | None:
     unknown = [part for part in rate.atoms(implicit.Implicit) if not part.is_real]
     if unknown or len(doubtful) + rate.has(sympy.I) > 1:
         return None
-    root, size, proviso = sympy.I, sympy.S.One, sympy.true
+    root, size = sympy.I, sympy.S.One
+    proviso: Boolean = sympy.true
     if doubtful:
         root, size = doubtful[0], sympy.sqrt(-doubtful[0].base)
         proviso = signs.positive(tidy([-root.base])[0])

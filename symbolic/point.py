@@ -15,7 +15,8 @@ from gamenoise.processes.process import Process, Time
 from gamenoise.regions import Region
 from gamenoise.states import split
 from gamenoise.symbolic.abbreviations import abbreviated, abbreviations
-from gamenoise.symbolic.algebra.decimals import Matrix
+from gamenoise.symbolic.algebra.decimals import DIGITS, Matrix
+from gamenoise.symbolic.algebra.implicit import is_implicit
 from gamenoise.symbolic.algebra.polynomials import tidy_matrix
 from gamenoise.symbolic.algebra.signs import Signs
 from gamenoise.symbolic.algebra.trees import symbols_in
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from gamenoise.symbolic.theory import Theory
 
 _LONGEST_DESCRIPTION = 240
+# Up to this dimension, a refusal works out the memory loss that would make the point stable.
+_ADVISED_DIMENSION = 6
 
 
 class Located:
@@ -161,7 +164,7 @@ class Point(Located, Typeset):
             return Matrix(process.autocorrelation(-lag).T)
         return process.autocorrelation(lag)
 
-    def spectrum(self, omega: Value = "omega") -> Matrix:
+    def spectrum(self, omega: Value) -> Matrix:
         """Power and cross spectra G D G^+, with G = (exp(i omega) - J)^-1 or (i omega - J)^-1."""
         return self._stationary("spectrum").spectrum(self._read(omega, "The frequency"))
 
@@ -219,7 +222,8 @@ class Point(Located, Typeset):
         return self._process
 
     def _way_out(self) -> str:
-        if "alpha" in self.model.parameters and self.modes.is_numeric:
+        is_quick = self.modes.is_numeric and len(self.variables) <= _ADVISED_DIMENSION
+        if is_quick and "alpha" in self.model.parameters:
             with suppress(GameNoiseError):
                 alpha = self.model.table("alpha").first
                 for threshold in self.critical("alpha"):
@@ -234,9 +238,11 @@ class Point(Located, Typeset):
     def _step(self) -> int:
         return int(self.time == "discrete")
 
-    @property
+    @cached_property
     def _array(self) -> Array:
-        return column(self.flat)
+        """The state to work with. Among plain numbers, formulas in a `Root` would say nothing."""
+        in_decimals = is_implicit(self.flat) and self.model.symbols.keys() <= {"N"}
+        return column([x.evalf(DIGITS) if in_decimals else x for x in self.flat])
 
     @property
     def _taken(self) -> set[str]:

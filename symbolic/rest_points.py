@@ -122,7 +122,7 @@ def _holds(theory: "Theory", family: Rest, other: Rest) -> bool:
         *(at(own) - x for own, x in zip(family.state, other.state, strict=True)),
         *map(at, equations),
     ]
-    return all(not gap.has(sympy.nan, sympy.zoo) and vanishes(gap) for gap in gaps)
+    return all(map(vanishes, gaps))
 
 
 def _is_inhabited(theory: "Theory", family: Rest) -> bool:
@@ -138,4 +138,4 @@ def _is_inhabited(theory: "Theory", family: Rest) -> bool:
     offsets = np.array(list(map(replacer(dict.fromkeys(unknowns, 0)), entries)), float)
     limits = np.column_stack((-np.array(slopes, float), np.ones(len(entries))))
     best = linprog([0] * len(unknowns) + [-1], limits, offsets, bounds=(None, None))
-    return bool(best.x[-1] > 1e-12)
+    return bool(best.fun and best.fun < -1e-12)

@@ -35,7 +35,7 @@ MAX_DIMENSION = 60
 # Of the others' actions that one payoff depends on.
 MAX_PROFILES = 2_200
 
-_FAMILIES: dict[type[Process], type[Dynamics]] = {
+_FAMILIES: dict[type[Any], Any] = {
     Learning: LearningDynamics,
     JumpProcess: JumpDynamics,
     GenerationProcess: GenerationDynamics,
@@ -66,7 +66,8 @@ class Theory(Typeset):
     @cached_property
     def dynamics(self) -> Dynamics:
         family = next(own for kind, own in _FAMILIES.items() if isinstance(self.model, kind))
-        return family(self.model, self.time)
+        dynamics: Dynamics = family(self.model, self.time)
+        return dynamics
 
     @cached_property
     def signs(self) -> Signs:

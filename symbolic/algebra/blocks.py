@@ -46,7 +46,7 @@ class Split:
             for weight in (self.players - 1, -1)
         ]
 
-    def joined(self, entry: Callable[[Sequence[sympy.Rational], int, int], sympy.Expr]) -> Matrix:
+    def joined(self, entry: Callable[[Sequence[sympy.Rational], int, int], Any]) -> Matrix:
         """The matrix, from `entry(weights, i, j)`: the weighted sum of the blocks' entries."""
         share, span = sympy.Rational(1, self.players), range(self.size)
         weights = [[share, 1 - share][: self.players], [share, -share]][: self.players]

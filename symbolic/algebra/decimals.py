@@ -31,7 +31,7 @@ def fraction(number: sympy.Expr) -> fmpq:
 def polynomial_roots(coefficients: Sequence[sympy.Expr], bits: int = _BITS) -> list[sympy.Expr]:
     """The roots with repeats, the real ones first and rising. The constant term comes first."""
     with ctx.workprec(bits + 10):
-        found = fmpq_poly([fraction(c) for c in coefficients]).complex_roots()
+        found: Any = fmpq_poly([fraction(c) for c in coefficients]).complex_roots()
         digits = DIGITS if bits == _BITS else bits * 3 // 10 + 3
         # A part whose interval holds 0 is 0: rounding must not push a root off an axis.
         parts = [[arb(0) if p.contains(0) else p for p in (z.real, z.imag)] for z, _ in found]

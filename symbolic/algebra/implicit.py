@@ -60,8 +60,8 @@ class Root(Implicit):
 
     def _latex(self, printer: Any, exp: str | None = None) -> str:
         power = f"^{{{exp}}}" if exp else ""
-        polynomial = printer._print(self.polynomial)
-        return rf"\operatorname{{root}}_{{{self.args[0] + 1}}}\left({polynomial}\right){power}"
+        index, polynomial = int(str(self.args[0])), printer._print(self.polynomial)
+        return rf"\operatorname{{root}}_{{{index + 1}}}\left({polynomial}\right){power}"
 
 
 @lru_cache(maxsize=256)

@@ -62,7 +62,8 @@ def echelon(ring: Ring, rows: Rows, columns: int) -> tuple[Rows, list[Poly]]:
 def determinant(ring: Ring, matrix: Rows) -> Poly:
     if not matrix:
         return ring.one
-    return resolvent(ring, matrix)[0][0] * (-1) ** len(matrix)
+    constant = resolvent(ring, matrix)[0][0]
+    return -constant if len(matrix) % 2 else constant
 
 
 def solve(ring: Ring, matrix: Rows, right: list[Poly]) -> tuple[list[Poly], Poly]:

@@ -10,6 +10,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from gamenoise.symbolic.algebra import budget as limits
 from gamenoise.symbolic.algebra.budget import Budget, OverBudgetError
 from gamenoise.symbolic.algebra.decimals import DIGITS, fraction, is_rounded
+from gamenoise.symbolic.algebra.implicit import Root
 from gamenoise.symbolic.algebra.trees import length, symbols_in
 
 Poly: TypeAlias = fmpq_mpoly
@@ -157,9 +158,11 @@ class Ring:
 
     def expression(self, top: Poly, bottom: Poly | None = None) -> sympy.Expr:
         """top / bottom as a product of irreducible factors, if that is short enough to read."""
-        top, bottom = self.cancel(top, self.one if bottom is None else bottom)
+        top, bottom = self.cancel(
+            self._reduced(top), self._reduced(self.one if bottom is None else bottom)
+        )
         if self.rounded:
-            return self._rounded(top) / self._rounded(bottom)
+            return sympy.Mul(self._rounded(top), 1 / self._rounded(bottom))
         if not top:
             return sympy.S.Zero
         factors = [
@@ -169,6 +172,14 @@ class Ring:
         ]
         self.budget.check(sum(len(factor) for factor, _ in factors), limits.READABLE_TERMS)
         return sympy.Mul(*self._parts(top.leading_coefficient(), factors))
+
+    def _reduced(self, poly: Poly) -> Poly:
+        """With no higher powers of an algebraic number than its equation makes necessary."""
+        for index, generator in enumerate(self.generators):
+            if isinstance(generator, Root) and generator.is_number:
+                z, numbers = self.context.gen(index), [fraction(c) for c in generator.args[1:]]
+                poly %= sum((z**power * number for power, number in enumerate(numbers)), self.zero)
+        return poly
 
     def _parts(self, leading: fmpq, factors: list[tuple[Poly, int]]) -> list[sympy.Expr]:
         """The number and the powers that make a product with this leading coefficient."""
@@ -239,7 +250,7 @@ def _standard_form(node: Any) -> Any:
     return (rebuilt, 1) if rebuilt.func is node.func else rebuilt
 
 
-def _rational(number: fmpq) -> sympy.Rational:
+def _rational(number: fmpq) -> Any:
     return sympy.Rational(int(number.p), int(number.q))
 
 

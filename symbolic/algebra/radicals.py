@@ -25,6 +25,7 @@ def scaled_roots(ring: Ring, coefficients: Sequence[Poly]) -> tuple[Any, Any, li
     """The roots as a centre, a unit and deviations, which are often plain numbers."""
     centre, unit, reduced = _simplest_form(ring, coefficients)
     degree = len(reduced) - 1
+    deviations: list[sympy.Expr]
     if degree == 1:
         deviations = [sympy.S.Zero]
     elif degree == 2:
@@ -55,6 +56,12 @@ def square_root(square: sympy.Expr) -> Any:
     if inside == 1 or inside.is_positive:
         return sympy.sqrt(number) * outside * sympy.sqrt(inside)
     return outside * sympy.sqrt(number * inside)
+
+
+def radicands(*expressions: sympy.Expr) -> list[Any]:
+    """What stands under a root and holds a symbol."""
+    found = {p for e in expressions for p in e.atoms(sympy.Pow) if not p.exp.is_Integer}
+    return sorted({p.base for p in found if not p.base.is_number}, key=sympy.default_sort_key)
 
 
 def _plus_and_minus(squares: list[sympy.Expr]) -> list[sympy.Expr]:

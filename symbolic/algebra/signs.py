@@ -59,7 +59,7 @@ class Signs:
                 condition = signs.nonnegative(tidy([condition.gts - condition.lts])[0])
                 signs._learn(condition)
             kept.append(condition)
-        return sympy.And(*kept)
+        return sympy.And(*(c for c in kept if not any(_is_tighter(other, c) for other in kept)))
 
     def usual(self, product: sympy.Expr) -> int | None:
         """The sign wherever the product does not vanish, if that is known; 0 if it always does."""
@@ -156,6 +156,14 @@ class Signs:
         return _Sign(values.pop(), strict and not reaches_one) if len(values) == 1 else _UNKNOWN
 
 
+def _is_tighter(first: Any, second: Any) -> bool:
+    """Whether both bound one thing by a fraction from one side, and the first more closely."""
+    if first.func is not second.func or not hasattr(first, "gts") or first.lhs != second.lhs:
+        return False
+    lead = second.gts - second.lts - first.gts + first.lts
+    return bool(lead.is_Rational and lead > 0)
+
+
 def _primitive_powers(product: sympy.Expr) -> Iterator[tuple[Any, Any]]:
     """SymPy multiplies a lone sum out by a number. Take it out again, so that sums compare."""
     for base, power in powers(product):
@@ -200,6 +208,8 @@ def vanishes(expression: sympy.Expr) -> bool:
     What algebra leaves open, such as a relation between radicals, is decided at one arbitrary
     point by whether more digits keep making the value smaller.
     """
+    if expression is sympy.nan or expression is sympy.zoo:
+        return False
     if expression.is_Number:
         return bool(abs(expression) <= (10.0 ** (5 - DIGITS) if expression.is_Float else 0))
     symbols = sorted(symbols_in(expression), key=sympy.default_sort_key)

@@ -56,8 +56,13 @@ class LearningDynamics(Dynamics):
 
     def gains(self, state: Array) -> list[dict[int, sympy.Expr]]:
         leads = np.concatenate([lead for _, lead, _, _ in self._players(state)])
-        pairs = zip(self.differences(leads, state), self.model.exact("beta"), strict=True)
-        return [{s: beta * lead for s, lead in own.items()} for own, beta in pairs]
+        # Without memory loss, beta only sets the pace, unless it is 0.
+        pairs = zip(self.losses, self.model.exact("beta"), strict=True)
+        weights = [1 if alpha == 0 != beta else beta for alpha, beta in pairs]
+        return [
+            {s: weight * lead for s, lead in own.items()}
+            for own, weight in zip(self.differences(leads, state), weights, strict=True)
+        ]
 
     def jacobian(self, state: Array) -> Array:
         matrix = self._response(state) @ self.at(self._slopes, state)
@@ -86,22 +91,24 @@ class LearningDynamics(Dynamics):
 
     def curvature(self, state: Array) -> Array:
         """From alpha <u> = beta <V(x)>, which holds exactly in a stationary state."""
-        curvature = self.at(self._curvatures, state) * self._betas[:, np.newaxis, np.newaxis]
+        bends, response = self.at(self._curvatures, state), self._response(state)
+        curvature, spread = np.full(bends.shape, sympy.S.Zero), self.spread(state)
         for player, (x, _, alpha, _) in enumerate(self._players(state)):
             own = np.flatnonzero(self.owners == player)
-            if alpha != 0:
-                curvature[np.ix_(own, own, own)] -= alpha / x[-1] ** 2
-                curvature[own, own, own] += [alpha / share**2 for share in x[:-1]]
-        spread = self.spread(state)
-        rows = (np.flatnonzero(self.owners == owner) for owner in self.owners)
-        return np.stack([np.tensordot(spread[k, r], curvature[r], 1) for k, r in enumerate(rows)])
+            for i, j in np.argwhere((bends[own] != 0).any(0)):
+                curvature[own, i, j] = response[np.ix_(own, own)] @ bends[own, i, j]
+            # The second derivatives of u = ln(x / x_last), times -alpha S.
+            for k, share in zip(own, x[:-1], strict=True) if alpha != 0 else ():
+                curvature[k][np.ix_(own, own)] -= alpha * share / x[-1]
+                curvature[k, own, own] += alpha * spread[k, own] / x[:-1] ** 2
+        return curvature
 
     def _own_rates(self, x: Array, lead: Array, alpha: Any, beta: Any) -> Array:
         """How fast a little more of each strategy grows, while the others' play stays as it is."""
         used = in_use(x)
         if alpha != 0 and len(used) < len(x):
             raise UndefinedError(
-                f"With memory loss (alpha = {alpha}) a strategy that is not played grows at an "
+                f"Unless alpha is 0 (it is {alpha}), a strategy that is not played grows at an "
                 "infinite rate, so such a point is unstable and has no Jacobian. "
                 "Take a point of theory.fixed_points(), or set alpha = 0."
             )
@@ -160,7 +167,7 @@ def _round_covariance(model: Learning, state: Array) -> Any:
     @cache
     def given(function: Any, player: int) -> tuple[list[Any], list[Any]]:
         """For each action: the part that still varies, and the mean less the likeliest one's."""
-        own, x = model.variables[player], vectors[player]
+        own, x = model.variables[player], vectors[player].tolist()
         cases = [
             replacer({y: int(s == k) for k, y in enumerate(own)})(function) for s in range(len(x))
         ]

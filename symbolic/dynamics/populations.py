@@ -55,8 +55,8 @@ class PopulationDynamics(Dynamics):
         if self.model.infinite is self.model:
             return super().bias(state)
         finite = self.model.free("N")
-        excess = self.change(finite, finite.general_state) - self._change
-        return self.at(_first_order(excess[self.kept], finite.size), state)
+        excess = self.change(finite, state) - self.change(self.model.infinite, state)
+        return _first_order(excess[self.kept], finite.size)
 
     @cached_property
     def _change(self) -> Array:

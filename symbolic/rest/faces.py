@@ -117,7 +117,7 @@ class Face:
         dynamics, state = self.dynamics, self.state
         waiting = {player for player in self._leading if self._variables[player]}
         while waiting and all(dynamics.losses[player] != 0 for player in waiting):
-            gains, values = dynamics.gains(state), {}
+            gains, values = dynamics.gains(state), dict[Any, Any]()
             ready = {p for p in waiting if symbols_in(*gains[p].values()).isdisjoint(self.unknowns)}
             if not ready:
                 break
@@ -148,18 +148,22 @@ class Face:
 
 
 def faces(dynamics: Dynamics) -> Iterator[Face]:
-    """The faces that can hold rest points, made one at a time. Who forgets uses every strategy."""
+    """Those that can hold rest points, the smallest first. Who forgets uses every strategy."""
+    shape = dynamics.model.shape
+    least = [count if loss != 0 else 1 for count, loss in zip(shape, dynamics.losses, strict=True)]
 
-    def supports(player: int) -> Iterator[tuple[tuple[int, ...], ...]]:
-        if player == len(dynamics.losses):
+    def supports(player: int, total: int) -> Iterator[tuple[tuple[int, ...], ...]]:
+        """Of this player and the later ones, who use `total` strategies between them."""
+        if player == len(shape):
             yield ()
             return
-        count = dynamics.model.shape[player]
-        for size in range(1 if dynamics.losses[player] == 0 else count, count + 1):
-            for own in combinations(range(count), size):
-                yield from ((own, *others) for others in supports(player + 1))
+        for size in range(least[player], shape[player] + 1):
+            if sum(least[player + 1 :]) <= total - size <= sum(shape[player + 1 :]):
+                for own in combinations(range(shape[player]), size):
+                    yield from ((own, *others) for others in supports(player + 1, total - size))
 
-    return (Face.of(dynamics, chosen) for chosen in supports(0))
+    totals = range(sum(least), sum(shape) + 1)
+    return (Face.of(dynamics, chosen) for total in totals for chosen in supports(0, total))
 
 
 def imbalance(dynamics: Dynamics, state: Array) -> list[sympy.Expr]:

@@ -55,11 +55,18 @@ def solve_face(face: Face, signs: Signs) -> Solutions:
     is_unique = forgets and is_monotone(face)
     if is_unique and not imbalance(face.dynamics, face.uniform):
         return Solutions([Rest(face.uniform)])
-    with suppress(OverBudgetError):
-        if (found := _algebraic(face, signs)) is not None:
-            return found
-    if not symbols and (found := _numerical(face, is_unique)) is not None:
-        return found
+    # With mutation and many unknowns, elimination seldom finishes, and intervals usually do.
+    is_hard = not symbols and len(face.residuals) == len(face.unknowns) > 2
+    is_hard &= not face.dynamics.model.imitative
+    searched = _numerical(face, is_unique) if is_hard else None
+    if not (searched and searched.complete):
+        with suppress(OverBudgetError):
+            if (found := _algebraic(face, signs)) is not None:
+                return found
+    if not symbols and not is_hard:
+        searched = _numerical(face, is_unique)
+    if searched:
+        return searched
     if not imbalance(face.dynamics, face.uniform):
         return Solutions([Rest(face.uniform)], complete=False)
     return Solutions([Rest(face.state, face.conditions)], complete=is_unique)
@@ -118,7 +125,7 @@ def _add(found: Solutions, face: Face, component: Component, signs: Signs) -> No
     real = [signs.nonnegative(radicand) for radicand in component.radicands]
     if len(free) > len(equations):
         closed = [signs.nonnegative(x) for x in state]
-        target, conditions = found.families, sympy.And(*real, *equations, *closed)
+        target, conditions = found.families, signs.conjunction([*real, *equations, *closed])
     else:
         bounds = (
             [x > 0 for x in state] if free else [inside(state, face.dynamics.model.shape, signs)]

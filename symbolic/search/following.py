@@ -1,6 +1,7 @@
 """A solution followed along its last unknown by pseudo-arclength steps, and what befalls it."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ from gamenoise.table import Floats
 
 _LONGEST_STEP = 0.08
 _SHORTEST_STEP = 1e-9
+# Newton's method fails where two branches meet, so a parabola bridges this much of a turn.
+_TURN_SPANS = {"fold": 1e-7, "pitchfork": 1e-4}
 _LARGEST_MOVE = 0.03
 _MAX_STEPS = 5_000
 # A growth rate below this, relative to the Jacobian, is rounding.
@@ -27,6 +30,11 @@ class Event(NamedTuple):
 class _Place(NamedTuple):
     point: Floats
     tangent: Floats
+
+    @property
+    def scale(self) -> Floats:
+        """The units of the tangent, in which large unknowns count by their ratio."""
+        return np.append(np.maximum(1, abs(self.point[:-1])), 1)
 
 
 class Branch:
@@ -47,11 +55,10 @@ class Branch:
             if there is None or not self._is_smooth(here, there):
                 length /= 2
                 continue
-            turn = self._turn(here, there, length) if direction * there.tangent[-1] < 0 else None
-            later = self.growth(turn.point if turn else there.point)
-            # At a turn the growth rate is 0 but for the error in locating it.
-            is_clear = abs(later) > 1e-4 if turn else max(growth, later) > _NEUTRAL
-            if growth * later <= 0 and is_clear:
+            has_turned = direction * there.tangent[-1] < 0
+            last, turn = self._turn(here, there, length) if has_turned else (there, None)
+            later = self.growth(last.point)
+            if growth * later <= 0 and max(growth, later) > _NEUTRAL:
                 yield Event(self._crossing(here, length, growth > 0), "crossing")
             if turn:
                 yield turn
@@ -66,8 +73,8 @@ class Branch:
         )
 
     def _step(self, place: _Place, length: float) -> _Place | None:
-        """Predict along the tangent and correct across it. Large unknowns count by their ratio."""
-        scale = np.append(np.maximum(1, abs(place.point[:-1])), 1)
+        """Predict along the tangent and correct across it."""
+        scale = place.scale
         point, last = place.point + length * scale * place.tangent, np.eye(len(scale))[-1]
         for _ in range(8):
             values, slopes = self.system.values(point), self.system.jacobian(point) * scale
@@ -86,26 +93,37 @@ class Branch:
         move = abs(self.system.states(there.point) - self.system.states(here.point)).max()
         return bool(here.tangent @ there.tangent > 0.97 and move < _LARGEST_MOVE)
 
-    def _last_before(
+    def _bracket(
         self, here: _Place, length: float, is_past: Callable[[_Place], bool], accuracy: float
-    ) -> Floats:
-        while (length := length / 2) > accuracy:
+    ) -> tuple[_Place, float]:
+        """The last place before a change that lies within `length`, and how far it is at most."""
+        while length > accuracy:
+            length /= 2
             trial = self._step(here, length)
             here = here if trial is None or is_past(trial) else trial
-        return here.point
+        return here, length
 
     def _crossing(self, here: _Place, length: float, was_unstable: bool) -> Floats:
-        return self._last_before(
-            here, length, lambda place: (self.growth(place.point) > 0) != was_unstable, 1e-16
-        )
+        def is_past(place: _Place) -> bool:
+            return _has_turned(here, place) or (self.growth(place.point) > 0) != was_unstable
 
-    def _turn(self, here: _Place, there: _Place, length: float) -> Event:
-        """At a fold an eigenvalue changes sign; on the side branch of a pitchfork none does."""
-        point = self._last_before(
-            here, length, lambda p: p.tangent[-1] * here.tangent[-1] < 0, 1e-7
-        )
-        before, after = (
+        return self._bracket(here, length, is_past, 1e-15)[0].point
+
+    def _turn(self, here: _Place, there: _Place, length: float) -> tuple[_Place, Event]:
+        """The turn, and a place just before. Only at a fold does an eigenvalue change sign."""
+        signs = {
             np.linalg.slogdet(self.system.jacobian(place.point)[:, :-1]).sign
             for place in (here, there)
-        )
-        return Event(point, "fold" if before != after else "pitchfork")
+        }
+        kind: Literal["fold", "pitchfork"] = "fold" if len(signs) > 1 else "pitchfork"
+        near, span = self._bracket(here, length, partial(_has_turned, here), _TURN_SPANS[kind])
+        before, after = self._step(near, -span) or near, self._step(near, 2 * span) or there
+        distance = (after.point - before.point) / before.scale @ before.tangent
+        bend = (after.tangent - before.tangent) / distance
+        reach = -before.tangent[-1] / bend[-1]
+        point = before.point + before.scale * (reach * before.tangent + reach**2 / 2 * bend)
+        return before, Event(point, kind)
+
+
+def _has_turned(first: _Place, second: _Place) -> bool:
+    return bool(first.tangent[-1] * second.tangent[-1] < 0)

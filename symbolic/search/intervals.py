@@ -64,5 +64,6 @@ _ARITHMETIC: dict[np.ufunc, Callable[..., Interval]] = {
     np.negative: lambda a: Interval(-a.high, -a.low),
     np.multiply: _product,
     np.divide: lambda a, b: _product(a, _reciprocal(b)),
-    np.absolute: _magnitude,
+    np.maximum: lambda a, b: Interval(np.maximum(a.low, b.low), np.maximum(a.high, b.high)),
+    np.minimum: lambda a, b: Interval(np.minimum(a.low, b.low), np.minimum(a.high, b.high)),
 }

@@ -10,9 +10,11 @@ from gamenoise.table import Array, Floats
 
 _PROOF_SECONDS = 2.0
 # Boxes in hand times entries of the Jacobian.
-_MAX_ENTRIES = 200_000
+_MAX_ENTRIES = 1_000_000
+_MAX_UNKNOWNS = 12
 _NARROWEST = 1e-9
-_STARTS = 200
+# Starts of Newton's method, times unknowns.
+_STARTS = 2_400
 
 
 def solutions(system: System, low: Floats, high: Floats) -> tuple[list[Floats], bool]:
@@ -57,6 +59,8 @@ class _Search:
             least, most = system.values.bounds(self.low, self.high)
             inside = (system.states.bounds(self.low, self.high)[1] >= 0).all(-1)
             self._keep(inside & ((least <= 0) & (most >= 0)).all(-1))
+            if self.size > _MAX_UNKNOWNS:
+                return
             self._test()
             widths = self.high - self.low
             self.finished = not len(widths)
@@ -71,7 +75,7 @@ class _Search:
         origin = np.zeros((1, self.size))
         if not len(self.low):
             return origin
-        chosen = generator.integers(len(self.low), size=_STARTS)
+        chosen = generator.integers(len(self.low), size=_STARTS // self.size)
         low, high = (np.clip(ends[chosen], -1e3, 1e3) for ends in (self.low, self.high))
         return np.concatenate((origin, low + (high - low) * generator.random(low.shape)))
 
@@ -95,7 +99,7 @@ class _Search:
         self.low, self.high = np.fmax(self.low, low), np.fmin(self.high, high)
         self._keep((self.low <= self.high).all(-1))
 
-    def _keep(self, chosen: Array) -> None:
+    def _keep(self, chosen: Array | np.bool) -> None:
         self.low, self.high = self.low[chosen], self.high[chosen]
 
     def _bisect(self, axes: Array) -> None:

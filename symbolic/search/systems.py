@@ -1,7 +1,7 @@
 """Equations without parameters, compiled for floats and intervals, and Newton's method."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from gamenoise.table import Floats
 
 _NEWTON_STEPS = 60
 _POLISHING_STEPS = 12
+_TINY = 1e-100
 
 
 class Share(sympy.Function):
@@ -33,19 +34,20 @@ class Share(sympy.Function):
     @staticmethod
     def _imp_(own: Any, *others: Any) -> Any:
         """What `lambdify` calls."""
-        if not any(isinstance(argument, Interval) for argument in (own, *others)):
-            return 1 / sum((np.exp(other - own) for other in others), 1.0)
-        gaps = [Interval.of(other - own) for other in others]
-        ends = ([-gap.high for gap in gaps], [-gap.low for gap in gaps])
-        return Interval(*(Share._imp_(0.0, *(-gap for gap in end)) for end in ends))
+        arguments = own, *others
+        if any(isinstance(argument, Interval) for argument in arguments):
+            gaps = [Interval.of(other - own) for other in others]
+            most, least = (sum(np.exp(g.high) for g in gaps), sum(np.exp(g.low) for g in gaps))
+            return Interval(1 / (1 + most), 1 / (1 + least))
+        stack = np.array(np.broadcast_arrays(*arguments))
+        weights = np.exp(stack - stack.real.max(0))
+        return weights[0] / weights.sum(0)
 
 
 def shares(logarithms: Sequence[Any]) -> list[sympy.Expr]:
     """The probabilities that have these logarithms, but for a constant."""
-    order = sorted(logarithms, key=str)
-    return [
-        Share(own, *order[: order.index(own)], *order[order.index(own) + 1 :]) for own in logarithms
-    ]
+    given = list(logarithms)
+    return [Share(own, *given[:k], *given[k + 1 :]) for k, own in enumerate(given)]
 
 
 class Compiled:
@@ -77,10 +79,10 @@ class System:
     """`residuals` = 0 in `unknowns`, which stand for the flat `state`."""
 
     def __init__(
-        self, unknowns: Sequence[sympy.Symbol], residuals: Sequence[Any], state: Sequence[Any]
+        self, unknowns: Sequence[sympy.Symbol], residuals: Sequence[Any], state: Iterable[Any]
     ) -> None:
         self.unknowns, self.state = list(unknowns), list(state)
-        self.residuals = [sympy.sympify(r).replace(_is_logistic, _as_share) for r in residuals]
+        self.residuals = [_prepared(sympy.sympify(residual)) for residual in residuals]
 
     @cached_property
     def values(self) -> Compiled:
@@ -88,7 +90,7 @@ class System:
 
     @cached_property
     def slopes(self) -> Compiled:
-        """The Jacobian, row after row."""
+        """The Jacobian, row after row, for intervals."""
         slopes = [differentiator(unknown) for unknown in self.unknowns]
         return Compiled(self.unknowns, [slope(r) for r in self.residuals for slope in slopes])
 
@@ -97,7 +99,11 @@ class System:
         return Compiled(self.unknowns, self.state)
 
     def jacobian(self, points: Floats) -> Floats:
-        return self.slopes(points).reshape(*points.shape[:-1], -1, len(self.unknowns))
+        """By a step in an imaginary direction, which is exact to rounding and needs no algebra."""
+        size = len(self.unknowns)
+        moved = (points[..., np.newaxis, :] + 1j * _TINY * np.eye(size)).reshape(-1, size)
+        slopes = self.values(moved).imag.reshape(*points.shape, -1) / _TINY
+        return slopes.swapaxes(-1, -2)
 
     def newton(self, starts: Floats) -> Floats:
         """The solutions that a stack of starts lead to. A step that does harm is shortened."""
@@ -132,10 +138,14 @@ class System:
         return [at(entry).evalf(DIGITS) for entry in self.state], settled
 
 
-def _is_logistic(node: Any) -> bool:
-    inverse = node.is_Pow and node.exp == -1 and node.base.is_Add
-    return bool(inverse and isinstance(node.base - 1, sympy.exp))
-
-
-def _as_share(logistic: Any) -> sympy.Expr:
-    return Share(0, (logistic.base - 1).args[0])
+@lru_cache(maxsize=4096)
+def _prepared(node: Any) -> Any:
+    """With logistic functions that cannot overflow, and no |x|, which has no complex slope."""
+    if isinstance(node, Share) or not node.args:
+        return node
+    arguments = tuple(map(_prepared, node.args))
+    if isinstance(node, sympy.Abs):
+        return sympy.Max(arguments[0], -arguments[0], evaluate=False)
+    if node.is_Pow and node.exp == -1 and isinstance(arguments[0] - 1, sympy.exp):
+        return Share(0, (arguments[0] - 1).exp)
+    return node if arguments == node.args else node.func(*arguments)

@@ -1,7 +1,6 @@
 """Thresholds as formulas: where one margin of stability vanishes and no other is negative."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import combinations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,14 +9,14 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from gamenoise.states import split
-from gamenoise.symbolic.algebra.budget import OverBudgetError
 from gamenoise.symbolic.algebra.decimals import DIGITS
 from gamenoise.symbolic.algebra.implicit import Root
-from gamenoise.symbolic.algebra.polynomials import Ring, tidy
-from gamenoise.symbolic.algebra.radicals import roots
+from gamenoise.symbolic.algebra.polynomials import tidy
+from gamenoise.symbolic.algebra.radicals import radicands
 from gamenoise.symbolic.algebra.sampling import witness
-from gamenoise.symbolic.algebra.signs import Signs, equation
+from gamenoise.symbolic.algebra.signs import Signs
 from gamenoise.symbolic.algebra.trees import powers, replacer, symbols_in
+from gamenoise.symbolic.algebra.zeros import modulo, zeros
 from gamenoise.symbolic.dynamics.base import column
 from gamenoise.symbolic.modes import Margin
 from gamenoise.symbolic.thresholds.bifurcations import Threshold, rotating_kind, stationary_kind
@@ -77,15 +76,13 @@ class _Search:
         """The roots of a margin at which all else can hold."""
         rivals = [other for other in margins if other is not margin]
         for base in self._vanishing_factors(margin):
-            for value, real in _zeros(base, self.parameter):
-                needs = [*sympy.And.make_args(self.point.conditions), *self._others(rivals, base)]
-                conditions = frozenset({*real, *self._at(value, needs)} - {sympy.true})
-                values = self._witness(value, conditions)
+            needs = [self.point.conditions, *self._others(rivals, base)]
+            for value, own in zeros(base, self.parameter):
+                conditions = frozenset(self._at(value, own + needs)) - {sympy.true}
+                values = None if self._is_switch(base, value) else self._witness(value, conditions)
                 if values is not None:
-                    frequency = self._frequency(margin, value)
-                    yield _Candidate(
-                        value, self._kind(margin, value, values), frequency, conditions
-                    )
+                    kind = self._kind(margin, base, value, values)
+                    yield _Candidate(value, kind, self._frequency(margin, value), conditions)
 
     def merged(self, first: _Candidate, second: _Candidate) -> _Candidate | None:
         """One formula with |g| for two that hold where g >= 0 and where g <= 0."""
@@ -119,30 +116,27 @@ class _Search:
         )
 
     def _vanishing_factors(self, margin: Margin) -> list[sympy.Expr]:
-        """Those that change sign with the parameter, other than by switching all motion off."""
-        movers = (self.parameter, *self.point.unknowns)
-        if not margin.crossing or not symbols_in(self.point.conditions, margin.value) & {movers[0]}:
-            return []
-        bases = [
-            base
-            for base, power in powers(margin.value)
-            if power > 0 and (power.q > 1 or power % 2) and base.has(*movers)
-        ]
-        at_rest = replacer({self.parameter: 0})
-        is_switch = self.point.modes.signs.usual(self.parameter) and not any(
-            tidy(map(at_rest, self.point.drift_jacobian.flat()))
-        )
+        """Those that can change sign with the parameter, or with the point as it moves."""
+        point, signs = self.point, self.point.modes.signs
+        is_moved = point.conditions.has(self.parameter)
         return [
             base
-            for base in bases
-            if (base == self.parameter and not is_switch) or not self.point.modes.signs.usual(base)
+            for base, power in powers(margin.value)
+            if margin.crossing and power > 0 and (power.q > 1 or power % 2)
+            if base.has(self.parameter)
+            or (is_moved and base.has(*point.unknowns) and not signs.usual(base))
         ]
+
+    def _is_switch(self, base: sympy.Expr, value: sympy.Expr) -> bool:
+        """Whether the value only turns all motion off at the end of a range, as beta = 0 may."""
+        drift = map(replacer({self.parameter: value}), self.point.drift_jacobian.flat())
+        return bool(self.point.theory.signs.usual(base)) and not any(tidy(drift))
 
     def _others(self, rivals: list[Margin], base: sympy.Expr) -> list[Boolean]:
         signs = self.point.modes.signs
         return [
             (signs.nonnegative if rival.may_vanish else signs.positive)(
-                _modulo(rival.value, base, self.parameter)
+                modulo(rival.value, base, self.parameter)
             )
             for rival in rivals
         ]
@@ -157,11 +151,12 @@ class _Search:
     def _range(self, value: sympy.Expr) -> list[Boolean]:
         ranges = [c for c in self.ranges if c.has(self.parameter)]
         pairs = zip(ranges, self._at(value, ranges), strict=True)
-        has_root = any(not p.exp.is_Integer for p in value.atoms(sympy.Pow) if not p.is_number)
         at = replacer({self.parameter: value})
         # Clearing denominators only obscures a bound on a radical.
         return [
-            own.func(*map(at, own.args), evaluate=False) if has_root and short.args else short
+            own.func(*map(at, own.args), evaluate=False)
+            if radicands(value) and short.args
+            else short
             for own, short in pairs
         ]
 
@@ -186,22 +181,22 @@ class _Search:
         needs = [*conditions, *self._range(value), *inside, *fixed, *real]
         if sympy.false in needs:
             return None
-        symbols = symbols_in(
-            *self.point.drift_jacobian.flat(), *self.point.theory.dynamics.velocity
-        )
-        others = (
-            (symbols | symbols_in(value, *state)) - set(self.point.variables) - {self.parameter}
-        )
-        return witness(needs, others | symbols_in(value, *state), self.point.unknowns)
+        model = self.point.model
+        symbols = {*model.symbols.values(), *self.point.unknowns} - {self.parameter}
+        return witness(needs, symbols | symbols_in(value), self.point.unknowns)
 
-    def _kind(self, margin: Margin, value: sympy.Expr, values: dict[Any, Any]) -> str:
+    def _kind(self, margin: Margin, base: sympy.Expr, value: sympy.Expr, values: Any) -> str:
         point, dynamics = self.point, self.point.theory.dynamics
         if margin.crossing != "real":
             return "flip" if margin.crossing == "flip" else rotating_kind(dynamics)
-        radicands = {p.base for x in point.flat for p in x.atoms(sympy.Pow) if not p.exp.is_Integer}
-        if 0 in tidy(map(replacer({self.parameter: value}), radicands)):
+        if 0 in tidy(map(replacer({self.parameter: value}), radicands(*point.flat))):
             return "fold"
-        values = {**values, self.parameter: replacer(values)(value).evalf(2 * DIGITS)}
+        if value == self.parameter:
+            values = _on_factor(base, values)
+        else:
+            values = {**values, self.parameter: replacer(values)(value).evalf(2 * DIGITS)}
+        if values is None:
+            return "branch point"
         at = replacer(values)
         state = column([sympy.re(at(x).evalf(2 * DIGITS)) for x in point.flat])
         drift = np.array(point.drift_jacobian.applyfunc(at).evalf(), complex).real
@@ -212,48 +207,11 @@ class _Search:
         return stationary_kind(dynamics, values, state, drift, moves)
 
 
-def _zeros(factor: sympy.Expr, parameter: sympy.Symbol) -> list[tuple[Any, list[Boolean]]]:
-    """The parameter's values at which a factor vanishes, and the conditions that they are real."""
-    with suppress(OverBudgetError):
-        ring = Ring([factor])
-        poly = ring.quotient(factor)[0]
-        holders = [k for k, g in enumerate(ring.generators) if g.has(parameter)]
-        if len(holders) == 1:
-            part, coefficients = ring.generators[holders[0]], ring.coefficients(poly, holders[0])
-            if part == parameter:
-                return [
-                    (root, _reality(root))
-                    for root in roots(ring, coefficients)
-                    if _may_be_real(root)
-                ]
-            if isinstance(part, sympy.exp) and len(coefficients) == 2:
-                level = roots(ring, coefficients)[0]
-                if level.is_number:
-                    inner = tidy([part.args[0] - sympy.log(level)])[0] if level > 0 else sympy.S.One
-                    bases = [b for b, n in powers(inner) if n > 0 and b.has(parameter)]
-                    return [zero for base in bases for zero in _zeros(base, parameter)]
-    return [(parameter, [equation(factor)])]
-
-
-def _may_be_real(root: sympy.Expr) -> bool:
-    numbers = [r for r in root.atoms(Root) if r.is_number]
-    return not root.has(sympy.I) and all(r.is_real for r in ([root] if root.is_number else numbers))
-
-
-def _reality(root: sympy.Expr) -> list[Boolean]:
-    radicands = [p.base for p in root.atoms(sympy.Pow) if not p.exp.is_Integer and not p.is_number]
-    unknown = [
-        sympy.Eq(sympy.im(r), 0, evaluate=False) for r in root.atoms(Root) if not r.is_number
-    ]
-    return [*map(Signs(sympy.true).nonnegative, radicands), *unknown]
-
-
-def _modulo(expression: sympy.Expr, factor: sympy.Expr, parameter: sympy.Symbol) -> sympy.Expr:
-    """An expression of lower degree in the parameter that is the same where the factor vanishes."""
-    with suppress(OverBudgetError):
-        ring = Ring([expression, factor], [parameter])
-        (top, bottom), divisor = ring.quotient(expression), ring.quotient(factor)[0]
-        *lower, leading = ring.coefficients(divisor, 0)
-        if lower and leading.is_constant():
-            return ring.expression(ring.remainder(top, divisor / leading, 0), bottom)
-    return expression
+def _on_factor(factor: sympy.Expr, values: dict[Any, Any]) -> dict[Any, Any] | None:
+    """The values, with one of them changed so that the factor vanishes."""
+    for symbol in sorted(symbols_in(factor), key=str):
+        rest = replacer({other: value for other, value in values.items() if other != symbol})
+        for value, _ in zeros(rest(factor), symbol):
+            if value != symbol:
+                return {**values, symbol: value}
+    return None

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import sympy
 
-from gamenoise.errors import UndefinedError
+from gamenoise.errors import LimitError, UndefinedError
 from gamenoise.states import split
 from gamenoise.symbolic.algebra.trees import replacer
 from gamenoise.symbolic.dynamics.base import column
@@ -17,14 +17,21 @@ from gamenoise.table import Array, Floats
 
 # The parameter is followed up and down by this factor.
 REACH = 1e8
-# Of the value and of the state, which at the end of a branch moves as a square root.
-_DIGITS = {"crossing": (13, 13), "fold": (13, 6), "pitchfork": (9, 4)}
+MAX_DIMENSION = 24
+# The digits that are right: at a crossing, and at the end of a branch, where the state has fewer.
+_DIGITS = 13
+_END_DIGITS = (10, 7)
 
 
 def followed_thresholds(
     face: Face, state: Array, parameter: sympy.Symbol, present: sympy.Expr
 ) -> list[Threshold]:
     """Follow a state of numbers, which rests where the parameter has its present value."""
+    if (size := len(face.dynamics.variables)) > MAX_DIMENSION:
+        raise LimitError(
+            f"A point without a formula is followed in up to {MAX_DIMENSION} dimensions, and this "
+            f"one has {size}. Use numeric.at(model, state).critical."
+        )
     path = _Path(face, parameter, present)
     start = np.append(face.coordinates(state), 0)
     if not np.isfinite(start).all():
@@ -68,12 +75,14 @@ class _Path:
         return float(np.tanh(self._growths(np.linalg.eigvals(drift)).max() / size))
 
     def threshold(self, event: Event) -> Threshold:
-        digits, state_digits = _DIGITS[event.kind]
+        digits, state_digits = (_DIGITS, _DIGITS) if event.kind == "crossing" else _END_DIGITS
         value = sympy.Float(self._value(event.point)[0], digits)
         state = column([sympy.Float(x, state_digits) for x in self.system.states(event.point)])
-        kind, frequency = event.kind, sympy.S.Zero
-        if kind == "crossing":
-            kind, frequency = self._crossing(event.point, value, state)
+        kind, frequency = (
+            self._crossing(event.point, value, state)
+            if event.kind == "crossing"
+            else (event.kind, sympy.S.Zero)
+        )
         vectors = tuple(map(tuple, split(state, self.dynamics.model.shape)))
         return Threshold(self.parameter, value, kind, frequency, sympy.true, vectors)
 
@@ -86,7 +95,7 @@ class _Path:
         rate = rates[self._growths(rates).argmax()]
         if abs(rate.imag) > 1e-7 * abs(drift).max():
             turn = np.angle(1 + rate) if self.dynamics.discrete else rate.imag
-            return rotating_kind(self.dynamics), sympy.Float(abs(turn), _DIGITS["crossing"][0])
+            return rotating_kind(self.dynamics), sympy.Float(abs(turn), _DIGITS)
         if rate.real < -1:
             return "flip", sympy.pi
         return stationary_kind(self.dynamics, {self.parameter: value}, state, drift), sympy.S.Zero

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import sympy
 
@@ -37,13 +37,13 @@ def critical(point: "Point", name: str) -> Thresholds:
     theory = replace(point.theory, model=point.model.free(name))
     parameter = theory.model.symbols[name]
     present = None if name in point.model.symbols else _present(point.model, name)
-    moving = point if present is None else _freed(point, theory, parameter, present)
+    moving = _freed(point, theory, parameter, present)
     others = symbols_in(*moving.drift_jacobian.flat(), moving.conditions) - {parameter}
     is_numeric = others <= set(moving.unknowns)
     has_formula = not moving.implicit and not is_rounded(*moving.flat)
     found = exact_thresholds(moving, parameter) if has_formula or not is_numeric else None
     if is_numeric and (found is None or any(threshold.implicit for threshold in found)):
-        found = _followed(point, theory, parameter, present)
+        found = _followed(moving if present is None else point, theory, parameter, present)
     elif found is None:
         found = implicit_thresholds(moving, parameter)
     found = [threshold for threshold in found if _is_allowed(theory.model, threshold)]
@@ -58,23 +58,20 @@ def _present(model: Process, name: str) -> sympy.Expr:
     return model.values[name] if name in model.values else model.table(name).first
 
 
-def _freed(
-    point: "Point", theory: "Theory", parameter: sympy.Symbol, present: sympy.Expr
-) -> "Point":
+def _freed(point: "Point", theory: "Theory", parameter: sympy.Symbol, present: Any) -> "Point":
     """The point as a function of the parameter: by a formula if there is one, else by equations."""
     state = column(point.flat)
-    if not point.implicit and not imbalance(theory.dynamics, state):
+    if point.implicit and present is None:
+        return point
+    residuals = imbalance(theory.dynamics, state)
+    if not point.implicit and not any(residual.has(parameter) for residual in residuals):
         return replace(point, theory=theory)
     face = _face(point, theory)
-    if not point.implicit:
-        at = replacer({parameter: present})
-        for rest in solve_face(face, theory.signs).points:
-            gaps = (at(x) - own for x, own in zip(rest.state, state, strict=True))
-            if all(not gap.has(sympy.nan, sympy.zoo) and vanishes(gap) for gap in gaps):
-                return replace(
-                    point, theory=theory, flat=tuple(rest.state), conditions=rest.conditions
-                )
-    return replace(point, theory=theory, flat=tuple(face.state), conditions=face.conditions)
+    rests = [] if point.implicit or present is None else solve_face(face, theory.signs).points
+    at = replacer({parameter: present})
+    passing = (r for r in rests if all(map(vanishes, column(list(map(at, r.state))) - state)))
+    moving, conditions = next(passing, (face.state, face.conditions))
+    return replace(point, theory=theory, flat=tuple(moving), conditions=conditions)
 
 
 def _face(point: "Point", theory: "Theory") -> Face:

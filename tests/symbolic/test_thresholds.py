@@ -1,0 +1,146 @@
+"""Critical values, against the papers and the eigenvalues on either side."""
+
+import numpy as np
+import pytest
+import sympy
+from sympy.abc import alpha, beta
+
+from gamenoise import Evolution, Game, Learning, games, symbolic
+
+CYCLE = Game.symmetric([[0, "-l", "w"], ["w", 0, "-l"], ["-l", "w", 0]])
+
+
+def first_point(model, time=None):
+    return symbolic.derive(model, time).fixed_points()[0]
+
+
+def summary(thresholds):
+    return [(threshold.value, threshold.kind) for threshold in thresholds]
+
+
+@pytest.mark.parametrize("time", ["discrete", "continuous"])
+@pytest.mark.parametrize(("name", "value"), [("alpha", beta / 4), ("beta", 4 * alpha), ("r", 0.25)])
+def test_hawk_dove_has_a_pitchfork(name, value, time):
+    centre = first_point(Learning(games.hawk_dove()), time)
+    assert summary(centre.critical(name)) == [(sympy.nsimplify(value), "pitchfork")]
+
+
+def test_a_parameter_with_a_value_is_freed():
+    centre = first_point(Learning(games.hawk_dove(), alpha=0.05, beta=0.1))
+    assert summary(centre.critical("alpha")) == [(sympy.Rational(1, 40), "pitchfork")]
+    assert centre.critical("N") == []
+
+
+def test_a_cycle_loses_stability_earlier_in_the_map_than_in_the_flow():
+    model = Learning(games.rock_paper_scissors())
+    (threshold,) = first_point(model).critical("alpha")
+    assert threshold.kind == "neimark-sacker"
+    assert sympy.simplify(threshold.value - 1 + sympy.sqrt(1 - beta**2 / 3)) == 0
+    assert [bool(threshold.conditions.subs(beta, b)) for b in (1.7, 1.8)] == [True, False]
+    (hopf,) = first_point(model, "continuous").critical("alpha")
+    assert (hopf.value, hopf.kind, hopf.frequency) == (0, "hopf", beta / sympy.sqrt(3))
+
+
+@pytest.mark.parametrize(("win", "loss"), [(2, 1), (1, 3), (1, 1)])
+def test_one_formula_serves_any_win_and_loss(win, loss):
+    (threshold,) = first_point(Learning(CYCLE)).critical("alpha")
+    values, turn = {"w": win, "l": loss, "beta": 0.1}, 0.1 * (win + loss) / 12**0.5
+    assert threshold.conditions.subs(values)
+    expected = 1 + 0.1 * abs(win - loss) / 6 - np.sqrt(1 - turn**2)
+    assert float(threshold.value.subs(values)) == pytest.approx(expected)
+    assert float(threshold.frequency.subs(values)) == pytest.approx(np.arcsin(turn))
+
+
+def test_matching_pennies_has_its_known_threshold():
+    (threshold,) = first_point(Learning(Game.zero_sum([[1, -1], [-1, 1]]))).critical("beta")
+    assert (threshold.value**2).expand() == 2 * alpha - alpha**2
+
+
+def test_mutation_ends_a_cycle_at_the_known_hopf_point():
+    beats = {("S", "R"): "R*S", ("R", "P"): "P*R", ("P", "S"): "S*P"}
+    fitness = {"R": "(S - eps*P)", "P": "(R - eps*S)", "S": "(P - eps*R)"}
+    rates = {
+        (j, i): f"{i}*{j}*(1 + ({fitness[i]} - {fitness[j]})/2) + mu*{j}"
+        for pair in beats
+        for j, i in (pair, pair[::-1])
+    }
+    (threshold,) = first_point(Evolution.from_rates(["R", "P", "S"], rates)).critical("mu")
+    eps = sympy.Symbol("eps")
+    assert (threshold.value.expand(), threshold.kind) == ((eps - 1) / 18, "hopf")
+    assert (threshold.frequency**2 - (1 + eps) ** 2 / 12).subs(eps, 3) == 0
+
+
+def test_a_moving_point_meets_a_corner():
+    model = Evolution(games.hawk_dove(1, 2), selection=0.1)
+    assert summary(first_point(model).critical("c")) == [(1, "transcritical")]
+    corner = symbolic.derive(Learning(games.prisoners_dilemma(), alpha=0, beta=1)).at([0, 1])
+    assert [threshold.value for threshold in corner.critical("S")] == [1]
+
+
+def test_two_points_of_a_group_game_end_in_a_fold():
+    model = Evolution(Game.group([["-c", "1 - c", "-c"], [0, 0, 0]]), "fermi", selection=1)
+    exact = {threshold.value: threshold.kind for threshold in first_point(model).critical("c")}
+    assert exact[sympy.Rational(1, 2)] == "fold"
+    found = first_point(model.subs(c=0.3)).critical("c")
+    assert (float(found[-1].value), found[-1].kind) == (pytest.approx(0.5, rel=1e-9), "fold")
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "value"),
+    [
+        (7, 1, 1.298077338004317),
+        (1, 1, 0.5196867533273997),
+        (1, 2, 0.8187137685585768),
+        (1, 10, 2.887143951708123),
+    ],
+)
+def test_the_threshold_of_best_shot_allows_for_the_moving_point(fig8_graph, a, b, value):
+    model = Learning(games.best_shot(fig8_graph, a, b), r=4, beta=0.1)
+    threshold = first_point(model).critical("r")[0]
+    assert (float(threshold.value), threshold.kind) == (pytest.approx(value, 1e-11), "pitchfork")
+
+
+def test_a_general_point_gives_a_number_once_the_other_symbols_have_values(fig8_graph):
+    model = Learning(games.best_shot(fig8_graph, 1, 10), r="r")
+    point = symbolic.derive(model, "continuous").at(["x", "1 - x"])
+    (implicit,) = point.critical("r")
+    assert implicit.implicit
+    assert float(implicit.value.subs("x", 0.19079879393690774)) == pytest.approx(2.887143951708123)
+    (number,) = point.subs(beta=0.1).critical("r")
+    assert float(number.value) == pytest.approx(2.887143951708123, rel=1e-11)
+
+
+def test_only_the_map_flips(fig8_graph):
+    model = Learning(games.best_shot(fig8_graph), r=1.5, beta=0.1)
+    assert summary(first_point(model).critical("beta")) == [(sympy.Rational(2, 3), "flip")]
+    assert first_point(model, "continuous").critical("beta") == []
+
+
+def test_a_side_branch_ends_at_the_pitchfork():
+    side = symbolic.derive(Learning(games.hawk_dove(), 0.01, 0.1)).fixed_points()[1]
+    (threshold,) = side.critical("alpha")
+    assert (float(threshold.value), threshold.kind) == (pytest.approx(0.025, 1e-9), "pitchfork")
+
+
+@pytest.mark.parametrize("time", ["discrete", "continuous"])
+@pytest.mark.parametrize("seed", range(3))
+def test_stability_changes_at_the_thresholds_and_nowhere_else(seed, time):
+    """Rows and columns of equal sums keep the centre at rest, with factors of high degree."""
+    rng, size = np.random.default_rng(seed), 3 + seed % 2
+    mixes = [
+        sum(k * np.eye(size, dtype=int)[rng.permutation(size)] for k in (1, -2, 3)) for _ in "AB"
+    ]
+    centre = symbolic.derive(Learning(Game.bimatrix(*mixes)), time).at([1 / size] * size)
+    thresholds, drift = (
+        centre.critical("alpha"),
+        sympy.lambdify([alpha, beta], centre.drift_jacobian),
+    )
+    for b in (0.2, 1.1):
+        grid = np.linspace(0.0005, 1, 400)
+        rates = np.array([np.linalg.eigvals(drift(a, b)) for a in grid])
+        stable = (abs(1 + rates) < 1 if time == "discrete" else rates.real < 0).all(-1)
+        values = [float(t.value.subs(beta, b)) for t in thresholds if t.conditions.subs(beta, b)]
+        changes = grid[1:][np.diff(stable)]
+        assert sorted(v for v in values if v > grid[0]) == pytest.approx(changes, abs=0.003)
+        for a, expected in zip(grid[::80], stable[::80], strict=True):
+            assert bool(centre.stability.subs({alpha: a, beta: b})) == expected
