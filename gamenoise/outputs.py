@@ -55,7 +55,7 @@ def writing(path: Location) -> Iterator[Path]:
 def write(path: Location, content: str | bytes) -> Path:
     """Write bytes, or text in UTF-8, and return the path."""
     with writing(path) as draft:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
     return Path(path)
 
 

@@ -79,7 +79,10 @@ class Passage:
 
 
 def write_csv(path: Path, result: Trajectories | Passage) -> None:
-    with outputs.writing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+    with (
+        outputs.writing(path) as draft,
+        draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
         csv.writer(file).writerows(result.rows())
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from gamenoise.cli import options
-from gamenoise.cli.statuses import repeating_command
+from gamenoise.cli.statuses import finish, repeating_command
 from gamenoise.errors import InputError
 
 QUANTITIES = ("point", "check", "passage-time", "fixation-probability", "stationary", "lyapunov")
@@ -90,6 +90,10 @@ def sweep(
         text.say(f"Wrote {file}." if file else "Give --out DIR to save all of the results.")
         text.command(command)
         terminal.show(text.blocks)
+    if "verdict" in dataset:
+        from gamenoise.verify.report import worst
+
+        finish(worst(filter(None, dataset["verdict"].values.flat)))
 
 
 def _cluster(address: str | None) -> AbstractContextManager[Any]:

@@ -31,7 +31,10 @@ def describe_fixation(out: Writer, model: Process) -> None:
         return
     mutant, resident = model.strategies[0][:2]
     with out.section("Fixation"), out.unless_refused():
-        out.say(f"One {mutant} takes over a population of {resident} with the probability")
+        out.say(
+            f"A mutant that plays {mutant} takes over residents that play {resident} with ",
+            "the probability",
+        )
         general = (
             model if model.size.is_number and model.size <= _MOST_WRITTEN_OUT else model.free("N")
         )

@@ -15,6 +15,7 @@ DIGITS = 6
 _LONGEST_EXACT = 10**9
 _LONGEST_FORMULA = 14
 _MOST_PLACES = 30
+_DOUBLE_BITS = 53
 
 
 def expression(value: Any) -> Any:
@@ -32,12 +33,18 @@ def expression(value: Any) -> Any:
 
 def rounded(value: Any) -> Any:
     """Decimals in place of a plain number whose exact form nobody would read."""
-    if not is_number(value) or (value.is_Rational and max(abs(value.p), value.q) <= _LONGEST_EXACT):
+    if not is_number(value):
         return value
     long = any(max(abs(n.p), n.q) > _LONGEST_EXACT for n in value.atoms(sympy.Rational))
     if long or length(value) > _LONGEST_FORMULA or value.has(sympy.CRootOf, Root, sympy.Float):
         return value.evalf(DIGITS)
     return value
+
+
+def trimmed(formula: Any) -> Any:
+    """A formula's long decimals in fewer digits, but enough for some of them to cancel."""
+    long = (number for number in formula.atoms(sympy.Float) if number._prec > _DOUBLE_BITS)
+    return formula.xreplace({number: sympy.Float(number, 2 * DIGITS) for number in long})
 
 
 def decimal(value: Any) -> Any:

@@ -168,11 +168,7 @@ def _block(block: blocks.Block, room: Room, numbered: bool) -> str:
                 "\\end{minipage}\\end{center}"
             )
         case blocks.Command(text):
-            typed = (
-                _words(text)
-                .replace("'", r"\textquotesingle{}")
-                .replace(r"\\textquotesingle{}", r"\'")
-            )
+            typed = r"\textquotesingle{}".join(map(_words, text.split("'")))
             return rf"{{\raggedright\small\ttfamily {typed}\par}}"
 
 

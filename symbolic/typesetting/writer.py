@@ -23,7 +23,7 @@ from gamenoise.symbolic.typesetting.conditions import listed, statement
 from gamenoise.symbolic.typesetting.grouping import common_factor, grouped
 from gamenoise.symbolic.typesetting.layout import Layout
 from gamenoise.symbolic.typesetting.naming import Names
-from gamenoise.symbolic.typesetting.rounding import DIGITS, expression, is_number, rounded
+from gamenoise.symbolic.typesetting.rounding import DIGITS, expression, is_number, rounded, trimmed
 
 _DEEPEST_HEADING = 3
 _PLAINEST_DENOMINATOR = 10
@@ -150,7 +150,7 @@ class Writer:
             self.blocks.append(blocks.Display(lines))
 
     def _readable(self, value: Any) -> Any:
-        return rounded(value) if is_number(value) else grouped(self.names.applied(value))
+        return rounded(value) if is_number(value) else grouped(self.names.applied(trimmed(value)))
 
     def _right(self, relation: Box, exact: Any, shown: Any) -> Box:
         """The formula, its value in decimals, or both."""

@@ -153,6 +153,16 @@ def test_a_sweep_finds_the_change_of_stability(tmp_path):
         assert [float(line["alpha"]) for line in csv.DictReader(file)] == [0.02, 0.03]
 
 
+def test_a_sweep_on_a_cluster_gives_the_local_numbers():
+    distributed = pytest.importorskip("distributed")
+    command = f"sweep hawk-dove {LEARNING} --vary N=5:20:3:log --escape ball:0.02 --runs 9 --seed 1"
+    settings = {"n_workers": 1, "processes": False, "protocol": "tcp", "dashboard_address": None}
+    with distributed.LocalCluster(host="127.0.0.1", **settings) as cluster:
+        remote = data(f"{command} --scheduler {cluster.scheduler_address}")
+    assert remote["coords"]["N"]["data"] == [5, 10, 20]
+    assert remote["data_vars"] == data(f"{command} --workers 1")["data_vars"]
+
+
 def test_the_catalogue():
     assert [entry["name"] for entry in data("games")] == [e.name for e in games.catalogue()]
     assert "b/2" in run("games hawk-dove").stdout
