@@ -15,7 +15,7 @@ from gamenoise.verify.commands import command
 from gamenoise.verify.fluctuations import LEFT, NEAREST_EDGE, Fluctuation
 from gamenoise.verify.inquiry import Inquiry, require_quantity
 from gamenoise.verify.langevin import Lambdified
-from gamenoise.verify.linear_noise import MAX_DERIVED, LinearNoise, is_derived
+from gamenoise.verify.linear_noise import MAX_DERIVED, LinearNoise, is_derived, require_small
 from gamenoise.verify.points import candidates, distance_to_edge, stable_points
 from gamenoise.verify.quantities import Displacement, FixationProbability, Quantity, Threshold
 from gamenoise.verify.report import Report, describe_state
@@ -75,6 +75,7 @@ def _check_given(inquiry: Inquiry, quantities: Sequence[Quantity], at: Value) ->
 
 def _check_all(inquiry: Inquiry, at: Value) -> None:
     model = inquiry.model
+    require_small(model)
     points = candidates(model, at)
     mixed = [p for p in points if distance_to_edge(model, p.flat).max(initial=0) >= NEAREST_EDGE]
     for point in first_few(inquiry, [point for point in mixed if point.stability == "stable"]):

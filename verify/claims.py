@@ -11,7 +11,7 @@ from gamenoise.expressions import Value
 from gamenoise.processes.process import Process
 from gamenoise.verify import spectra
 from gamenoise.verify.checking import first_few
-from gamenoise.verify.commands import command
+from gamenoise.verify.commands import command, formula_source
 from gamenoise.verify.fluctuations import Fluctuation
 from gamenoise.verify.formula import RADIUS, Formula
 from gamenoise.verify.inquiry import Inquiry, require_quantity
@@ -74,7 +74,10 @@ def claim(
         report = search(model, ranges, held, gap, simulated, inquiry.seed)
     options = {"seed": inquiry.seed, "ranges": ranges, "tolerance": tolerance, "budget": budget}
     state = getattr(at, "state", at)
-    return replace(report, command=command("claim", model, quantity, formula, at=state, **options))
+    return replace(
+        report,
+        command=command("claim", model, quantity, formula_source(formula), at=state, **options),
+    )
 
 
 def _held(inquiry: Inquiry, quantity: Quantity, formula: Formula, at: Value) -> Report:

@@ -1,12 +1,15 @@
 """Python text that builds a model again, so that a report can say how to repeat it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
 import sympy
 
+from gamenoise.errors import InputError
+from gamenoise.expressions import exact, symbols_of
 from gamenoise.forms import BestShot, Group, NormalForm
 from gamenoise.game import Game
 from gamenoise.graphs import Neighbours
@@ -15,7 +18,7 @@ from gamenoise.processes.user_rates import UserRates
 from gamenoise.table import Array
 from gamenoise.verify.quantities import Quantity
 
-# A model with more numbers than this is called `model`, for the reader to supply.
+# A model with more numbers than this, or a longer formula, is left for the reader to supply.
 _LARGEST = 400
 
 
@@ -23,6 +26,20 @@ def command(function: str, model: Process, *arguments: Any, **options: Any) -> s
     """A call of `verify.function`, without the options that are None."""
     given = {name: value for name, value in options.items() if value is not None}
     return _call(f"verify.{function}", _Code(model_source(model)), *arguments, **given)
+
+
+def formula_source(formula: Any) -> Any:
+    """The formula if text can hold it, and otherwise the name `formula`."""
+    if not isinstance(formula, sympy.Expr):
+        return formula
+    text = str(formula)
+    with suppress(InputError):
+        if (
+            len(text) <= _LARGEST
+            and symbols_of([exact(text)]).keys() == symbols_of([formula]).keys()
+        ):
+            return text
+    return _Code("formula")
 
 
 def model_source(model: Process) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 import sympy
 
 from gamenoise import numeric, symbolic
+from gamenoise.errors import LimitError
 from gamenoise.processes.process import Process
 from gamenoise.states import independent
 from gamenoise.table import Floats
@@ -16,12 +17,15 @@ from gamenoise.verify.quantities import Covariance, Mean, Quantity, Spectrum, Va
 
 # By size and not by time, so that a busy machine checks the same thing as an idle one.
 MAX_DERIVED = 6
+# The time for a dense covariance grows as the cube of this.
+MAX_COORDINATES = 2_500
 
 
 class LinearNoise:
     """From `symbolic` if `derived` and the model is small enough, and otherwise from `numeric`."""
 
     def __init__(self, point: numeric.FixedPoint, derived: bool = True) -> None:
+        require_small(point.model)
         self.point = point
         self.derived = derived and is_derived(point.model)
         self._spectra: dict[Spectrum, Callable[[Floats], Floats]] = {}
@@ -72,6 +76,14 @@ class LinearNoise:
             parts = [self.point.spectrum(piece).diagonal(0, 1, 2).real.copy() for piece in pieces]
             self._diagonals[key] = np.concatenate(parts)
         return self._diagonals[key].reshape(*omega.shape, -1)
+
+
+def require_small(model: Process) -> None:
+    if (dimension := sum(model.shape) - len(model.shape)) > MAX_COORDINATES:
+        raise LimitError(
+            f"Stationary noise is checked in up to {MAX_COORDINATES:,} coordinates, not "
+            f"{dimension:,}. Check a smaller model of the same kind."
+        )
 
 
 def is_derived(model: Process) -> bool:

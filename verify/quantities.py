@@ -3,7 +3,9 @@
 Coordinates are the independent ones, counted from 0: each player's strategies but the last.
 """
 
+import math
 from dataclasses import dataclass
+from numbers import Real
 from typing import ClassVar
 
 from gamenoise.errors import InputError
@@ -82,6 +84,10 @@ class Displacement(Quantity):
 
     duration: float
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.duration, Real) or not 0 < self.duration < math.inf:
+            raise InputError(f"The duration must be a positive number, not {self.duration!r}.")
+
     def label(self, model: Process) -> str:
         return f"mean displacement after {self.duration:g} {model.time_unit}"
 
@@ -130,7 +136,9 @@ class EscapeTime(Quantity):
 
     def label(self, model: Process) -> str:
         radius = getattr(self.region, "radius", None)
-        size = "" if radius is None else f"({radius.evalf(3)})"
+        size = (
+            "" if radius is None else f"({f'{float(radius):.6g}' if radius.is_number else radius})"
+        )
         return f"mean passage time to {type(self.region).__name__}{size}"
 
 

@@ -174,6 +174,7 @@ def test_a_huge_population_is_checked_at_a_smaller_size():
     [
         (HAWK_DOVE, {}, "needs a process"),
         (Learning(HAWK_DOVE, 0.1, 0.1), {}, "none for N"),
+        (Learning(games.best_shot(networkx.path_graph(3000)), 0.5, 0.1, 10), {}, "2,500"),
         (QUICK, {"seed": -1}, "seed"),
         (QUICK, {"tolerance": 5}, "tolerance"),
         (QUICK, {"budget": float("nan")}, "budget"),

@@ -74,7 +74,7 @@ def test_a_wide_error_bar_is_not_agreement():
 
 def test_the_tolerance_is_the_users():
     assert row(lambda N: 0.07, tolerance=0.1).verdict == "agree"
-    assert row(lambda N: 0.02, tolerance=0.01).verdict == "disagree"
+    assert row(lambda N: 0.02, tolerance=0.01, budget=500).verdict == "disagree"
 
 
 def test_the_size_from_which_the_theory_is_good():
