@@ -64,7 +64,8 @@ def series_form(
     rate: sympy.Expr, variance: sympy.Expr, radius: sympy.Expr, dimension: sympy.Expr
 ) -> sympy.Expr:
     """`mean_escape_time` of arguments that have been read."""
-    series = hyper([1, 1], [2, dimension / 2 + 1], -rate * radius**2 / variance)
+    function: Any = hyper
+    series = function([1, 1], [2, dimension / 2 + 1], -rate * radius**2 / variance)
     time: sympy.Expr = radius**2 / (dimension * variance) * series
     return time
 

@@ -52,7 +52,7 @@ def slowest_modes(
 
 def left_eigenvectors(jacobian: Matrix, mode: Mode) -> Matrix:
     """Real rows that span the mode's left eigenvectors."""
-    identity = Matrix.eye(jacobian.rows)
+    identity: Matrix = Matrix.eye(jacobian.rows)
     shifted = jacobian - mode.real * identity
     if mode.rotation != 0:
         shifted = shifted * shifted + mode.rotation * identity

@@ -87,12 +87,13 @@ class Linearisation:
             raise UndefinedError(f"This map forgets in one step, so it has no rate. {_WAY_OUT}")
         if vanishes(growth - 1):
             return sympy.S.Zero
+        rate: sympy.Expr = sympy.log(growth) / 2
         factors = [factor.as_base_exp() for factor in sympy.Mul.make_args(growth)]
         if all(base.is_number or power.is_even for base, power in factors):
             modulus = sympy.Mul(*(base ** (power / 2) for base, power in factors))
             if sign := self.signs.usual(modulus):
-                return sympy.log(sympy.expand(sign * modulus))
-        return sympy.log(growth) / 2
+                rate = sympy.log(sympy.expand(sign * modulus))
+        return rate
 
 
 class SlowestMotion(Entry):

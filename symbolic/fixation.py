@@ -107,12 +107,12 @@ def fixation_probability(model: Process, mutant: int | str, resident: int | str)
     contest = Contest.of(model, mutant, resident)
     if isinstance(model, GenerationProcess) and model.size.is_number:
         return _per_generation(contest, 1)
-    if not model.size.is_number:
-        return 1 / _weight_sum(contest, sympy.S.Zero, model.size)
-    ratios = contest.at_counts(contest.ratio, (MAX_RATIONAL_SIZE, MAX_SIZE))
-    if sympy.zoo in ratios:
-        return sympy.S.Zero
-    probability: sympy.Expr = 1 / sympy.Add(*_weights(ratios))
+    if model.size.is_number:
+        ratios = contest.at_counts(contest.ratio, (MAX_RATIONAL_SIZE, MAX_SIZE))
+        total = sympy.oo if sympy.zoo in ratios else sympy.Add(*_weights(ratios))
+    else:
+        total = _weight_sum(contest, sympy.S.Zero, model.size)
+    probability: sympy.Expr = 1 / total
     return probability
 
 

@@ -63,7 +63,8 @@ class FokkerPlanck(Typeset):
     @property
     def equation(self) -> sympy.Eq:
         x, (density, time) = self.variables, _density(self.model, self.variables)
-        terms = [-sympy.Derivative(a * density, x[i]) for i, a in enumerate(self.drift) if a != 0]
+        pairs = zip(x, self.drift.flat(), strict=True)
+        terms = [-sympy.Derivative(drift * density, own) for own, drift in pairs if drift != 0]
         for i, j in combinations_with_replacement(range(len(x)), 2):
             if self.diffusion[i, j] != 0:
                 spread = sympy.Derivative(self.diffusion[i, j] * density, x[i], x[j])

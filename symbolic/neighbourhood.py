@@ -66,7 +66,7 @@ class Neighbourhood:
             square += chance * played * played.T
         means = self.values * self.values.T
         if self.multiplies:
-            (mean,), (second,) = self.values, square
+            mean, second = self.values[0, 0], square[0, 0]
             met = sympy.Matrix([mean ** (2 * degree) * ((second / mean**2) ** shared - 1)])
         else:
             met = shared * (square - means)

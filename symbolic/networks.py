@@ -152,7 +152,7 @@ class HomogeneousTheory(Typeset):
     def _response(self) -> sympy.Matrix:
         """How the probabilities follow the log-odds against the last strategy."""
         x = sympy.Matrix(self.variables)
-        return sympy.Matrix((sympy.diag(*x) - x * x.T).applyfunc(_tidy))
+        return sympy.Matrix((sympy.diag(*self.variables) - x * x.T).applyfunc(_tidy))
 
     def _setting(self, name: str) -> sympy.Expr:
         return self.model.table(name).first
@@ -166,7 +166,7 @@ class HomogeneousTheory(Typeset):
         """The rate of change of the log-odds, over beta."""
         *own, last = self._around.state
         ratio = self._setting("r") if ratio is None else ratio
-        pairs = zip(self._gains(payoffs), own, strict=True)
+        pairs = zip(self._gains(payoffs).flat(), own, strict=True)
         return [_collected(gain) + ratio * sympy.log(last / x) for gain, x in pairs]
 
     def _flow(self, payoffs: sympy.Matrix) -> list[sympy.Eq]:
@@ -215,7 +215,7 @@ def homogeneous(model: Process, degree: Value = None) -> HomogeneousTheory:
 def _tidy(expression: sympy.Expr) -> sympy.Expr:
     """Factored, with x - 1 turned into 1 - x, so that it joins the powers (1 - x)^K."""
     powers = {p: sympy.Dummy() for p in expression.atoms(sympy.Pow) if not p.exp.is_number}
-    factors = []
+    factors: list[Any] = []
     for factor in sympy.Mul.make_args(sympy.factor(expression.xreplace(powers))):
         base, exponent = factor.as_base_exp()
         turned = base.is_Add and base.as_coeff_Add()[0] < 0 and not base.has(*powers.values())

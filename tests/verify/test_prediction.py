@@ -44,8 +44,9 @@ def test_fixation_of_learners_in_fig_2(x, N, time):
     [
         (Learning(HAWK_DOVE, 0, 0.01, 10), Slab(0.01, ACROSS), 417.96),
         (Learning(HAWK_DOVE, 0, 0.01, 1000), Slab(0.2, ACROSS), 2625.8),
-        (Evolution(HAWK_DOVE, "local", 20, 1, populations=2), Slab(0.1, ACROSS), 0.855398),
+        (Evolution(HAWK_DOVE, "local", 20, 1, populations=2), Slab(0.05, ACROSS), 0.392797),
         (Evolution(HAWK_DOVE, "local", 400, 1, populations=2), Slab(0.2, ACROSS), 9.570122),
+        (Evolution(HAWK_DOVE, "local", 10, 1, populations=2), Fixation(), 9.72676),
         (Evolution(HAWK_DOVE, "local", 400, 1, populations=2), Fixation(), 25.364),
         (Evolution(HAWK_DOVE, "local", 20, 1), Ball(0.1, [0]), 2.09931),
         (Evolution(HAWK_DOVE, "local", 400, 1), Ball(0.3, [0]), 8.00843e15),
@@ -117,6 +118,17 @@ def test_a_time_beyond_floats_is_an_mpf():
     assert mpmath.log(prediction.value) / 1e9 == pytest.approx(0.26162407188, rel=1e-6)
 
 
+def test_a_rare_extinction_gets_its_order_of_magnitude():
+    prediction = escape(Evolution(games.rock_paper_scissors(2, 1), "fermi", 300, 1), Extinction())
+    assert abs(np.log(prediction.value / 1.012e8)) < prediction.error
+    assert "extrapolated" in prediction.caveat
+
+
+def test_an_absorbed_start_is_refused():
+    with pytest.raises(GameNoiseError, match="Nothing moves"):
+        escape(Evolution(HAWK_DOVE, "fermi", 100, 1), Ball(0.1), [1, 0])
+
+
 def test_a_poor_approximation_says_why():
     prediction = escape(Learning(CYCLE, 0, 0.1, 1), Ball(0.1))
     assert "single steps" in prediction.caveat
@@ -147,7 +159,9 @@ def test_the_other_quantities():
     model = Learning(HAWK_DOVE, 0.03, 0.1, 100)
     assert verify.predict(model, verify.Variance(0)).value == pytest.approx(0.008562391020786)
     assert verify.predict(model, verify.Mean(1)).value == pytest.approx(0.5)
-    assert verify.predict(model, verify.Threshold("alpha")).value == pytest.approx(0.025)
+    assert verify.predict(model.free("alpha"), verify.Threshold("alpha")).value == pytest.approx(
+        0.025
+    )
     omega = np.linspace(-np.pi, np.pi, 8192, endpoint=False)
     spectrum = verify.predict(model, verify.Spectrum(0)).value(omega)
     assert spectrum.mean() == pytest.approx(0.008562391020786)

@@ -8,7 +8,6 @@ import scipy.linalg
 
 from gamenoise.processes.learning import Learning
 from gamenoise.processes.population import JumpProcess
-from gamenoise.states import totals
 from gamenoise.table import Floats
 from gamenoise.verify.prediction.motion import Motion, flow_of
 from gamenoise.verify.prediction.problem import Problem
@@ -107,13 +106,12 @@ class _Lineages:
         self.integral += stepper.duration * mean
         lasting = 1 / (1 / (x * problem.unit) + self.integral)
         lost = (1 - np.minimum(lasting / self.founders, 1)) ** self.founders
+        space, edge = problem.motion.space, problem.edge
         survival: Floats
-        if problem.edge.kind == "extinction":
-            survival = (1 - lost[:, problem.edge.weights > 0]).prod(-1)
+        if edge.kind == "extinction":
+            survival = (1 - lost[:, edge.weights > 0]).prod(-1)
         else:
-            space = problem.motion.space
-            others = np.where(x == space.largest(x), 0, np.log(lost))
-            survival = 1 - np.exp(totals(others, space.shape).sum(-1))
+            survival = 1 - np.where(x == space.largest(x), 1.0, lost).prod(-1)
         return survival
 
     def _integrand(self, x: Floats) -> Floats:

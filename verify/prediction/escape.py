@@ -8,6 +8,7 @@ from gamenoise.processes.process import Process
 from gamenoise.regions import Region
 from gamenoise.table import Floats
 from gamenoise.verify.prediction.closed_form import closed_form
+from gamenoise.verify.prediction.extrapolation import extrapolated
 from gamenoise.verify.prediction.galerkin import galerkin
 from gamenoise.verify.prediction.matching import matched
 from gamenoise.verify.prediction.one_dimensional import wkb_quadrature
@@ -24,6 +25,7 @@ _METHODS = (
     (matched, 0.02),
     (galerkin, 0.02),
     (sampled_linear, 0.06),
+    (extrapolated, 1.0),
 )
 
 
@@ -54,6 +56,8 @@ def _require_tractable(problem: Problem) -> None:
             f"Escape times are predicted in up to {MAX_DIMENSION} coordinates, not "
             f'{problem.dimension}. Use SlowestMode with method="linear", or numeric.passage_time.'
         )
+    if not (problem.motion.velocity(problem.start).any() or problem.linear.noise.any()):
+        raise UndefinedError("Nothing moves a run from this start. Start inside the simplex.")
     shape, weights = problem.model.shape, problem.edge.weights
     if problem.edge.kind == "extinction" and problem.absorbing and weights.sum() == len(shape):
         raise UndefinedError(

@@ -13,38 +13,52 @@ import scipy.special
 import scipy.stats.qmc
 
 from gamenoise.numeric.deterministic.modes import slowest_mode
-from gamenoise.table import Floats
+from gamenoise.table import Array, Floats
 from gamenoise.verify.prediction import jets
 from gamenoise.verify.prediction.linear import SMALL_STEP, root
 from gamenoise.verify.prediction.problem import COARSE, Problem
 from gamenoise.verify.prediction.result import Prediction
 
 MAX_DIMENSION, MAX_SIMPLEX_DIMENSION = 24, 4
-_POINTS, _TIMES, _FUNCTIONS, _DEGREE, _INVARIANT_DEGREE = 8192, 16, 340, 20, 5
+_TIMES, _DEGREE, _INVARIANT_DEGREE = 16, 20, 5
+# The numbers of points and of functions. The second pair is tried unless the first has converged.
+_RESOLUTIONS, _CONVERGED = ((2048, 100), (8192, 340)), 0.005
+_TRUNCATED = "the polynomials have not converged"
 
 
 def galerkin(problem: Problem) -> Prediction | None:
     """For any region that noise crosses about as fast as the drift does."""
-    if not _applies(problem):
-        return None
-    z, weights = _around_start(problem) if problem.radial else _over_simplices(problem)
-    if len(z) < _POINTS / 8:
+    found = None
+    for points, functions in _RESOLUTIONS if _applies(problem) else ():
+        found = _approximation(problem, points, functions)
+        if found and found.errors[_TRUNCATED] < max(_CONVERGED, found.errors[COARSE] / 5):
+            break
+    return found
+
+
+def _approximation(problem: Problem, points: int, functions: int) -> Prediction | None:
+    z, weights = (_around_start if problem.radial else _over_simplices)(problem, points)
+    if len(z) < points / 8:
         return None
     # The start is the first point; it has no weight.
     z, weights = np.vstack((0 * z[0], z)), np.append(0, weights)
-    levels, rows = zip(
-        *((level, jet[:2].copy()) for level, jet in _trials(problem, z)), strict=True
-    )
-    values, generated = np.array(rows).swapaxes(0, 1)
+    trials = [(level, jet[:2].copy()) for level, jet in _trials(problem, z, functions)]
+    levels, rows = map(np.array, zip(*trials, strict=True))
+    values, generated = np.ascontiguousarray(rows.swapaxes(0, 1))
     time = _solve(values, generated, weights)
     # A rougher answer comes from fewer functions on half of the points.
-    fewer, half = np.array(levels) <= (0.8 if problem.radial else 0.7), len(z) // 2
+    fewer, half = levels <= (0.8 if problem.radial else 0.7), len(z) // 2
     rough = _solve(values[fewer, :half], generated[fewer, :half], weights[:half])
-    if not (time > 0 and rough > 0):
+    early = _last_individual(problem)
+    # Two answers that are far apart say nothing about the truth, which may be further still.
+    if not (time > early and 0.6 < rough / time < 1 / 0.6):
         return None
-    errors = {"the polynomials have not converged": 1.5 * abs(math.log(time / rough))}
-    errors[COARSE] = _step_error(problem, math.log(time))
-    return Prediction(time, "a Galerkin solution of the backward Fokker-Planck equation", errors)
+    errors = {
+        _TRUNCATED: 1.5 * abs(math.log(time / rough)),
+        COARSE: _step_error(problem, math.log(time)),
+    }
+    method = "a Galerkin solution of the backward Fokker-Planck equation"
+    return Prediction(time - early, method, errors)
 
 
 def _applies(problem: Problem) -> bool:
@@ -60,16 +74,34 @@ def _step_error(problem: Problem, log_time: float) -> float:
     elasticity = problem.elasticity(log_time)
     if problem.radial:
         # A diffusion has the wrong barriers for jumps.
-        barrier = elasticity**3 * problem.coarseness**2 / 6 * (not problem.motion.discrete)
+        barrier = max(elasticity**3 - 8, 0) * problem.coarseness**2 / 6
+        barrier *= not problem.motion.discrete
         # The overshoot is that of the noise at the start, which differs near the simplex's edge.
-        extent = np.linalg.pinv(problem.reach.T @ problem.reach, hermitian=True)
+        extent: Array = np.linalg.pinv(problem.reach.T @ problem.reach, hermitian=True)
         nearness = min(problem.motion.relative_spread(problem.start, extent), 1)
         uneven = elasticity * problem.coarseness * nearness**2 / 3 * problem.motion.discrete
         return problem.step_error(log_time) + barrier + uneven
     fewest = problem.unit * problem.start[problem.start > 0].min()
-    blur = math.log(problem.unit) / 2 if problem.motion.discrete else 1
-    selection = problem.motion.pace * (problem.motion.discrete + problem.motion.pace)
+    blur = math.log(problem.unit) / 2 if problem.motion.discrete else 0.5
+    selection = problem.motion.pace * (problem.motion.discrete + problem.motion.pace / 3)
     return float(0.7 * blur / fewest + selection * elasticity / 8)
+
+
+def _last_individual(problem: Problem) -> float:
+    """How much sooner than a diffusion jumps reach the edge: by half of the last one's lifetime.
+
+    That is averaged over states near the edge, in proportion to how fast the rarest strategy falls.
+    """
+    if problem.radial or problem.motion.discrete:
+        return 0.0
+    motion, near_corners = problem.motion, problem.edge.kind == "fixation"
+    states = motion.space.random(np.random.default_rng(0), 500, 0.05 if near_corners else 0.3)
+    states = motion.space.normalised(states + 1 / problem.unit)
+    rarest = np.arange(len(states)), np.where(problem.edge.weights > 0, states, 1).argmin(1)
+    rates = motion.rules(states)
+    deaths, births = ((rates @ (s * motion.moves > 0) / states)[rarest] for s in (-1, 1))
+    weights = np.maximum(deaths - births, 0) + 1e-3 * deaths
+    return float(0.5 * weights.sum() / (weights @ deaths))
 
 
 def _solve(values: Floats, generated: Floats, weights: Floats) -> float:
@@ -81,7 +113,7 @@ def _solve(values: Floats, generated: Floats, weights: Floats) -> float:
     return float(values[:, 0] @ basis @ np.linalg.lstsq(system, -basis.T @ tests.sum(1))[0])
 
 
-def _trials(problem: Problem, z: Floats) -> Iterator[tuple[float, jets.Jet]]:
+def _trials(problem: Problem, z: Floats, functions: int) -> Iterator[tuple[float, jets.Jet]]:
     """Trial functions that vanish where runs stop, each with its degree as a share of the most."""
     motion, linear, size = problem.motion, problem.linear, problem.dimension
     x = problem.start + z @ motion.space.embedding.T
@@ -90,7 +122,7 @@ def _trials(problem: Problem, z: Floats) -> Iterator[tuple[float, jets.Jet]]:
     factor = _vanishing(problem, position)
     spread, axes = np.linalg.eigh(z.T @ z)
     features = np.tensordot(axes.T[spread > 1e-14 * spread[-1]], position, 1)
-    room = _FUNCTIONS * min(1, 6 / size)
+    room = functions * min(1, 6 / size)
     degree = max(n for n in range(1, _DEGREE + 1) if n == 1 or math.comb(n + size, n) <= room)
     yield from ((n / degree, jet) for n, jet in jets.polynomials(factor, list(features), degree))
     if problem.radial:
@@ -127,7 +159,7 @@ def _invariants(problem: Problem, position: Floats) -> list[jets.Jet]:
     return [feature for feature in features if np.ptp(feature[0]) > 0]
 
 
-def _around_start(problem: Problem) -> tuple[Floats, Floats]:
+def _around_start(problem: Problem, points: int) -> tuple[Floats, Floats]:
     """Points on rays through the linear process's Gaussians at several times, with weights."""
     linear, reach, size = problem.linear, problem.widened, problem.dimension
     filling = linear.time_to_fill(reach)
@@ -136,7 +168,7 @@ def _around_start(problem: Problem) -> tuple[Floats, Floats]:
     durations = np.array([span.duration for span in spans])
     push = problem.motion.drift(problem.start)
     moved = np.cumsum([s.carry @ push for s in spans] * np.diff(durations, prepend=0)[:, None], 0)
-    uniform = _sobol(size + 2)
+    uniform = _sobol(size + 2, points)
     which = (uniform[:, 0] * _TIMES).astype(int)
     rays = scipy.special.ndtri(uniform[:, 2:])
     rays /= np.linalg.norm(rays, axis=1, keepdims=True)
@@ -154,12 +186,12 @@ def _around_start(problem: Problem) -> tuple[Floats, Floats]:
     return z[usable], density * times[which[usable]]
 
 
-def _over_simplices(problem: Problem) -> tuple[Floats, Floats]:
+def _over_simplices(problem: Problem, points: int) -> tuple[Floats, Floats]:
     """Points that crowd towards the faces, as those of Chebyshev polynomials do."""
     space = problem.motion.space
-    x = space.normalised(scipy.special.ndtri(0.5 + _sobol(space.size) / 2) ** 2)
+    x = space.normalised(scipy.special.ndtri(0.5 + _sobol(space.size, points) / 2) ** 2)
     return (x - problem.start)[:, space.free], np.ones(len(x))
 
 
-def _sobol(dimension: int) -> Floats:
-    return scipy.stats.qmc.Sobol(dimension, rng=0).random(_POINTS).clip(1e-9, 1 - 1e-9)
+def _sobol(dimension: int, points: int) -> Floats:
+    return scipy.stats.qmc.Sobol(dimension, rng=0).random(points).clip(1e-9, 1 - 1e-9)

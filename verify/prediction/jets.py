@@ -35,7 +35,8 @@ def product(first: Jet, second: Jet) -> Jet:
 
 def dot(first: Floats, second: Floats) -> Jet:
     """The sum of the products of two stacks of jets."""
-    return np.sum([product(a, b) for a, b in zip(first, second, strict=True)], axis=0)
+    total: Jet = np.sum([product(a, b) for a, b in zip(first, second, strict=True)], axis=0)
+    return total
 
 
 def log1p(jet: Jet) -> Jet:

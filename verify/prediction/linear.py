@@ -10,7 +10,7 @@ import scipy.linalg
 
 from gamenoise.numeric.deterministic.growth import rates
 from gamenoise.processes.process import Time
-from gamenoise.table import Floats
+from gamenoise.table import Array, Floats
 
 # A map whose eigenvalues are further from 1 than this is not close to any flow.
 SMALL_STEP = 0.45
@@ -38,7 +38,7 @@ class Linear:
     time: Time
 
     @cached_property
-    def eigenvalues(self) -> Floats:
+    def eigenvalues(self) -> Array:
         return np.linalg.eigvals(self.jacobian)
 
     @cached_property
@@ -57,7 +57,7 @@ class Linear:
         return self.time == "continuous" or self.pace <= SMALL_STEP
 
     @cached_property
-    def half_back(self) -> Floats:
+    def half_back(self) -> Array:
         """What carries a map's noise back to the middle of its step, where a flow would add it."""
         identity = np.eye(len(self.noise))
         if self.time == "continuous":
@@ -96,4 +96,5 @@ class Linear:
 def root(covariance: Floats) -> Floats:
     """L with L L^T = covariance, which may be singular; also for a stack."""
     variances, axes = np.linalg.eigh(covariance)
-    return axes * np.sqrt(np.maximum(variances, 0))[..., np.newaxis, :]
+    factor: Floats = axes * np.sqrt(np.maximum(variances, 0))[..., np.newaxis, :]
+    return factor

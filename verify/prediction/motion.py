@@ -53,7 +53,10 @@ class Motion:
         assert isinstance(self.model, Population)
         with np.errstate(over="ignore"):
             values = _compiled(formulas(self.model))(*np.moveaxis(x, -1, 0), *self._constants)
-        return np.maximum(np.stack(np.broadcast_arrays(x[..., 0], *values)[1:], axis=-1), 0)
+        rules: Floats = np.maximum(
+            np.stack(np.broadcast_arrays(x[..., 0], *values)[1:], axis=-1), 0
+        )
+        return rules
 
     def velocity(self, x: Floats) -> Floats:
         """The mean change of all probabilities."""
@@ -103,7 +106,8 @@ class Motion:
         """The drift of the flow that passes through the orbits of a map with small steps."""
         if not self.discrete:
             return self.drift(x)
-        return flow_of(lambda state: state + self.velocity(state), x, 6)[..., self.space.free]
+        velocity = flow_of(lambda state: state + self.velocity(state), x, 6)
+        return velocity.take(self.space.free, axis=-1)
 
     @cached_property
     def pace(self) -> float:

@@ -30,8 +30,8 @@ def corrected(
         stretch, shares, spread = _stretches(problem, log_time)
         # The action goes as the radius squared, which a long stretch must not turn negative.
         saved = 1 - (1 + abs(stretch)) ** (-2 * np.sign(stretch))
-        gain = scipy.special.logsumexp(elasticity * saved / 2, b=shares)
-        second_order = 2 * elasticity * shares @ stretch**2
+        gain = float(scipy.special.logsumexp(elasticity * saved / 2, b=shares))
+        second_order = 2 * elasticity * float(shares @ stretch**2)
     if not math.isfinite(gain + second_order):
         gain, second_order = 0.0, math.inf
     errors = errors | {

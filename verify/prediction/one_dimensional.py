@@ -23,7 +23,7 @@ _GENERATIONS = "a generation changes the population too much for a diffusion"
 class _End(NamedTuple):
     """A count at which a run stops, or one at the edge of the simplex that turns it back."""
 
-    count: float
+    place: float
     stops: bool
 
 
@@ -34,12 +34,12 @@ def wkb_quadrature(problem: Problem) -> Prediction | None:
     low, high = _ends(problem)
     start = problem.start[0] * problem.unit
     if (
-        not (problem.linear.smooth and low.count <= start <= high.count)
-        or high.count - low.count < 2
+        not (problem.linear.smooth and low.place <= start <= high.place)
+        or high.place - low.place < 2
     ):
         return None
     with np.errstate(all="ignore"):
-        counts = _grid(problem, low.count + 1, high.count - 1, start)
+        counts = _grid(problem, low.place + 1, high.place - 1, start)
         log_time, errors = _integrate(problem, counts, low, high, start)
     if not math.isfinite(log_time):
         return None
@@ -128,10 +128,10 @@ def _integrate(
     green = np.minimum(below, below[here]) + np.minimum(above, above[here]) - total + speed
     cells = _log_cells(green, widths)
     parts = [*cells, *(green[[0, -1]] - math.log(2))]
-    walls = _log_rates(problem, np.array([low.count, high.count]))
+    walls = _log_rates(problem, np.array([low.place, high.place]))
     for end, k, towards, leaving in ((low, 0, down, walls[0]), (high, -1, up, walls[1])):
         if not end.stops:
-            parts += [green[k] + towards[k] - leaving[k], *[-leaving[k]] * bool(start == end.count)]
+            parts += [green[k] + towards[k] - leaving[k], *[-leaving[k]] * bool(start == end.place)]
     log_time = float(scipy.special.logsumexp(parts))
     share = np.exp(cells - log_time)
     bending = float(share @ (abs(np.diff(ratio)) / widths))

@@ -33,7 +33,7 @@ class Prediction:
         if self.error is None or self.error <= TRUSTED:
             return None
         factor = mpmath.nstr(mpmath.exp(self.error), 2)
-        size = f"about {self.error:.0%}" if self.error < 0.5 else f"a factor of {factor}"
+        size = f"about {self.error:.0%}" if self.error < 0.5 else f"a factor of {factor} or more"
         cause = max(self.errors, key=self.errors.__getitem__)
         return f"This may be off by {size}, mainly because {cause}."
 

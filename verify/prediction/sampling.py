@@ -11,7 +11,7 @@ import numpy as np
 import scipy.special
 
 from gamenoise.processes.population import JumpProcess
-from gamenoise.table import Floats
+from gamenoise.table import Array, Floats
 from gamenoise.verify.prediction.linear import Span, root
 from gamenoise.verify.prediction.nonlinear import corrected, exit_directions
 from gamenoise.verify.prediction.problem import COARSE, OVERSHOOT, Problem
@@ -35,10 +35,10 @@ class _Watch:
         radius: Floats = 1 - np.sqrt(((directions @ self.margin) ** 2).sum(-1))
         return radius
 
-    def inside(self, z: Floats) -> Floats:
+    def inside(self, z: Floats) -> Array:
         seen = z @ self.reach.T
         distance = np.sqrt(np.einsum("ij,ij->i", seen, seen))
-        inside: Floats = distance <= self.radius(seen / np.maximum(distance, 1e-300)[:, np.newaxis])
+        inside: Array = distance <= self.radius(seen / np.maximum(distance, 1e-300)[:, np.newaxis])
         return inside
 
 

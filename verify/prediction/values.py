@@ -61,6 +61,8 @@ def predict(
 def _threshold(model: Process, quantity: Threshold, at: Value) -> float:
     """Of the first point that has any, the threshold nearest to the parameter's present value."""
     name = quantity.name
+    # Points are followed over the whole range, so any value will do to find them.
+    model = model.subs({name: "1/2"}) if name in model.symbols else model
     for point in candidates(model, at):
         found = numeric.at(model, point.state, quantity.time).critical(name)
         if found:
