@@ -1,6 +1,6 @@
 """The command line, and LaTeX export.
 
-Each command runs in a new process, so its time is on the wall clock and includes start-up.
+Each command runs in a new process, so its time includes start-up, and --cpu does not count it.
 """
 
 import os
@@ -15,6 +15,7 @@ import sympy
 from benchmarks.harness import Case, Peer
 from gamenoise import Game, Learning, symbolic
 
+INCONCLUSIVE = 3
 CYCLE = "[[0,-l,w],[w,0,-l],[-l,w,0]]"
 REPORT = f"report {CYCLE} --set w=2 --set l=1 --alpha 0.05 --beta 0.1 -N 100 --seed 0"
 
@@ -29,9 +30,13 @@ def _commands(rng, folder):
     def command(text, cache="cache"):
         environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / cache)}
         arguments = [sys.executable, "-m", "gamenoise", *shlex.split(text)]
-        return lambda: subprocess.run(
-            arguments, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL
-        )
+
+        def run():
+            done = subprocess.run(arguments, cwd=folder, env=environment, capture_output=True)
+            if done.returncode not in (0, INCONCLUSIVE):
+                raise RuntimeError(f"gamenoise {text} failed: {done.stderr.decode()}")
+
+        return run
 
     def once(name, text, seconds=None, cache="cache"):
         return Case(name, command(text, cache), seconds=seconds, repeat=False)

@@ -6,7 +6,7 @@ from typing import Any
 import mpmath
 import sympy
 
-from gamenoise.symbolic.typesetting.boxes import Atom, Box, label, name, row
+from gamenoise.symbolic.typesetting.boxes import EMPTY, Atom, Box, Scripts, label, name, row
 from gamenoise.symbolic.typesetting.descriptions.notation import (
     SCALED_DEVIATION,
     SIZE,
@@ -19,6 +19,7 @@ from gamenoise.verify.report import Report, Row, describe_state
 _DIGITS = 5
 # An interval whose two sides differ by less than this is given by the longer one.
 _EVEN = 0.2
+_VALID_FROM = Scripts(SIZE, label("5%"))
 _FORMULAS: dict[str, Any] = {
     "sqrt(N) (z - z*)": SCALED_DEVIATION,
     "d omega / 2 pi": frequency_measure(name("omega")),
@@ -45,12 +46,17 @@ def describe_check(out: Writer, report: Report) -> None:
         if state:
             out.say(f"At {describe_state(state)}:")
         out.table(
-            ["Quantity", "Theory", "Measured", "Interval", "Verdict", "5% from N"],
+            ["Quantity", "Theory", "Measured", "Interval", "Verdict", _VALID_FROM],
             (_cells(out, report, entry) for entry in rows),
         )
+        # Rows that are off only at this N tell one story, so the worst stands for them all.
+        asymptotic = [entry for entry in rows if entry.verdict == "asymptotic"]
+        worst = max(asymptotic, key=lambda entry: abs(entry.deviation), default=None)
         for entry in rows:
-            if entry.note and entry.verdict != "agree":
+            if entry.note and (entry is worst or entry.verdict in ("disagree", "inconclusive")):
                 out.say(*_typeset(report, f"For the {entry.label}: {entry.note.rstrip('.')}."))
+    if report.rows:
+        out.say(_VALID_FROM, " is the ", SIZE, " from which the theory is good to 5%.")
     if any(isinstance(entry.quantity, Spectrum) for entry in report.rows):
         out.say("A spectrum is compared in several bands, and its row shows the one furthest off.")
     for note in report.notes:
@@ -63,9 +69,7 @@ def describe_check_conventions(out: Writer, report: Report) -> None:
     allowed = " or ".join(f"{100 * tolerance:g}%" for tolerance in tolerances)
     out.say(
         *_typeset(report, " ".join(report.conventions)),
-        f" Here they are {allowed}." * bool(tolerances),
-        *[" The last column gives the ", SIZE, " from which the theory is good to 5%."]
-        * bool(report.rows),
+        f" The tolerance here is {allowed}." * bool(tolerances),
     )
 
 
@@ -88,6 +92,8 @@ def _typeset(report: Report, text: str) -> list[Any]:
 def _interval(out: Writer, entry: Row) -> Box:
     low, high = entry.interval
     below, above = entry.estimate - low, high - entry.estimate
+    if mpmath.isnan(low):
+        return EMPTY
     if low == high:
         return label(entry.method)
     if abs(above - below) <= _EVEN * min(above, below):
@@ -96,4 +102,4 @@ def _interval(out: Writer, entry: Row) -> Box:
 
 
 def _number(out: Writer, number: Any, digits: int) -> Box:
-    return label("none") if mpmath.isnan(number) else out.layout(sympy.Float(number, digits))
+    return EMPTY if mpmath.isnan(number) else out.layout(sympy.Float(number, digits))

@@ -26,7 +26,7 @@ from gamenoise.symbolic.unused import unused_symbol
 # In a report, larger models get their numbers but no formulas.
 MOST_COORDINATES = 12
 MOST_IN_DETAIL = 3
-_MOST_UNKNOWNS = 3
+_MOST_UNKNOWNS = 2
 _USUAL_PARAMETERS = ("alpha", "r", "mutation")
 
 

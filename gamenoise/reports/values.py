@@ -80,4 +80,5 @@ def _state(point: "numeric.FixedPoint") -> str:
 
 def _leading_mode(point: "numeric.FixedPoint") -> list[Any]:
     is_small = len(point.flat) <= 1000
-    return [point.slowest_mode.rate, point.resonance if is_small else ""]
+    rate = 0 if point.stability == "marginal" else point.slowest_mode.rate
+    return [rate, point.resonance if is_small else ""]

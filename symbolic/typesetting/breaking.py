@@ -30,6 +30,7 @@ from gamenoise.symbolic.typesetting.boxes import (
 # A part that is wider than this share of a line is cut, so that signs and brackets can join it.
 _FULL = 0.9
 _OVER = Atom("binary", "/")
+_SPACE = Atom("text", " ")
 _RAISED_TO = Atom("binary", "^")
 _LEADING = frozenset({"binary", "relation", "times", "sign", "word", "large", "space"})
 
@@ -104,7 +105,7 @@ def _cut_row(items: tuple[Box, ...], room: Room) -> list[Box]:
     for item, following in zip_longest(items, items[1:]):
         parts = _pieces(item, room)
         kind = item.kind if isinstance(item, Atom) else None
-        if pieces and (waiting or kind == "comma"):
+        if pieces and (waiting or kind == "comma" or item == _SPACE):
             parts[:1] = _glued(pieces.pop(), parts[0], room)
         pieces += parts
         waiting = kind in _LEADING or (kind == "number" and following == TIMES)

@@ -42,17 +42,18 @@ def rounded(value: Any) -> Any:
 
 
 def trimmed(formula: Any) -> Any:
-    """A formula's long decimals in fewer digits, but enough for some of them to cancel."""
-    long = (number for number in formula.atoms(sympy.Float) if number._prec > _DOUBLE_BITS)
-    return formula.xreplace({number: sympy.Float(number, 2 * DIGITS) for number in long})
+    """A formula's long decimals and numerical roots in twelve digits, as some may yet cancel."""
+    numbers = formula.atoms(sympy.Float, sympy.CRootOf, Root)
+    long = (n for n in numbers if (n._prec > _DOUBLE_BITS if n.is_Float else n.is_number))
+    return formula.xreplace({number: number.evalf(2 * DIGITS) for number in long})
 
 
-def decimal(value: Any) -> Any:
-    """A parameter as it was most likely typed: 1/20 as 0.05, but 1/2 and 1/3 as they are."""
-    if isinstance(value, sympy.Rational) and value.q > 4 and 10**_MOST_PLACES % value.q == 0:
-        places = (abs(value.p) * 10**_MOST_PLACES // value.q).bit_length() // 3
-        return sympy.Float(value, places + 1)
-    return value
+def decimal(value: Any, *, always: bool = False) -> Any:
+    """A parameter as it was most likely typed: 1/20 as 0.05, but 1/3, and mostly 1/2, as it is."""
+    if not isinstance(value, sympy.Rational) or value.q <= (1 if always else 4):
+        return value
+    scaled, rest = divmod(abs(value.p) * 10**_MOST_PLACES, value.q)
+    return value if rest else sympy.Float(value, scaled.bit_length() // 3 + 1)
 
 
 def is_number(value: Any) -> bool:

@@ -40,7 +40,7 @@ _SETTINGS = r"\setlength{\emergencystretch}{\linewidth}\allowdisplaybreaks"
 _SECTIONS = {1: "section", 2: "subsection", 3: "subsubsection"}
 _OPERATORS = re.compile("exp|ln|min|max|det|(sin|cos|tan)h?|arc(sin|cos|tan)")
 _SIGNS = MATH_SIGNS | {":": "{:}"}
-_COLUMN_GAP = 12.0
+_COLUMN_GAP = 10.0
 _TABLE_ROWS = 24
 _LONG_WORD = 24
 
@@ -159,7 +159,7 @@ def _block(block: blocks.Block, room: Room, numbered: bool) -> str:
         case blocks.Display() | blocks.MatrixDisplay():
             return _display(fitting.aligned(block, room))
         case blocks.Table():
-            return "\n".join(map(_table, fitting.tables(block, room, _COLUMN_GAP, _TABLE_ROWS)))
+            return "\n\n".join(map(_table, fitting.tables(block, room, _COLUMN_GAP, _TABLE_ROWS)))
         case blocks.Figure(file, _, caption):
             size = r"width=\linewidth,height=0.235\textheight,keepaspectratio"
             return (
@@ -185,10 +185,11 @@ def _table(table: blocks.Table) -> str:
         " & ".join(map(_cell, cells)) + r" \\" for cells in (table.header, *table.rows)
     )
     tall = any(levels(Row(cells)) > 1 for cells in table.rows)
-    opening = rf"\begin{{center}}\renewcommand{{\arraystretch}}{{{1.5 if tall else 1.2}}}"
+    spacing = rf"\def\arraystretch{{{1.5 if tall else 1.2}}}\tabcolsep={_COLUMN_GAP / 2:g}pt"
+    opening = rf"{{\nopagebreak\smallskip\centering{spacing}"
     columns = rf"\begin{{tabular}}{{{'l' * len(table.header)}}}"
     body = [r"\hline", header, r"\hline", *rows, r"\hline"]
-    return "\n".join([opening, columns, *body, r"\end{tabular}", r"\end{center}"])
+    return "\n".join([opening, columns, *body, r"\end{tabular}", r"\par\medskip}"])
 
 
 def _cell(box: Box) -> str:

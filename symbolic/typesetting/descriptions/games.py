@@ -3,6 +3,8 @@
 from itertools import islice, product
 from typing import Any
 
+import numpy as np
+
 from gamenoise.errors import abridged
 from gamenoise.forms import BestShot, Group, NormalForm, Pairwise
 from gamenoise.game import Game
@@ -10,7 +12,7 @@ from gamenoise.graphs import Neighbours
 from gamenoise.symbolic.typesetting.boxes import COMMA, joined
 from gamenoise.symbolic.typesetting.rounding import decimal
 from gamenoise.symbolic.typesetting.writer import Writer
-from gamenoise.table import Table
+from gamenoise.table import Array, Table
 
 MOST_STRATEGIES = 30
 MOST_ROWS = 128
@@ -35,7 +37,7 @@ def describe_game(out: Writer, game: Game) -> None:
             _matrix(out, game, game.table)
             _graph(out, form.graph)
         case BestShot():
-            a, b = map(decimal, game.table.exact)
+            a, b = _typed(game.table)
             out.say(
                 f"The best-shot game on a graph: \u201c{labels[0]}\u201d pays ",
                 a,
@@ -44,6 +46,11 @@ def describe_game(out: Writer, game: Game) -> None:
                 " if one does. Otherwise the payoff is 0.",
             )
             _graph(out, form.graph)
+
+
+def called(player: str) -> str:
+    """A number or a letter needs the word before it; a name does not."""
+    return f"player {player}" if len(player) == 1 or player.isdigit() else player
 
 
 def _two_players(out: Writer, game: Game) -> None:
@@ -56,7 +63,7 @@ def _two_players(out: Writer, game: Game) -> None:
         _matrix(out, game, game.table.rearranged(lambda a: a[0]))
     else:
         out.say(
-            f"A game of two players. Player {first} chooses the row and player {second} the "
+            f"A game in which {called(first)} chooses the row and {called(second)} the "
             "column. Each entry gives their payoffs in that order."
         )
         _matrix(out, game, game.table)
@@ -65,7 +72,7 @@ def _two_players(out: Writer, game: Game) -> None:
 def _matrix(out: Writer, game: Game, table: Table) -> None:
     """A matrix of payoffs, or of pairs if the table holds one matrix for each player."""
     rows, columns = game.strategies[0], game.strategies[-1]
-    corner = table.rearranged(lambda a: a[..., :MOST_STRATEGIES, :MOST_STRATEGIES]).exact
+    corner = _typed(table.rearranged(lambda a: a[..., :MOST_STRATEGIES, :MOST_STRATEGIES]))
     corner = corner.reshape(-1, *corner.shape[-2:])
     out.table(
         ["", *columns[:MOST_STRATEGIES]],
@@ -85,11 +92,11 @@ def _profiles(out: Writer, game: Game) -> None:
     out.say(
         f"A game of {len(game.shape)} players, with these payoffs for each choice of strategies."
     )
-    table = game.table.rearranged(lambda a: a.reshape(len(a), -1)[:, :MOST_ROWS]).exact
+    table = _typed(game.table.rearranged(lambda a: a.reshape(len(a), -1)[:, :MOST_ROWS]))
     profiles = islice(product(*game.strategies), MOST_ROWS)
     out.table(
-        ["Strategies", *(f"Player {player}" for player in game.players)],
-        ([", ".join(p), *map(decimal, table[:, k])] for k, p in enumerate(profiles)),
+        ["Strategies", *map(called, game.players)],
+        ([", ".join(p), *map(out.layout.compact, table[:, k])] for k, p in enumerate(profiles)),
     )
     _note_cut(out, game.table.template[0].size)
 
@@ -100,9 +107,12 @@ def _group(out: Writer, game: Game, form: Group) -> None:
         f"A symmetric game of {form.size} players. Each row gives the payoff of every strategy "
         f"when the others are shared among {abridged(labels)} as shown."
     )
-    table = game.table.rearranged(lambda a: a[:, :MOST_ROWS]).exact
+    table = _typed(game.table.rearranged(lambda a: a[:, :MOST_ROWS]))
     others = form.others[:MOST_ROWS].tolist()
-    out.table(["Others", *labels], ([n, *map(decimal, table[:, k])] for k, n in enumerate(others)))
+    out.table(
+        ["Others", *labels],
+        ([n, *map(out.layout.compact, table[:, k])] for k, n in enumerate(others)),
+    )
     _note_cut(out, len(form.others))
 
 
@@ -118,8 +128,15 @@ def _graph(out: Writer, graph: Neighbours) -> None:
     out.say(text)
 
 
+def _typed(table: Table) -> Array:
+    """The entries, all as decimals if some were most likely typed so."""
+    entries = table.exact.ravel().tolist()
+    always = any(decimal(entry) is not entry for entry in entries)
+    return np.array([decimal(e, always=always) for e in entries], object).reshape(table.shape)
+
+
 def _payoffs(out: Writer, entries: Any) -> Any:
-    return joined(COMMA, (out.layout.compact(decimal(entry)) for entry in entries))
+    return joined(COMMA, (out.layout.compact(entry) for entry in entries))
 
 
 def _note_cut(out: Writer, rows: int) -> None:

@@ -50,7 +50,7 @@ def describe_learners(out: Writer, model: Learning, time: Time) -> None:
     vectors = probabilities(model)
     rule = _map if time == "discrete" else _flow
     out.equations(rule(out, *terms) for terms in _generic_terms(out, model, vectors))
-    if not out.is_first(("payoffs", model)):
+    if not out.is_first(("payoffs", id(model))):
         return
     likewise = "The other players do likewise. " * (len(vectors) > _MOST_PLAYERS)
     payoffs = model.reinforcement(np.concatenate(vectors))[:_MOST_PAYOFFS]

@@ -1,6 +1,7 @@
 """A process: its rule, its parameters and the meaning of its variables."""
 
 from collections.abc import Collection, Sequence
+from itertools import count
 from typing import Any
 
 import sympy
@@ -14,8 +15,6 @@ from gamenoise.processes.selection import Selection
 from gamenoise.states import owners
 from gamenoise.symbolic.typesetting.boxes import (
     ELLIPSIS,
-    EQUALS,
-    MINUS,
     PLUS,
     TIMES,
     Atom,
@@ -27,7 +26,7 @@ from gamenoise.symbolic.typesetting.boxes import (
     label,
     row,
 )
-from gamenoise.symbolic.typesetting.descriptions.games import describe_game
+from gamenoise.symbolic.typesetting.descriptions.games import called, describe_game
 from gamenoise.symbolic.typesetting.descriptions.notation import ARROW, SIZE
 from gamenoise.symbolic.typesetting.rounding import decimal
 from gamenoise.symbolic.typesetting.writer import Writer
@@ -46,7 +45,7 @@ def title(subject: Game | Process) -> str:
 def describe_model(out: Writer, model: Process, values: Process | None = None) -> None:
     """The model, with the parameters of `values` if its symbols have been given some there."""
     out.introduce(model)
-    out.is_first(model)
+    out.is_first(id(model))
     if model.game is not None:
         describe_game(out, model.game)
     describe_process(out, model)
@@ -57,7 +56,7 @@ def describe_model(out: Writer, model: Process, values: Process | None = None) -
 def recall_model(out: Writer, model: Process) -> None:
     """What a result needs said about its model, unless the text has said it already."""
     out.introduce(model)
-    if out.is_first(model):
+    if out.is_first(id(model)):
         describe_variables(out, model)
         out.conditions("The formulas assume", model.assumptions)
 
@@ -67,8 +66,8 @@ def describe_process(out: Writer, model: Process) -> None:
     if isinstance(model, Learning):
         _learning(out, model, opening)
         return
-    count = len(model.shape)
-    size = "One population has " if count == 1 else f"Each of {count} populations has "
+    populations = len(model.shape)
+    size = "One population has " if populations == 1 else f"Each of {populations} populations has "
     alone = isinstance(model, Selection) and not model.self_interaction
     members = f" individuals{', none of whom plays against itself' * alone}. "
     if isinstance(model, JumpProcess):
@@ -112,7 +111,7 @@ def describe_parameters(out: Writer, model: Process, shown: Collection[str]) -> 
             if table.shape:
                 value = bracketed(*values, *[ELLIPSIS] * (table.shape[0] > MOST_LISTED))
             elif name in table.symbols:
-                value = out.box(_range(symbol, parameter.low, parameter.high, out))
+                value = _range(out.box(symbol), parameter.low, parameter.high)
             else:
                 value = values[0]
             rows.append([symbol, parameter.meaning, value])
@@ -132,12 +131,13 @@ def describe_parameters(out: Writer, model: Process, shown: Collection[str]) -> 
 def describe_variables(out: Writer, model: Process) -> None:
     is_learning = isinstance(model, Learning)
     share, owner = ("probability", "player") if is_learning else ("frequency", "population")
-    names = model.game.players if model.game and is_learning else range(1, len(model.shape) + 1)
+    numbered = (f"population {number}" for number in count(1))
+    names = map(called, model.game.players) if isinstance(model, Learning) else numbered
     parts: list[Any] = []
     for who, variables, labels in zip(names, model.variables[:3], model.strategies, strict=False):
         if variables:
             shown = variables if len(variables) <= 6 else (variables[0], ELLIPSIS, variables[-1])
-            whose = f" for {owner} {who}" * (len(model.shape) > 1)
+            whose = f" for {who}" * (len(model.shape) > 1)
             listed = [part for variable in shown for part in (", ", variable)][1:]
             verb = f"is the {share}" if len(variables) == 1 else f"are the {share[:-1]}ies"
             kind = ("strategy " if len(variables) == 1 else "strategies ") * labels[0].isdigit()
@@ -151,39 +151,25 @@ def describe_variables(out: Writer, model: Process) -> None:
 
 
 def _learning(out: Writer, model: Learning, opening: str) -> None:
-    alpha, beta = (out.box(sympy.Symbol(name)) for name in ("alpha", "beta"))
+    alpha, beta, r = sympy.symbols("alpha beta r")
     strategy = out.letter("s", "k")
-    value, mean = (
-        Scripts(out.box(x), strategy) for x in (out.letter(*"qQ"), payoff_letter(out, 0))
-    )
-    share = "" if model.counts_forgone_in_full else ", or a share of that if it was not played"
-    ratio = [", where ", row(alpha, EQUALS, out.box(sympy.Symbol("r")), TIMES, beta)]
+    value = Scripts(out.letter("q", "Q"), strategy)
+    mean = Scripts(out.box(payoff_letter(out, 0)), strategy)
+    weight = applied("exp", row(out.box(beta), TIMES, value))
+    kept = row(out.layout.factor(1 - alpha), TIMES, value)
+    update = row(value, Atom("relation", "←"), kept, PLUS, mean)
+    ratio = [", where ", sympy.Eq(alpha, r * beta)] * ("r" in model.given)
+    share = "" if model.counts_forgone_in_full else ", times the weight if it was not played"
     out.say(
-        opening + "A player chooses strategy ",
-        strategy,
-        " with a probability proportional to ",
-        applied("exp", row(beta, TIMES, value)),
-        ". After each batch of ",
-        SIZE,
-        " rounds, ",
-        row(
-            value,
-            Atom("relation", "←"),
-            bracketed(row(digits(1), MINUS, alpha)),
-            TIMES,
-            value,
-            PLUS,
-            mean,
-        ),
-        *ratio * ("r" in model.given),
-        ". The reinforcement ",
-        mean,
-        f" is the batch's mean of what the strategy would have paid{share}.",
+        *(opening, "A player chooses strategy ", strategy, " with a probability proportional to "),
+        *(weight, ". After each batch of ", SIZE, " rounds, ", update, *ratio),
+        *(". The reinforcement ", mean, " is the batch's mean of what the strategy would have "),
+        f"paid in a round{share}.",
     )
 
 
-def _range(symbol: sympy.Symbol, low: int, high: int | None, out: Writer) -> Box:
+def _range(symbol: Box, low: int, high: int | None) -> Box:
     at_most = Atom("relation", "≤")
     if high is None:
-        return row(out.box(symbol), Atom("relation", "≥"), digits(low))
-    return row(digits(low), at_most, out.box(symbol), at_most, digits(high))
+        return row(symbol, Atom("relation", "≥"), digits(low))
+    return row(digits(low), at_most, symbol, at_most, digits(high))

@@ -26,6 +26,7 @@ from gamenoise.symbolic.typesetting.boxes import (
     row,
     word,
 )
+from gamenoise.symbolic.typesetting.rounding import trimmed
 from gamenoise.symbolic.typesetting.writer import Writer
 
 JACOBIAN, NOISE, COVARIANCE, SPECTRUM = map(bold, "JDCP")
@@ -38,10 +39,10 @@ MOST_SYMBOLS = 900
 ARROW = Atom("relation", "→")
 
 
-def is_readable(expressions: Iterable[Any], most: int = MOST_SYMBOLS) -> bool:
+def is_readable(expressions: Iterable[Any]) -> bool:
     """Whether the formulas are in closed form, and take less than about half a page."""
-    formulas = [e for e in expressions if not getattr(e, "is_number", False)]
-    return not is_implicit(formulas) and sum(map(length, formulas)) <= most
+    formulas = [trimmed(e) for e in expressions if not e.is_number]
+    return not is_implicit(formulas) and sum(map(length, formulas)) <= MOST_SYMBOLS
 
 
 def transposed(box: Box) -> Box:

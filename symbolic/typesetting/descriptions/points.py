@@ -44,7 +44,7 @@ from gamenoise.symbolic.typesetting.descriptions.notation import (
     is_readable,
     transposed,
 )
-from gamenoise.symbolic.typesetting.rounding import rounded
+from gamenoise.symbolic.typesetting.rounding import rounded, trimmed
 from gamenoise.symbolic.typesetting.writer import Writer
 
 _IMAGINARY = word("i")
@@ -62,6 +62,7 @@ def describe_surroundings(out: Writer, point: Point) -> None:
     out.names.reserve(point.unknowns)
     out.names.offer(point.abbreviations)
     _linearisation(out, point)
+    _eigenvalues(out, point)
     _stability(out, point)
     _noise(out, point)
     if point.stability in ("unstable", "marginal", sympy.false):
@@ -89,8 +90,12 @@ def shown_state(state: Sequence[Sequence[Any]]) -> Any:
 
 def _linearisation(out: Writer, point: Point) -> None:
     kind = "map" if point.time == "discrete" else "flow"
-    out.say("In the coordinates ", STATE, " = ", point.variables, f" the Jacobian of the {kind} is")
+    coordinates = row(STATE, EQUALS, out.box(point.variables))
+    out.say("In the coordinates ", coordinates, f" the {kind} has the Jacobian ", JACOBIAN, ".")
     _matrix(out, point, JACOBIAN, point.jacobian, "jacobian")
+
+
+def _eigenvalues(out: Writer, point: Point) -> None:
     if is_readable(point.eigenvalues):
         counts = Counter(point.eigenvalues)
         ends = accumulate(counts.values())
@@ -106,8 +111,7 @@ def _linearisation(out: Writer, point: Point) -> None:
         return
     polynomial = point.characteristic_polynomial
     if is_readable([polynomial]):
-        out.say("Its eigenvalues ", point.eigenvalue_symbol, " solve")
-        out.equations([(out.box(0), polynomial)])
+        out.conditions("Its eigenvalues solve", sympy.Eq(polynomial, 0, evaluate=False))
 
 
 def _stability(out: Writer, point: Point) -> None:
@@ -127,7 +131,9 @@ def _noise(out: Writer, point: Point) -> None:
     scaled = row(FLUCTUATION, EQUALS, SCALED_DEVIATION)
     out.say(
         *("To leading order in 1/", SIZE, " the fluctuations ", scaled),
-        " follow the Jacobian, and gain in each unit of time a Gaussian noise with the covariance",
+        " follow the Jacobian, and gain in each unit of time a Gaussian noise with the covariance ",
+        NOISE,
+        ".",
     )
     _matrix(out, point, NOISE, point.noise, "noise")
 
@@ -169,13 +175,13 @@ def _spectrum(out: Writer, point: Point) -> None:
         out.equations([(applied(first, out.box(omega)), power)])
     resonance = point.resonance
     if resonance != 0 and is_readable([resonance]):
-        out.say("The least damped rotation, near which the spectrum peaks, has the frequency")
+        out.say("The resonance frequency, that of the least damped rotation, is")
         out.equations([(Scripts(out.box(omega), digits(0)), resonance)])
 
 
 def _matrix(out: Writer, point: Point, symbol: Box, matrix: Any, attribute: str) -> bool:
     """Show the matrix if it has a closed form that can be read, and tell whether it has."""
-    if is_implicit(matrix):
+    if is_implicit(list(map(trimmed, matrix))):
         out.say("No closed form of ", symbol, " was found within the limits on time and size.")
         return False
     if not is_readable(set(matrix)):

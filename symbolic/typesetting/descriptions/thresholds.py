@@ -20,16 +20,19 @@ def describe_thresholds(out: Writer, thresholds: Sequence[Threshold]) -> None:
     if not thresholds:
         out.say("No change of stability was found within the range of the parameter.")
     for threshold in thresholds:
-        describe_threshold(out, threshold)
+        if _is_short(threshold):
+            describe_threshold(out, threshold)
+    if kinds := dict.fromkeys(_name(t) for t in thresholds if not _is_short(t)):
+        out.say(
+            f"Some equations are too long to print ({', '.join(kinds)}). "
+            "They are in the result of point.critical."
+        )
 
 
 def describe_threshold(out: Writer, threshold: Threshold) -> None:
     parameter, conditions = threshold.parameter, threshold.conditions
     out.names.reserve([parameter, *conditions.free_symbols, *threshold.value.free_symbols])
-    name = _NAMES.get(threshold.kind, f"{threshold.kind} bifurcation")
-    if sum(map(length, (threshold.value, conditions, threshold.frequency))) > MOST_SYMBOLS:
-        out.say(f"The equations of a {name} are too long to print; point.critical gives them.")
-        return
+    name = _name(threshold)
     if threshold.value == parameter:
         out.conditions(f"A {name} lies where", conditions)
     else:
@@ -42,3 +45,12 @@ def describe_threshold(out: Writer, threshold: Threshold) -> None:
     if threshold.frequency not in (0, sympy.pi):
         out.say("Its frequency, in radians per unit of time, is")
         out.equations([(out.letter("omega_c", "nu_c"), threshold.frequency)])
+
+
+def _name(threshold: Threshold) -> str:
+    return _NAMES.get(threshold.kind, f"{threshold.kind} bifurcation")
+
+
+def _is_short(threshold: Threshold) -> bool:
+    parts = (threshold.value, threshold.conditions, threshold.frequency)
+    return sum(map(length, parts)) <= MOST_SYMBOLS
