@@ -107,12 +107,11 @@ class _Lineages:
         lasting = 1 / (1 / (x * problem.unit) + self.integral)
         lost = (1 - np.minimum(lasting / self.founders, 1)) ** self.founders
         space, edge = problem.motion.space, problem.edge
-        survival: Floats
         if edge.kind == "extinction":
             survival = (1 - lost[:, edge.weights > 0]).prod(-1)
         else:
             survival = 1 - np.where(x == space.largest(x), 1.0, lost).prod(-1)
-        return survival
+        return np.asarray(survival, float)
 
     def _integrand(self, x: Floats) -> Floats:
         motion, x = self.problem.motion, np.maximum(x, 1e-100)

@@ -91,7 +91,6 @@ class Motion:
     def hamiltonian(self, x: Floats, momentum: Floats) -> Floats:
         """ln <exp(momentum . change)>, which sets the chance of a rare path."""
         tilt = self.space.padded(momentum) / self.size
-        total: Floats
         if isinstance(self.model, JumpProcess):
             total = self.size * (self.rules(x) * np.expm1(tilt @ self.moves.T)).sum(-1)
         elif isinstance(self.model, GenerationProcess):
@@ -100,7 +99,7 @@ class Motion:
         else:
             spread = (self.noise(x) @ momentum[..., np.newaxis])[..., 0]
             total = ((self.drift(x) + spread / 2) * momentum).sum(-1)
-        return total
+        return np.asarray(total, float)
 
     def smooth_drift(self, x: Floats) -> Floats:
         """The drift of the flow that passes through the orbits of a map with small steps."""
