@@ -1,6 +1,7 @@
 """Orbits, fixed points and branches."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import networkx
 import numpy as np
@@ -41,6 +42,25 @@ def _orbits(rng):
             [Peer("EGTtools, odeint", lambda s=some: list(map(egttools, s)), len(some) / count)],
             ratio,
         )
+    for size in (3, 10):
+        A, starts = rng.normal(size=(size, size)), rng.dirichlet(np.ones(size), 200)
+        model = Evolution(Game.symmetric(A), "fermi", selection=1, mutation=0.01)
+
+        def mutating(x, _, A=A, others=size - 1):
+            p = A @ x
+            return 0.99 * x * (np.tanh((p[:, None] - p) / 2) @ x) + 0.01 * ((1 - x) / others - x)
+
+        yield Case(
+            f"200 orbits of the Fermi rule with mutation, {size} strategies",
+            partial(numeric.trajectory, model, starts, 100, every=1),
+            [
+                Peer(
+                    "odeint",
+                    lambda f=mutating, s=starts: [odeint(f, x, times) for x in s[:20]],
+                    0.1,
+                )
+            ],
+        )
     for size, count, steps in ((3, 1, 20_000), (3, 1000, 500), (100, 1, 5000)):
         A, B = rng.normal(size=(2, size, size))
         starts = rng.dirichlet(np.ones(size), (count, 2))
@@ -61,7 +81,8 @@ def _points(rng):
     )
     for size in (2, 10, 30):
         A, B = rng.normal(size=(2, size, size))
-        starts = rng.normal(size=(300, 2 * size)) * 3
+        x, y = rng.dirichlet(np.full(size, 0.3), (2, 300))
+        starts = 10 * np.hstack((y @ A.T, x @ B))
         yield Case(
             f"All logit equilibria, {size}x{size}, beta/alpha = 10",
             lambda A=A, B=B: numeric.fixed_points(_learning(A, B)),
@@ -80,13 +101,14 @@ def _points(rng):
 def _branches(rng):
     for size, ratio in ((3, 1), (10, 2), (30, 2), (100, 2)):
         A, B = rng.normal(size=(2, size, size))
-        peer = pygambit.StrategicGame.from_arrays(A, B)
-        yield Case(
-            f"Principal branch to beta/alpha = 10, {size}x{size}",
-            lambda A=A, B=B: numeric.branches(_learning(A, B), "beta", (0, 0.1), principal=True),
-            [Peer("pygambit", lambda g=peer: pygambit.qre.logit_solve_lambda(g, 10))],
-            ratio,
-        )
+        model, peer = _learning(A, B), pygambit.StrategicGame.from_arrays(A, B)
+        for end in (10, 10**6) if size < 100 else (10,):
+            yield Case(
+                f"Principal branch, {size}x{size}, to beta/alpha = {end:,}",
+                partial(numeric.branches, model, "beta", (0, end / 100), principal=True),
+                [Peer("pygambit", partial(pygambit.qre.logit_solve_lambda, peer, end))],
+                ratio,
+            )
     A, B = rng.normal(size=(2, 10, 10))
     yield Case(
         "All branches and bifurcations, 10x10",

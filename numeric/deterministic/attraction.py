@@ -101,14 +101,13 @@ def _arrivals(
     labels = np.full(len(x), -1)
     for label, point in enumerate(attractors):
         labels[abs(x - point.flat).max(-1) < _ARRIVED] = label
-    resting = np.flatnonzero(
-        (labels < 0) & (abs(flow.velocity(x)).max(-1) < 10 * _ARRIVED * flow.pace)
-    )
-    for row in resting[distinct(x[resting], _ARRIVED)]:
-        for y in zeros_from(flow, flow.coordinates(x[[row]])) if labels[row] < 0 else ():
-            point = FixedPoint(model, dynamics.time, y)
-            here = (abs(x - flow.state(y)).max(-1) < _ARRIVED) & (labels < 0)
-            if here.any() and point.stability == "stable":
-                labels[here] = len(attractors)
-                attractors.append(point)
+    slow = abs(flow.velocity(x)).max(-1) < 10 * _ARRIVED * flow.pace
+    resting = x[slow & (labels < 0)]
+    zeros = zeros_from(flow, flow.coordinates(resting[distinct(resting, 100 * _ARRIVED)]))
+    for y in zeros[distinct(flow.state(zeros))]:
+        point = FixedPoint(model, dynamics.time, y)
+        here = (abs(x - flow.state(y)).max(-1) < _ARRIVED) & (labels < 0)
+        if here.any() and point.stability == "stable":
+            labels[here] = len(attractors)
+            attractors.append(point)
     return labels

@@ -65,7 +65,9 @@ class Curves:
         """The node at a fixed point, facing up the parameter; None if no single curve passes."""
         place = np.append(y, value)
         node = self.corrected(place, np.eye(1, len(place), len(y))[0], patient)
-        return node and node._replace(place=np.append(node.place[:-1], value))
+        if node:
+            node.place[-1] = value
+        return node
 
     def corrected(self, place: Floats, normal: Floats, patient: bool = False) -> Node | None:
         """The node in the plane through `place` that has this normal."""

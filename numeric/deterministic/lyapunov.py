@@ -21,6 +21,8 @@ TRANSIENT = 0.1
 _STEP = 0.5
 # Products are made orthogonal before they stretch by more than e to this power.
 _STRETCH = 6
+# Chaos magnifies the errors of a step, so they are kept smaller than for other orbits.
+_TOLERANCE = 1e-11
 _CHUNK_ENTRIES = 200_000
 
 
@@ -58,7 +60,8 @@ def _tilted_frame(size: int) -> Floats:
 def _propagators(dynamics: Dynamics, u: Floats, steps: int, step: float) -> tuple[Floats, Floats]:
     """The end of a piece of orbit, and the matrices that carry a deviation over each step."""
     discrete = dynamics.time == "discrete"
-    x, u = orbit(dynamics, u, np.linspace(0, steps * step, (1 if discrete else 2) * steps + 1))
+    times = np.linspace(0, steps * step, (1 if discrete else 2) * steps + 1)
+    x, u = orbit(dynamics, u, times, _TOLERANCE)
     large = dynamics.space.large
     slopes = (
         np.array([dense(dynamics.jacobian(row)) for row in x]) if large else dynamics.jacobian(x)

@@ -77,12 +77,14 @@ def diffusion(model: Process, states: Value, time: Time | None = None) -> Floats
     return dense(dynamics.diffusion(rows))
 
 
-def orbit(dynamics: Dynamics, u: Floats, times: Floats) -> tuple[Floats, Floats]:
+def orbit(
+    dynamics: Dynamics, u: Floats, times: Floats, tolerance: float = _TOLERANCE
+) -> tuple[Floats, Floats]:
     """The states at the times, along a new first axis, and the last u, given the first."""
     dynamics = dynamics.simplest
     advance, project = _keeping_symmetry(dynamics, u), dynamics.project
     if dynamics.time == "continuous":
-        path = _flow(dynamics, advance, u, times)
+        path = _flow(dynamics, advance, u, times, tolerance)
         return project(path), path[-1]
     states = np.empty((len(times), *u.shape))
     states[0] = x = project(u)
@@ -114,7 +116,9 @@ def _keeping_symmetry(dynamics: Dynamics, u: Floats) -> Advance:
     return advance
 
 
-def _flow(dynamics: Dynamics, advance: Advance, start: Floats, times: Floats) -> Floats:
+def _flow(
+    dynamics: Dynamics, advance: Advance, start: Floats, times: Floats, tolerance: float
+) -> Floats:
     """LSODA bounds the error of every entry, so an orbit in a stack is as exact as one alone."""
     project, shape = dynamics.project, start.shape
     absent = np.isneginf(start)
@@ -126,14 +130,14 @@ def _flow(dynamics: Dynamics, advance: Advance, start: Floats, times: Floats) ->
 
     # Orbits do not interact, so if they turn out stiff their Jacobian is a narrow band.
     band = 0 if dynamics.space.large else dynamics.space.size - 1
-    floor = np.where(dynamics.invariant, _TOLERANCE, 1e-8 * _TOLERANCE)
+    floor = np.where(dynamics.invariant, tolerance, 1e-8 * tolerance)
     # One bound for each entry is documented, but missing from the type hints of odeint.
     bounds: Any = np.broadcast_to(floor, shape).ravel()
     path, report = odeint(
         rate,
         np.where(absent, 0, start).ravel(),
         times,
-        rtol=_TOLERANCE / 10,
+        rtol=tolerance / 10,
         atol=bounds,
         ml=band,
         mu=band,

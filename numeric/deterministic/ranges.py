@@ -21,7 +21,7 @@ def read_range(model: Process, name: str, span: Value) -> tuple[float, float]:
     ends = [exact(end, f"An end of the range of {name}") for end in span]
     if not all(end.is_number and math.isfinite(end) for end in ends) or ends[0] >= ends[1]:
         raise InputError(f"The range of {name} needs two numbers with low < high, not {span!r}.")
-    for end in ends:
+    for end in span:
         model.subs({name: end})
     return float(ends[0]), float(ends[1])
 

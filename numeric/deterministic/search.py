@@ -35,32 +35,37 @@ def search(flow: Dynamics, quick: bool) -> Solutions:
 
     A `quick` search, which only has to supply seeds, leaves out what may take a second.
     """
-    size = len(flow.space.free)
     if isinstance(flow, Learners) and is_unique(flow):
         return Solutions(from_uniform_play(flow)[np.newaxis], complete=True, index_sum=1)
     if flow.space.large:
         return Solutions(from_uniform_play(flow)[np.newaxis])
-    nearby, proven = (
-        _enclosed(flow) if size <= (2 if quick else MAX_DIMENSION) else (np.empty((0, size)), False)
-    )
-    if isinstance(flow, Learners) and flow.logit.all() and not proven:
+    nearby = np.empty((0, len(flow.space.free)))
+    if len(flow.space.free) <= (2 if quick else MAX_DIMENSION):
+        nearby, proven = _enclosed(flow)
+        if proven and newton_on(flow, nearby)[1].all():
+            points = zeros_from(flow, nearby)
+            points = points[distinct(flow.state(points), 1e-9)]
+            return Solutions(points, complete=True, index_sum=_index_sum(flow, points))
+    if isinstance(flow, Learners) and flow.logit.all():
         nearby = np.vstack((nearby, _near_equilibria(flow)))
         with suppress(UndefinedError):
             nearby = np.vstack((nearby, from_uniform_play(flow)))
-    points = _merged(flow, zeros_from(flow, nearby), proven)
-    if proven:
-        return Solutions(points, complete=True, index_sum=_index_sum(flow, points))
+    return _from_random_starts(
+        flow, zeros_from(flow, nearby), _MIN_ROUNDS if quick else _MAX_ROUNDS
+    )
+
+
+def _from_random_starts(flow: Dynamics, points: Floats, rounds: int) -> Solutions:
+    """Add to the points until the later half of the rounds has found none and the indices fit."""
     rng, families, last_new, paired = np.random.default_rng(0), list[Family](), 0, 0
-    for done in range(1, 1 + (_MIN_ROUNDS if quick else _MAX_ROUNDS)):
-        known = len(points)
-        points = _merged(flow, np.vstack((points, zeros_from(flow, _starts(flow, rng)))), proven)
+    for done in range(1, rounds + 1):
+        points = _merged(flow, points, zeros_from(flow, _starts(flow, rng)))
         if isinstance(flow, Learners) and flow.logit.all():
             # Points are born in pairs, and one of a pair is often far harder to hit than the other.
-            others = np.reshape([partner(flow, y) for y in points[paired:]], (-1, size))
-            points = _merged(flow, np.vstack((points, others)), proven)
+            points = _merged(flow, points, *(partner(flow, y) for y in points[paired:]))
         points, met = _isolated(flow, points)
+        last_new = done if len(points) > paired else last_new
         families, paired = families + met, len(points)
-        last_new = done if len(points) > known else last_new
         if done >= max(_MIN_ROUNDS, 2 * last_new) and _index_sum(flow, points) in (1, None):
             break
     index_sum = None if families else _index_sum(flow, points)
@@ -114,11 +119,10 @@ def _starts(flow: Dynamics, rng: np.random.Generator) -> Floats:
     return y
 
 
-def _merged(flow: Dynamics, points: Floats, proven: bool) -> Floats:
+def _merged(flow: Dynamics, *rows: Floats) -> Floats:
     """Without repeats, of which those of a multiple zero agree to few digits."""
-    points = points[distinct(flow.state(points), 1e-9 if proven else 1e-7)]
-    if proven or not len(points):
-        return points
+    points = np.vstack(rows)
+    points = points[distinct(flow.state(points), 1e-7)]
     x = flow.state(points)
     rough = np.linalg.svd(flow.jacobian(x), compute_uv=False)[:, -1] < 1e-7 * flow.scale
     kept = np.flatnonzero(rough)[distinct(x[rough], 1e-3)]

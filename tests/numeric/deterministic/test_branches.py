@@ -81,7 +81,7 @@ def test_thresholds_of_a_large_graph(start):
 
 
 def test_sparse_thresholds_do_not_jump_between_branches(monkeypatch):
-    model = Learning(games.best_shot(networkx.gnm_random_graph(60, 120, 2)), r=4, beta=0.01)
+    model = Learning(games.best_shot(networkx.gnm_random_graph(60, 120, 1)), r=4, beta=0.01)
     wanted = [b.value for b in numeric.fixed_points(model)[0].critical("r")]
     monkeypatch.setattr(models, "MAX_DENSE", 0)
     assert [b.value for b in numeric.fixed_points(model)[0].critical("r")] == pytest.approx(

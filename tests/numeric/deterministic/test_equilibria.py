@@ -54,6 +54,18 @@ def test_uniqueness_is_never_claimed_of_several_points(rng):
     assert count == 1 or not is_unique(flow)
 
 
+def test_a_search_finds_what_many_newton_starts_find():
+    rng = np.random.default_rng(3)
+    model = Learning(Game.bimatrix(*rng.normal(size=(2, 30, 30))), 0.01, 0.1)
+    flow, points = dynamics_of(model, "continuous"), numeric.fixed_points(model)
+    starts = flow.space.relative(flow.push(flow.space.random(rng, 300, 0.3))) / 0.01
+    reached = flow.state(search.zeros_from(flow, starts))
+    found = np.array([point.flat for point in points])
+    assert len(search.distinct(reached)) > 3
+    assert abs(reached[:, np.newaxis] - found).max(-1).min(-1).max() < 1e-9
+    assert points.index_sum == 1
+
+
 def test_a_zero_sum_game_has_one_point_however_weak_the_memory_loss():
     game = Game.zero_sum(np.random.default_rng(0).normal(size=(8, 6)))
     points = numeric.fixed_points(Learning(game, [1e-4, 1e-3], 0.1))

@@ -91,7 +91,10 @@ def test_absent_strategies_return_only_when_all_is_forgotten():
     assert end[0] == pytest.approx(1 / (1 + np.exp(0.5)))
 
 
-@pytest.mark.parametrize(("tie", "k", "exponent"), [(0.5, 1, 0.0616), (0.5, 5, 0), (0, 1, 0)])
+@pytest.mark.parametrize(
+    ("tie", "k", "exponent"),
+    [(0.5, 1, 0.0616), (0.25, 2, 0.0353), (0.25, 4, 0), (0.5, 5, 0), (0, 1, 0)],
+)
 def test_chaos_in_rock_paper_scissors(tie, k, exponent):
     game = Game.zero_sum(CYCLE + tie * np.eye(3))
     start = [[0.5, 0.01 * k, 0.5 - 0.01 * k], [0.5, 0.25, 0.25]]
