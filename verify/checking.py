@@ -1,23 +1,21 @@
 """The derived theory of a model against its simulation."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from gamenoise import numeric, symbolic, verify
+from gamenoise import numeric
 from gamenoise.errors import GameNoiseError, InputError
 from gamenoise.expressions import Value
 from gamenoise.processes.process import Process
-from gamenoise.states import independent, nested, split
+from gamenoise.states import nested, split
 from gamenoise.table import Floats
 from gamenoise.verify import selection
-from gamenoise.verify.callables import evaluate
 from gamenoise.verify.commands import command
+from gamenoise.verify.derived import predicted
 from gamenoise.verify.fluctuations import LEFT, NEAREST_EDGE, Fluctuation
 from gamenoise.verify.inquiry import Inquiry, require_quantity
-from gamenoise.verify.langevin import Lambdified
 from gamenoise.verify.linear_noise import MAX_DERIVED, LinearNoise, is_derived, require_small
 from gamenoise.verify.points import candidates, distance_to_edge, stable_points
-from gamenoise.verify.quantities import Displacement, FixationProbability, Quantity, Threshold
+from gamenoise.verify.quantities import Quantity
 from gamenoise.verify.report import Report, describe_state
 from gamenoise.verify.verdicts import UNSEEN
 
@@ -70,7 +68,7 @@ def _check_given(inquiry: Inquiry, quantities: Sequence[Quantity], at: Value) ->
             inquiry.rows += inquiry.fluctuations(theory, stationary, theory)
     for quantity in distinct:
         if not isinstance(quantity, Fluctuation):
-            inquiry.rows += inquiry.other(quantity, at, _predicted, portable=True)
+            inquiry.rows += inquiry.other(quantity, at, predicted, portable=True)
 
 
 def _check_all(inquiry: Inquiry, at: Value) -> None:
@@ -125,27 +123,6 @@ def _check_if_predicted(inquiry: Inquiry, quantity: Quantity, flat: Floats | Non
     model = inquiry.model
     try:
         at = None if flat is None else nested(flat, model.shape)
-        inquiry.rows += inquiry.other(quantity, at, _predicted, portable=True)
+        inquiry.rows += inquiry.other(quantity, at, predicted, portable=True)
     except GameNoiseError as refusal:
         inquiry.notes.append(f"The {quantity.label(model)} was left out. {refusal}")
-
-
-def _predicted(quantity: Quantity, model: Process, flat: Floats | None) -> Any:
-    """The theory's value of a quantity that is not a stationary one."""
-    if isinstance(quantity, FixationProbability):
-        formula = symbolic.fixation_probability(model, quantity.mutant, quantity.resident)
-        return evaluate(formula, {})
-    if isinstance(quantity, Threshold):
-        theory = symbolic.derive(model, quantity.time)
-        points = (theory.at(point.state) for point in candidates(model))
-        return [float(found.value) for point in points for found in point.critical(quantity.name)]
-    assert flat is not None
-    start = nested(flat, model.shape)
-    if not isinstance(quantity, Displacement):
-        return verify.predict(model, quantity, start)
-    duration = quantity.duration
-    if is_derived(model):
-        orbit = Lambdified(model).trajectory(start, duration, every=duration)
-    else:
-        orbit = numeric.trajectory(model, start, duration, every=duration)
-    return (orbit.states[-1] - flat)[independent(model.shape)]

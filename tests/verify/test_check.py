@@ -120,7 +120,7 @@ def test_runs_that_leave_the_basin_are_noticed():
         (Learning(games.prisoners_dilemma(), 0, 0.1, 100), {"Displacement"}),
         (Learning(games.prisoners_dilemma(), 0.1, 4, 100), {"Displacement"}),
         (Learning(Game.symmetric([[2, -1], [3, 0]]), 0.1, 0.1, 10), {"Mean"}),
-        (Evolution(games.prisoners_dilemma(), "fermi", 30, 0.1), {"FixationProbability"}),
+        (Evolution(games.prisoners_dilemma(), "fermi", 1000, 1), {"FixationProbability"}),
     ],
     ids=["unstable", "marginal", "no inner point", "nearly pure", "no noise", "no mutation"],
 )
