@@ -56,7 +56,12 @@ def matched(problem: Problem) -> Prediction | None:
 def _noise_leads(problem: Problem) -> bool:
     """Whether noise fills the region before drift or instability can carry a run out."""
     if not problem.radial:
-        return problem.absorbing and problem.unit * problem.motion.pace < 2
+        # A start on the lattice is at rest if it is within about one individual of a rest point.
+        resting = (
+            problem.unit * abs(problem.motion.drift(problem.start)).max() <= problem.linear.pace
+        )
+        speed = problem.linear.rate if resting else problem.motion.pace
+        return problem.absorbing and problem.unit * speed < 1
     filling = problem.linear.time_to_fill(problem.reach)
     pushed = filling * np.linalg.norm(problem.reach @ problem.motion.drift(problem.start))
     stable = problem.linear.rate * filling <= -2
