@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import sympy
 
-from gamenoise.symbolic.algebra.trees import symbols_in
+from gamenoise.symbolic.algebra.trees import compiled, symbols_in
 
 SAMPLES = 20_000
 # The standard deviations of the samples' logarithms, in decades.
@@ -34,8 +34,7 @@ def witness(
             row *= -1 if symbol.is_nonpositive else generator.choice([-1, 1], SAMPLES)
     met = np.ones(SAMPLES, bool)
     with np.errstate(all="ignore"):
-        function = sympy.lambdify(symbols, gaps, "numpy", dummify=True, cse=True, docstring_limit=0)
-        for gap in function(*samples):
+        for gap in compiled(symbols, gaps)(*samples):
             met &= (np.imag(gap) == 0) & (np.real(gap) >= 0)
     if not met.any():
         return None

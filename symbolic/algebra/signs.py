@@ -53,7 +53,7 @@ class Signs:
     def conjunction(self, conditions: Iterable[Any]) -> Boolean:
         """All the conditions, each weak inequality shortened by the shorter ones before it."""
         signs, kept = deepcopy(self), []
-        for condition in sorted(conditions, key=lambda c: (length(c), str(c))):
+        for condition in sympy.ordered(conditions):
             is_plain = all(power.exp.is_Integer for power in condition.atoms(sympy.Pow))
             if isinstance(condition, sympy.Ge | sympy.Le) and is_plain:
                 condition = signs.nonnegative(tidy([condition.gts - condition.lts])[0])
@@ -93,7 +93,7 @@ class Signs:
     def _split(self, product: sympy.Expr) -> tuple[int, list[Any], list[Boolean]]:
         """The sign of the known factors, the others, and that the known ones do not vanish."""
         sign, open_factors, provisos = 1, [], []
-        for base, power in _primitive_powers(product):
+        for base, power in _telling_powers(product):
             known = self._of(base)
             if base.is_number and not known.value:
                 return 0, [], []
@@ -164,10 +164,16 @@ def _is_tighter(first: Any, second: Any) -> bool:
     return bool(lead.is_Rational and lead > 0)
 
 
-def _primitive_powers(product: sympy.Expr) -> Iterator[tuple[Any, Any]]:
-    """SymPy multiplies a lone sum out by a number. Take it out again, so that sums compare."""
+def _telling_powers(product: sympy.Expr) -> Iterator[tuple[Any, Any]]:
+    """Factors with the product's sign: sums without a common number, and a for exp(a) - 1."""
     for base, power in powers(product):
-        yield base.primitive()[1] if base.is_Add else base, power
+        base = base.primitive()[1] if base.is_Add else base
+        constant, rest = base.as_coeff_Add()
+        if abs(constant) == 1 and isinstance(-constant * rest, sympy.exp):
+            exponent = tidy([-constant * (-constant * rest).exp])[0]
+            yield from ((inner, count * power) for inner, count in _telling_powers(exponent))
+        else:
+            yield base, power
 
 
 def _stretched(ring: Ring, poly: Poly, index: int) -> Poly:

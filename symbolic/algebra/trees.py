@@ -1,7 +1,7 @@
 """Walks over expressions that visit a shared part once. SymPy's own visit it at every use."""
 
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, partial
 from typing import Any
 
 import sympy
@@ -22,29 +22,43 @@ def replacer(values: Mapping[Any, Any]) -> Rewrite:
     return replace
 
 
-def differentiator(symbol: sympy.Symbol) -> Rewrite:
-    """A function that differentiates with respect to a real symbol, and simplifies nothing."""
+def differentiator(symbol: sympy.Symbol, at: Rewrite = lambda node: node) -> Rewrite:
+    """A function that differentiates by a real symbol, at the values that `at` puts in."""
 
     @cache
     def slope(node: Any) -> Any:
         if not node.args:
             return sympy.S.One if node == symbol else sympy.S.Zero
         slopes = enumerate(map(slope, node.args))
-        return sympy.Add(*(_partial(node, k) * inner for k, inner in slopes if inner != 0))
+        return sympy.Add(*(_partial(node, k, at) * inner for k, inner in slopes if inner != 0))
 
     return slope
 
 
-def _partial(node: Any, position: int) -> Any:
+def _partial(node: Any, position: int, at: Rewrite) -> Any:
     if node.is_Add:
         return 1
     if node.is_Mul:
-        return sympy.Mul(*node.args[:position], *node.args[position + 1 :])
+        return sympy.Mul(*map(at, node.args[:position] + node.args[position + 1 :]))
     if node.is_Pow:
-        base, exponent = node.args
-        return sympy.log(base) * node if position else exponent * base ** (exponent - 1)
+        base, exponent = map(at, node.args)
+        return sympy.log(base) * at(node) if position else exponent * base ** (exponent - 1)
     # The derivative of a step is nil wherever it has one.
-    return 0 if isinstance(node, sympy.sign | sympy.Heaviside) else node.fdiff(position + 1)
+    return 0 if isinstance(node, sympy.sign | sympy.Heaviside) else at(node.fdiff(position + 1))
+
+
+def compiled(symbols: Sequence[sympy.Symbol], expressions: Iterable[Any]) -> Callable[..., Any]:
+    """A NumPy function of the symbols, whose names do not reach the generated code."""
+    # lambdify's own renaming walks all expressions once for each symbol.
+    plain = [sympy.Symbol(f"v{position}") for position in range(len(symbols))]
+    renamed = replacer(dict(zip(symbols, plain, strict=True)))
+    results = [renamed(sympy.sympify(expression, strict=True)) for expression in expressions]
+    if strays := symbols_in(*results) - set(plain):
+        raise ValueError(f"These symbols are not among the arguments: {strays}.")
+    function: Callable[..., Any] = sympy.lambdify(
+        plain, results, "numpy", cse=partial(sympy.cse, order="none"), docstring_limit=0
+    )
+    return function
 
 
 def length(expression: sympy.Basic) -> int:

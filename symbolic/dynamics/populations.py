@@ -130,5 +130,5 @@ def _first_order(expressions: Array, size: sympy.Expr) -> Array:
         top, bottom = ring.quotient(rebuilt)
         return ring.expanded(top) / ring.expanded(bottom)
 
-    slope = differentiator(small)
-    return column([limit(slope(inverted(expression))) for expression in expressions])
+    slope = differentiator(small, limit)
+    return column([slope(inverted(expression)) for expression in expressions])

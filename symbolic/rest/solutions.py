@@ -154,7 +154,7 @@ def _add_special_values(
         required = [coefficient for row in rows for coefficient in row.values()]
     conditions = sympy.And(*(signs.zero(ring.expression(poly)) for poly in required))
     if conditions not in (sympy.true, sympy.false):
-        closed = (x >= 0 for x in face.state if not x.is_number)
+        closed = map(signs.nonnegative, face.state)
         found.special.append(Rest(face.state, sympy.And(conditions, *closed)))
     if not is_linear:
         found.provisos += [~signs.zero(ring.expression(poly)) for poly in elimination.assumed]

@@ -11,6 +11,7 @@ from gamenoise.symbolic.search.systems import System
 from gamenoise.table import Floats
 
 _LONGEST_STEP = 0.08
+_CROSSING_STEP = 2e-6
 _SHORTEST_STEP = 1e-9
 # Newton's method fails where two branches meet, so a parabola bridges this much of a turn.
 _TURN_SPANS = {"fold": 1e-7, "pitchfork": 1e-4}
@@ -59,6 +60,10 @@ class Branch:
             last, turn = self._turn(here, there, length) if has_turned else (there, None)
             later = self.growth(last.point)
             if growth * later <= 0 and max(growth, later) > _NEUTRAL:
+                # A long step may have jumped to a branch that only comes close.
+                if length > _CROSSING_STEP:
+                    length /= 4
+                    continue
                 yield Event(self._crossing(here, length, growth > 0), "crossing")
             if turn:
                 yield turn

@@ -1,6 +1,6 @@
 """Equations without parameters, compiled for floats and intervals, and Newton's method."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 import sympy
 
 from gamenoise.symbolic.algebra.decimals import DIGITS
-from gamenoise.symbolic.algebra.trees import differentiator, replacer
+from gamenoise.symbolic.algebra.trees import compiled, differentiator, replacer
 from gamenoise.symbolic.search.intervals import Interval
 from gamenoise.table import Floats
 
@@ -54,9 +54,7 @@ class Compiled:
     """Expressions as a function of an array whose last axis runs over the unknowns."""
 
     def __init__(self, unknowns: Sequence[sympy.Symbol], expressions: Sequence[Any]) -> None:
-        self._function: Callable[..., Any] = sympy.lambdify(
-            unknowns, list(expressions), "numpy", dummify=True, cse=True, docstring_limit=0
-        )
+        self._function = compiled(unknowns, expressions)
 
     def __call__(self, points: Floats) -> Floats:
         with np.errstate(all="ignore"):

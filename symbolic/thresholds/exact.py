@@ -9,14 +9,15 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from gamenoise.states import split
+from gamenoise.symbolic.algebra.budget import SECONDS, Budget, OverBudgetError
 from gamenoise.symbolic.algebra.decimals import DIGITS
 from gamenoise.symbolic.algebra.implicit import Root
 from gamenoise.symbolic.algebra.polynomials import tidy
 from gamenoise.symbolic.algebra.radicals import radicands
 from gamenoise.symbolic.algebra.sampling import witness
-from gamenoise.symbolic.algebra.signs import Signs
+from gamenoise.symbolic.algebra.signs import Signs, equation
 from gamenoise.symbolic.algebra.trees import powers, replacer, symbols_in
-from gamenoise.symbolic.algebra.zeros import modulo, zeros
+from gamenoise.symbolic.algebra.zeros import Zero, modulo, zeros
 from gamenoise.symbolic.dynamics.base import column
 from gamenoise.symbolic.modes import Margin
 from gamenoise.symbolic.thresholds.bifurcations import Threshold, rotating_kind, stationary_kind
@@ -34,12 +35,15 @@ class _Candidate(NamedTuple):
 
 
 def exact_thresholds(point: "Point", parameter: sympy.Symbol) -> list[Threshold] | None:
-    """None if the margins are past the budget. The point's model has the parameter as a symbol."""
+    """None if they are past the budget. The point's model has the parameter as a symbol."""
     margins = point.modes.margins
     if margins is None:
         return None
     search = _Search(point, parameter)
-    found = [candidate for margin in margins for candidate in search.candidates(margin, margins)]
+    try:
+        found = [candidate for own in margins for candidate in search.candidates(own, margins)]
+    except OverBudgetError:
+        return None
     for first, second in combinations(list(dict.fromkeys(found)), 2):
         if first in found and second in found and (merged := search.merged(first, second)):
             found = [merged if c == first else c for c in found if c != second]
@@ -68,7 +72,7 @@ def implicit_thresholds(point: "Point", parameter: sympy.Symbol) -> list[Thresho
 
 class _Search:
     def __init__(self, point: "Point", parameter: sympy.Symbol) -> None:
-        self.point, self.parameter = point, parameter
+        self.point, self.parameter, self.budget = point, parameter, Budget(2 * SECONDS)
         self.ranges = sympy.And.make_args(point.model.assumptions)
         self.signs = Signs(sympy.And(*(c for c in self.ranges if not c.has(parameter))))
 
@@ -77,7 +81,8 @@ class _Search:
         rivals = [other for other in margins if other is not margin]
         for base in self._vanishing_factors(margin):
             needs = [self.point.conditions, *self._others(rivals, base)]
-            for value, own in zeros(base, self.parameter):
+            for value, own in self._zeros(base):
+                self.budget.check()
                 conditions = frozenset(self._at(value, own + needs)) - {sympy.true}
                 values = None if self._is_switch(base, value) else self._witness(value, conditions)
                 if values is not None:
@@ -126,6 +131,14 @@ class _Search:
             if base.has(self.parameter)
             or (is_moved and base.has(*point.unknowns) and not signs.usual(base))
         ]
+
+    def _zeros(self, base: sympy.Expr) -> list[Zero]:
+        """A `Root` in the unknowns of a point would say no more than its equation does."""
+        found = zeros(base, self.parameter)
+        roots = (root for value, _ in found for root in value.atoms(Root))
+        if self.point.implicit and not all(root.is_number for root in roots):
+            return [(self.parameter, [equation(base)])]
+        return found
 
     def _is_switch(self, base: sympy.Expr, value: sympy.Expr) -> bool:
         """Whether the value only turns all motion off at the end of a range, as beta = 0 may."""

@@ -144,3 +144,19 @@ def test_stability_changes_at_the_thresholds_and_nowhere_else(seed, time):
         assert sorted(v for v in values if v > grid[0]) == pytest.approx(changes, abs=0.003)
         for a, expected in zip(grid[::80], stable[::80], strict=True):
             assert bool(centre.stability.subs({alpha: a, beta: b})) == expected
+
+
+def test_a_branch_that_only_comes_close_is_no_threshold():
+    """Strategies that are almost never played break the symmetry of a pitchfork by 1e-7."""
+    game = Game.bimatrix(
+        [[-2, 0, -1], [-1, 0, 0], [-4, -4, -2]], [[1, 2, 4], [3, 3, -1], [1, 4, -4]]
+    )
+    assert first_point(Learning(game, alpha=0.2, beta=0.06)).critical("alpha") == []
+
+
+def test_a_saddle_of_mutation_and_selection_ends_in_a_fold_alone():
+    model = Evolution(Game.symmetric([[4, 0], [3, 2]]), "fermi", selection=3, mutation=0.001)
+    _, saddle, node = symbolic.derive(model).fixed_points()
+    (first,), (second,) = saddle.critical("mutation"), node.critical("mutation")
+    assert first.kind == second.kind == "fold"
+    assert float(first.value) == pytest.approx(float(second.value), rel=1e-9)
