@@ -66,7 +66,7 @@ def tables(table: Table, room: Room, gap: float, height: float = math.inf) -> li
             tuple(tuple(line[c] for c in kept) for r in part for line in rows[r]),
         )
         for kept in ([0, *(c + 1 for c in span)] for span in _spans(others, room.width - first))
-        for part in _spans(heights, height)
+        for part in _spans(heights, height - len(header))
     ]
 
 

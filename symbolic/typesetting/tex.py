@@ -41,7 +41,7 @@ _SECTIONS = {1: "section", 2: "subsection", 3: "subsubsection"}
 _OPERATORS = re.compile("exp|ln|min|max|det|(sin|cos|tan)h?|arc(sin|cos|tan)")
 _SIGNS = MATH_SIGNS | {":": "{:}"}
 _COLUMN_GAP = 10.0
-_TABLE_ROWS = 24
+_TABLE_ROWS = 25
 _LONG_WORD = 24
 
 

@@ -72,6 +72,8 @@ def describe(out: Writer, result: Any) -> None:
             out.statements([exact(result, "A formula")])
         case _ if isinstance(result, _FORMULA):
             out.statements([result])
+        case tuple() if result and all(map(_is_vector, result)):
+            out.statements([sympy.Tuple(*result)])
         case list() | tuple() | np.ndarray(ndim=1) if all(isinstance(r, _FORMULA) for r in result):
             out.statements(result)
         case list() | tuple():
@@ -86,3 +88,8 @@ def describe(out: Writer, result: Any) -> None:
                 f"Only formulas, games, models and results of gamenoise.symbolic can be typeset, "
                 f"not a {type(result).__name__}. Pass one of its parts, such as a matrix."
             )
+
+
+def _is_vector(item: Any) -> bool:
+    """Whether this is one player's part of a state."""
+    return type(item) is tuple and all(isinstance(entry, sympy.Expr) for entry in item)

@@ -34,7 +34,7 @@ def results():
         *(labelled, Evolution(labelled, N=10), WrightFisher(games.optional_public_goods(9))),
         Game.from_arrays(*np.arange(24).reshape(3, 2, 2, 2), players=AWKWARD_LABELS[:3]),
         Evolution.from_rates(["H", "D"], {("D", "H"): "H*D*k", ("H", "D"): "H*D"}),
-        *(centre, centre.critical("alpha"), centre.escape_time(SlowestMode("R"))),
+        *(centre, centre.state, centre.critical("alpha"), centre.escape_time(SlowestMode("R"))),
         *(general, general.fixed_points(), general.at(), general.at().critical("alpha")),
         symbolic.derive(Evolution(twice, selection="1/2")).fixed_points(),
         *(symbolic.derive(evolution).master_equation, symbolic.derive(evolution).fokker_planck),
