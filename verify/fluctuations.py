@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import sympy
 
+from gamenoise.forms import BestShot, Pairwise
 from gamenoise.processes.process import Process
-from gamenoise.states import independent
+from gamenoise.states import independent, split
 from gamenoise.table import Floats
 from gamenoise.verify import spectra
 from gamenoise.verify.experiment import Experiment, Predictor
@@ -199,8 +200,8 @@ class Fluctuations(Experiment):
     @property
     def _unseen(self) -> np.typing.NDArray[np.bool_]:
         """Those that may be still only because the events that move them are too rare."""
-        flat = self.setting.flat
-        draws = flat[flat > 0].min() * self.model.floats("N").min() * self.setting.schedule.length
+        rounds = self.model.floats("N").min() * self.setting.schedule.length
+        draws = _rarest_event(self.model, self.setting.flat) * rounds
         return (self._still & bool(draws < 100)) | (self._edge < NEAREST_EDGE)
 
     def _centred(self, products: Floats, js: list[int], ks: list[int]) -> Floats:
@@ -230,3 +231,11 @@ class Fluctuations(Experiment):
         stderr = np.sqrt(np.maximum(square - mean**2, 0) / (runs - 1))
         label = quantity.label(self.model)
         return SpectrumCurve(quantity, label, omega, factor * mean, factor * stderr, prediction)
+
+
+def _rarest_event(model: Process, flat: Floats) -> float:
+    """A bound on the chance of any actions that one payoff depends on, taken together."""
+    rarest = np.sort([own[own > 0].min() for own in split(flat, model.shape)])
+    form = model.game.form if model.game else None
+    together = form.graph.degrees.max() + 1 if isinstance(form, Pairwise | BestShot) else None
+    return float(rarest[:together].prod())

@@ -82,6 +82,12 @@ def test_noise_too_rare_to_see_is_not_called_wrong():
     assert verdict(model, VARIANCE, right) == "inconclusive"
 
 
+def test_noise_that_takes_several_rare_actions_at_once_is_not_called_wrong():
+    model = Learning(games.best_shot(networkx.star_graph(3), 2.9, 1.5), 0.1, 0.3, 10**5)
+    point = min(numeric.fixed_points(model), key=lambda point: point.flat[0])
+    assert verdict(model, VARIANCE, point.covariance[0, 0], point) == "inconclusive"
+
+
 class TestPlantedFaults:
     def test_the_flows_formula_for_the_map(self):
         model = Learning(games.rock_paper_scissors(2, 1), 0.05, 0.1, 100)
