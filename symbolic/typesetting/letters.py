@@ -123,7 +123,9 @@ def printable(text: str) -> str:
 
 def _latin(character: str) -> str:
     letters = anyascii(character)
-    return letters if letters.isprintable() and letters.strip() else f"U+{ord(character):04X}"
+    code = f"U+{ord(character):04X}"
+    # A line cannot break inside one character, so the long names of emoji will not do.
+    return letters if letters.isprintable() and 0 < len(letters.strip()) <= len(code) else code
 
 
 @lru_cache(maxsize=4096)
