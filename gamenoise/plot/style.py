@@ -1,5 +1,6 @@
 """The common look. Series differ in dashes and markers as well as colour, so grey is enough."""
 
+import io
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -35,10 +36,19 @@ class Style(NamedTuple):
         return {"color": self.colour, "linestyle": "none", "linewidth": 0.8, **shape}
 
 
+class _NotebookFigure(Figure):
+    """Jupyter shows a plain figure only after pyplot has drawn one."""
+
+    def _repr_png_(self) -> bytes:
+        image = io.BytesIO()
+        self.savefig(image, format="png")
+        return image.getvalue()
+
+
 def panels(rows: int = 1, columns: int = 1) -> tuple[Figure, list[Axes]]:
     """A figure that needs no display, and its axes row by row."""
     width, height = PANEL_INCHES
-    figure = Figure((width * columns, height * rows), layout="constrained")
+    figure = _NotebookFigure((width * columns, height * rows), layout="constrained")
     return figure, list(figure.subplots(rows, columns, squeeze=False).flat)
 
 
