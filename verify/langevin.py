@@ -34,7 +34,7 @@ class Lambdified:
         self.model, self.time = model, model.resolve_time(time)
         self._theory = symbolic.derive(model, time)
         self._right_side = lambdify(
-            list(self._theory.equations.right_sides), self._theory.variables
+            [own.rhs for own in self._theory.equations], self._theory.variables
         )
 
     def right_side(self, z: Value) -> Floats:
