@@ -129,6 +129,7 @@ def histogram(
         ax.plot(position(point)[entry] + steps * deviation, density, "k", lw=1, label="theory")
     ax.set(xlabel=axis_label(model, entry), ylabel="probability density")
     ax.set_ylim(0, 1.05 * ax.dataLim.ymax)
+    ax.locator_params(axis="x", nbins=4)
     legend(ax)
     return ax
 
