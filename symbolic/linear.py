@@ -47,7 +47,7 @@ class LinearProcess:
         matrices = self.drift, self.noise
         if (found := self._closed_form(self._covariance, matrices)) is not None:
             return found
-        return implicit.Covariance.matrix(self.drift.rows, [int(self.discrete)], *matrices)
+        return self._implicit(implicit.Covariance, [int(self.discrete)], *matrices)
 
     def spectrum(self, omega: sympy.Expr) -> Matrix:
         """G D G^+, where G = (s - F)^-1, and s is exp(i omega) - 1 for a map or i omega."""
@@ -61,7 +61,7 @@ class LinearProcess:
             if parts is not None:
                 turn = sympy.I * (sympy.sin(omega) if self.discrete else omega)
                 return Matrix(parts[0] + parts[1].applyfunc(lambda entry: turn * entry))
-        return implicit.Spectrum.matrix(self.drift.rows, [int(self.discrete), omega], *matrices)
+        return self._implicit(implicit.Spectrum, [int(self.discrete), omega], *matrices)
 
     def autocorrelation(self, lag: sympy.Expr) -> Matrix:
         """(1 + F)^lag C for a map and exp(F lag) C for a flow, where lag >= 0."""
@@ -72,8 +72,8 @@ class LinearProcess:
             return tidy_matrix((self.drift + sympy.eye(size)) * self.autocorrelation(lag - 1))
         split = Split([self.drift, self.noise], self.players)
         if split.size > 2 or (lag.is_number and wants_decimals(self.drift)):
-            given = [int(self.discrete), lag], self.drift
-            return Matrix(implicit.Propagator.matrix(size, *given) * covariance)
+            propagator = self._implicit(implicit.Propagator, [int(self.discrete), lag], self.drift)
+            return Matrix(propagator * covariance)
         blocks = (map(Matrix, split.blocks(m.tolist())) for m in (self.drift, covariance))
         pairs = zip(*blocks, strict=True)
         parts = [self._propagated(tidy_matrix(F), tidy_matrix(C), lag) for F, C in pairs]
@@ -94,7 +94,10 @@ class LinearProcess:
                 return Matrix([0] * len(push))
             if (found := self._closed_form(_shift, matrices)) is not None:
                 return found
-        return implicit.Solution.matrix(len(push), push, self.drift)
+        return self._implicit(implicit.Solution, push, self.drift)
+
+    def _implicit(self, kind: type[implicit.Entry], *parts: Any) -> Matrix:
+        return kind.matrix(self.drift.rows, *parts)
 
     def _closed_form(self, work: Callable[[Blocks], Matrix], matrices: Any) -> Matrix | None:
         return None if wants_decimals(*matrices) else closed_form(work, matrices, self.players)

@@ -109,10 +109,10 @@ def readable(expression: sympy.Expr, limit: int = limits.READABLE_LENGTH) -> sym
 def closed_form(
     work: Callable[[Blocks], Result], matrices: Sequence[Matrix], players: int, variable: Any = None
 ) -> Result | None:
-    """What `work` makes of the matrices, or None if that is past the budget."""
+    """What `work` makes of the matrices, or None if that is past the budget or singular."""
     split = Split(matrices, players)
     for written, meanings in _spellings(matrices):
-        with suppress(OverBudgetError):
+        with suppress(OverBudgetError, ZeroDivisionError):
             return work(Blocks(written, split, variable, meanings))
     return None
 

@@ -1,6 +1,6 @@
 """Free a parameter, see how the point moves with it, and choose the way to its thresholds."""
 
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +8,7 @@ import sympy
 
 from gamenoise.errors import InputError
 from gamenoise.processes.process import Process
+from gamenoise.symbolic.algebra.budget import Budget
 from gamenoise.symbolic.algebra.decimals import is_rounded
 from gamenoise.symbolic.algebra.signs import vanishes
 from gamenoise.symbolic.algebra.trees import replacer, symbols_in
@@ -24,8 +25,8 @@ if TYPE_CHECKING:
     from gamenoise.symbolic.theory import Theory
 
 # Where to look for the points that a general one stands for, while the parameter has no value.
-_TRIAL_VALUES = ("1", "1/10", "10", "1/1000", "-1")
-_TRIALS = 2
+_TRIAL_VALUES = ("1", "1/100", "10", "1/10", "-1", "100", "1/1000", "-10")
+_TRIAL_SECONDS = 3
 
 
 class Thresholds(Typeset, list[Threshold]):
@@ -103,12 +104,16 @@ def _followed(
 
 def _trials(
     model: Process, parameter: sympy.Symbol, present: sympy.Expr | None
-) -> list[tuple[sympy.Expr, Process]]:
-    trials = []
+) -> Iterator[tuple[sympy.Expr, Process]]:
+    budget = Budget(_TRIAL_SECONDS)
     for value in [present] if present else map(sympy.Rational, _TRIAL_VALUES):
-        with suppress(InputError):
-            trials.append((value, model.subs({parameter: value})))
-    return trials[:_TRIALS]
+        try:
+            trial = model.subs({parameter: value})
+        except InputError:
+            continue
+        yield value, trial
+        if budget.spent:
+            return
 
 
 def _is_allowed(model: Process, threshold: Threshold) -> bool:

@@ -160,3 +160,11 @@ def test_a_saddle_of_mutation_and_selection_ends_in_a_fold_alone():
     (first,), (second,) = saddle.critical("mutation"), node.critical("mutation")
     assert first.kind == second.kind == "fold"
     assert float(first.value) == pytest.approx(float(second.value), rel=1e-9)
+
+
+def test_a_general_point_has_the_fold_that_is_off_the_principal_branch():
+    model = Learning(Game.symmetric([[4, 0], [3, 2]]), beta=0.1)
+    (fold,) = symbolic.derive(model).at().critical("alpha")
+    nearby = (model.subs(alpha=float(fold.value) * factor) for factor in (0.999, 1.001))
+    assert fold.kind == "fold"
+    assert [len(symbolic.derive(own).fixed_points()) for own in nearby] == [3, 1]
