@@ -5,12 +5,15 @@ import math
 import operator
 import re
 import reprlib
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
+from functools import lru_cache
 from numbers import Rational, Real
 from typing import Any, TypeAlias
 
 import sympy
+from sympy.core.function import AppliedUndef
 
 from gamenoise.errors import InputError, unknown_name
 
@@ -26,14 +29,16 @@ _TOKEN = re.compile(
     rf"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(?P<name>{NAME.pattern})"
     r"|(?P<operator>[-+*/(),])|(?P<space>\s+)|(?P<other>.)"
 )
+# Python counts these as letters, which would make symbols of them.
+_SUPERSCRIPT = re.compile("[\u207b\u2070\xb9\xb2\xb3\u2074-\u2079]+")
+_VULGAR_FRACTION = re.compile("[\xbc-\xbe\u2150-\u215e]")
 _TYPOGRAPHY = str.maketrans(
     {
         "\N{MINUS SIGN}": "-",
         "\N{EN DASH}": "-",
         "\N{MULTIPLICATION SIGN}": "*",
         "\N{MIDDLE DOT}": "*",
-        "\N{SUPERSCRIPT TWO}": "**2",
-        "\N{SUPERSCRIPT THREE}": "**3",
+        "\N{FRACTION SLASH}": "/",
         "^": "**",
     }
 )
@@ -67,12 +72,17 @@ def exact(value: Value, what: str = "A number") -> sympy.Expr:
     if isinstance(value, str):
         result = _parse(value, what)
     elif isinstance(value, sympy.Expr) and not value.is_Matrix:
+        if value.is_Rational:
+            return value
+        for function in value.atoms(AppliedUndef):
+            raise InputError(f"{what} has the undefined function {function}. Write it out.")
         decimals = {number: _decimal(_shortest(number)) for number in value.atoms(sympy.Float)}
         result = value.xreplace(decimals)
     elif isinstance(value, Rational) and not isinstance(value, bool):
         result = sympy.Rational(int(value.numerator), int(value.denominator))
     elif isinstance(value, Real | Decimal) and not isinstance(value, bool):
-        result = _decimal(str(value)) if math.isfinite(value) else sympy.nan
+        text = str(value)
+        result = _decimal(text) if Decimal(text).is_finite() else sympy.nan
     else:
         raise InputError(
             f"{what} must be a number, a SymPy expression or text, not {reprlib.repr(value)}."
@@ -80,6 +90,17 @@ def exact(value: Value, what: str = "A number") -> sympy.Expr:
     if not _is_real(result):
         raise InputError(f"{what} must be real and finite, not {reprlib.repr(value)}.")
     return result
+
+
+def read_changes(values: Any, named: Mapping[str, Value]) -> dict[str, Value]:
+    """The arguments of a `subs` by name: a dict or pairs as in SymPy, and keywords."""
+    try:
+        changes = dict(() if values is None else values)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"subs takes keywords or a dict, as in subs(b=2), not {reprlib.repr(values)}."
+        ) from None
+    return {str(name): value for name, value in {**changes, **named}.items()}
 
 
 def substitute(expression: sympy.Expr, values: Mapping[str, sympy.Expr]) -> sympy.Expr:
@@ -124,6 +145,7 @@ def _decimal(text: str) -> sympy.Expr:
     return number
 
 
+@lru_cache(maxsize=1024)
 def _parse(text: str, what: str) -> sympy.Expr:
     if len(text) > MAX_LENGTH:
         raise InputError(f"{what} may have {MAX_LENGTH} characters, not {len(text)}.")
@@ -140,7 +162,7 @@ def _parse(text: str, what: str) -> sympy.Expr:
         return f" {key} "
 
     try:
-        source = _TOKEN.sub(placeholder, text.translate(_TYPOGRAPHY))
+        source = _TOKEN.sub(placeholder, _as_typed(text))
         return _build(ast.parse(source.strip(), mode="eval").body, atoms)
     except (SyntaxError, TypeError):
         raise InputError(
@@ -149,6 +171,13 @@ def _parse(text: str, what: str) -> sympy.Expr:
         ) from None
     except (RecursionError, MemoryError):
         raise InputError(f"{what} is nested too deeply: {reprlib.repr(text)}.") from None
+
+
+def _as_typed(text: str) -> str:
+    """Typeset signs, powers and fractions as they would be typed."""
+    text = _SUPERSCRIPT.sub(lambda power: f"^({unicodedata.normalize('NFKC', power[0])})", text)
+    text = _VULGAR_FRACTION.sub(lambda part: f"({unicodedata.normalize('NFKC', part[0])})", text)
+    return text.translate(_TYPOGRAPHY)
 
 
 def _build(node: ast.expr, atoms: Mapping[str, Any]) -> sympy.Expr:

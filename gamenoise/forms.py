@@ -50,6 +50,11 @@ class Group:
         return compositions(self.size - 1, self.strategies)
 
     @cached_property
+    def profiles(self) -> Integers:
+        """For each row of `others`, one way to give the other members these strategies."""
+        return np.array([np.repeat(np.arange(self.strategies), counts) for counts in self.others])
+
+    @cached_property
     def successors(self) -> list[Integers]:
         """`[m][k, s]`: the composition of m + 1 members that is the k-th of m, with one more s."""
         steps = []

@@ -1,16 +1,17 @@
 """A game: a form, a table of payoffs and labels."""
 
 import math
+import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import sympy
 
 from gamenoise.errors import InputError, LimitError, abridged, unknown_name
-from gamenoise.expressions import Value, exact
+from gamenoise.expressions import Value, exact, read_changes
 from gamenoise.forms import Form, Group, NormalForm, Pairwise
 from gamenoise.graphs import Neighbours
 from gamenoise.states import Shape, compositions, split
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
 
 # One list of labels for all players, or one for each.
 Labels: TypeAlias = Iterable[Any] | None
+
+# A form keeps the tables that it has worked out, so games of one shape share it.
+_shared_group = lru_cache(maxsize=16)(Group)
 
 
 @dataclass(frozen=True, repr=False)
@@ -104,7 +108,8 @@ class Game:
             if len(A.shape) != 2 or not A.is_symmetric:
                 raise InputError(f"An edge needs a symmetric two-player game, not {A!r}.")
             table = A.as_group().table.rearranged(lambda a: a[:, ::-1])
-            strategies, title = strategies or A.strategies[0], title or A.title
+            strategies = A.strategies[0] if strategies is None else strategies
+            title = title or A.title
         else:
             table = _square(A)
         form = Pairwise(Neighbours.of(graph), table.shape[0])
@@ -162,7 +167,7 @@ class Game:
         if not isinstance(self.form, NormalForm) or len(set(self.shape)) > 1:
             return isinstance(self.form, Group)
         table = self.table.exact if self.table.names else self.table.template
-        own_first = [np.moveaxis(array, player, 0) for player, array in enumerate(table)]
+        own_first = [array.swapaxes(0, player) for player, array in enumerate(table)]
         swapped = [table[0].swapaxes(1, other) for other in range(2, len(table))]
         return all(_equal(array, table[0]) for array in own_first[1:] + swapped)
 
@@ -172,16 +177,15 @@ class Game:
             raise InputError(f"Only a symmetric game is a group game, and {self!r} is not one.")
         if isinstance(self.form, Group):
             return self
-        form = Group(len(self.shape), self.shape[0])
-        profiles = np.array([np.repeat(np.arange(form.strategies), k) for k in form.others])
+        form = _shared_group(len(self.shape), self.shape[0])
         table = self.table.rearranged(
-            lambda a: a[0][(np.arange(form.strategies)[:, np.newaxis], *profiles.T)]
+            lambda a: a[0][(np.arange(form.strategies)[:, np.newaxis], *form.profiles.T)]
         )
         return replace(self, form=form, table=table)
 
     def subs(self, values: Mapping[Any, Value] | None = None, /, **named: Value) -> "Game":
         """The game with values, or new values, for some of its symbols."""
-        given = {str(name): value for name, value in {**(values or {}), **named}.items()}
+        given = read_changes(values, named)
         for name in given.keys() - self.table.names.keys():
             raise unknown_name("payoff symbol", name, self.table.names)
         numbers = {name: exact(value, name) for name, value in given.items()}
@@ -195,8 +199,8 @@ class Game:
 
 def strategy_labels(labels: Labels, shape: Shape) -> tuple[tuple[str, ...], ...]:
     """Each player's labels, from one list for all or one for each."""
-    given = labels if labels is None or isinstance(labels, str) else list(labels)
-    if isinstance(given, list) and all(isinstance(g, list | tuple | np.ndarray) for g in given):
+    given = None if labels is None else listed_labels(labels, "strategies")
+    if given and all(isinstance(g, list | tuple | np.ndarray) for g in given):
         if len(given) != len(shape):
             raise InputError(f"Give {len(shape)} lists of strategies or one, not {len(given)}.")
         pairs = zip(given, shape, strict=True)
@@ -210,10 +214,17 @@ def strategy_labels(labels: Labels, shape: Shape) -> tuple[tuple[str, ...], ...]
     return result
 
 
+def listed_labels(labels: Any, what: str) -> list[Any]:
+    """Labels in their order, which a set does not have."""
+    if isinstance(labels, str | set | frozenset) or not np.iterable(labels):
+        raise InputError(
+            f'The {what} must be a list of labels such as ["A", "B"], not {reprlib.repr(labels)}.'
+        )
+    return list(labels)
+
+
 def _labels(labels: Labels, count: int, what: str) -> tuple[str, ...]:
-    if isinstance(labels, str):
-        raise InputError(f"The {what} must be a list of labels, not the text {labels!r}.")
-    result = tuple(map(str, range(1, count + 1) if labels is None else labels))
+    result = tuple(map(str, range(1, count + 1) if labels is None else listed_labels(labels, what)))
     if len(result) != count:
         raise InputError(f"There are {count} {what} but {len(result)} labels: {abridged(result)}.")
     return result

@@ -25,7 +25,7 @@ class Neighbours:
     @classmethod
     def of(cls, graph: "networkx.Graph[Any]") -> "Neighbours":
         """Players follow the order of `graph.nodes`. Edge weights play no part."""
-        if not hasattr(graph, "adjacency") or len(graph) == 0:
+        if isinstance(graph, type) or not hasattr(graph, "adjacency") or len(graph) == 0:
             raise InputError(f"A network game needs a NetworkX graph with nodes, not {graph}.")
         if graph.is_directed():
             raise InputError("The graph must be undirected. Pass graph.to_undirected().")

@@ -1,7 +1,9 @@
 """Checks on the size of a job, made before anything is allocated."""
 
+import math
 import os
 from numbers import Real
+from typing import Any
 
 from gamenoise.errors import InputError, LimitError
 
@@ -25,8 +27,8 @@ def require_memory(size: float, what: str, way_out: str) -> None:
 
 def whole_number(value: object, name: str, least: int = 1) -> int:
     """A count such as `runs`, which may be typed as 1e4."""
-    if isinstance(value, Real) and not isinstance(value, bool):
-        number = float(value)
-        if number.is_integer() and number >= least:
-            return int(value)  # type: ignore[call-overload, no-any-return]
+    number: Any = value
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if is_number and least <= number < math.inf and number == int(number):
+        return int(number)
     raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")

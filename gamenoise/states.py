@@ -1,6 +1,7 @@
 """States: one probability vector per player. Inside the package they are joined end to end."""
 
-from collections.abc import Sequence
+from collections.abc import Sized
+from itertools import accumulate
 from typing import TypeAlias
 
 import numpy as np
@@ -20,12 +21,12 @@ MAX_COUNT = 10**15
 
 def offsets(shape: Shape) -> Integers:
     """Where each player's vector starts in a flat state, and where the last one ends."""
-    return np.concatenate(([0], np.cumsum(shape))).astype(np.int64)
+    return np.fromiter(accumulate(shape, initial=0), np.int64, len(shape) + 1)
 
 
 def owners(shape: Shape) -> Integers:
     """The player to whom each entry of a flat state belongs."""
-    return np.repeat(np.arange(len(shape)), shape)
+    return np.arange(len(shape)).repeat(shape)
 
 
 def independent(shape: Shape) -> Integers:
@@ -53,11 +54,11 @@ def read_vectors(vectors: Value, shape: Shape, what: str) -> Table:
     if len(set(shape)) == 1:
         table = Table.read(vectors, what)
         if table.shape in ((len(shape), shape[0]), (shape[0],)):
-            return table.rearranged(lambda a: np.broadcast_to(a, (len(shape), shape[0])).ravel())
+            return table.rearranged(lambda a: np.full((len(shape), shape[0]), a).ravel())
         found = f"an array of shape {table.shape}"
     else:
-        rows = vectors if isinstance(vectors, Sequence | np.ndarray) else []
-        lengths = tuple(len(row) if isinstance(row, Sequence | np.ndarray) else 0 for row in rows)
+        rows = list(vectors) if np.iterable(vectors) and isinstance(vectors, Sized) else []
+        lengths = tuple(len(row) if _is_vector(row) else 0 for row in rows)
         if lengths == shape:
             return Table.read([entry for row in rows for entry in row], what)
         found = f"lengths {abridged(lengths)}"
@@ -119,6 +120,10 @@ def compositions(total: int, parts: int) -> Integers:
         share = np.arange(len(parent)) - (np.cumsum(left + 1) - left - 1)[parent]
         rows, left = np.column_stack((rows[parent], share)), left[parent] - share
     return np.column_stack((rows, left))
+
+
+def _is_vector(row: Value) -> bool:
+    return getattr(row, "ndim", None) == 1 or isinstance(row, list | tuple)
 
 
 def _off_simplex(what: str, player: int, vector: Array) -> InputError:

@@ -44,14 +44,11 @@ class Table:
             entries = cast(Any, entries).tolist()
         elif hasattr(entries, "__array__"):
             entries = np.asarray(entries)[()]
-        if isinstance(entries, np.ndarray) and entries.dtype in (np.float64, np.int64):
-            _check_size(entries.size, what)
-            array = np.array(entries)
-        else:
-            array = _gather(entries, what)
+        array = _gather(entries, what)
         if array.dtype != object:
-            for index in np.argwhere(~np.isfinite(array))[:1]:
-                exact(float(array[tuple(index)]), _place(what, tuple(index)))
+            if not np.isfinite(array).all():
+                index = tuple(np.argwhere(~np.isfinite(array))[0])
+                exact(float(array[index]), _place(what, index))
             return cls(array)
         for place, entry in np.ndenumerate(array):
             array[place] = exact(entry, _place(what, place))
@@ -74,7 +71,7 @@ class Table:
         """Every symbol of the template, with or without a value."""
         return symbols_of(self.template.flat) if self.template.dtype == object else {}
 
-    @property
+    @cached_property
     def symbols(self) -> dict[str, sympy.Symbol]:
         """The symbols that have no value."""
         return {name: symbol for name, symbol in self.names.items() if name not in self.values}
@@ -84,13 +81,9 @@ class Table:
         """The entries as SymPy expressions."""
         if self.template.dtype == object:
             return _substituted(self.template, self.values)
-        distinct, where = np.unique(self.template, return_inverse=True)
-        numbers = np.array([exact(number) for number in distinct.tolist()], dtype=object)
-        result = numbers[where.ravel()].reshape(self.shape)
-        result.setflags(write=False)
-        return result
+        return _mapped(exact, self.template)
 
-    @property
+    @cached_property
     def first(self) -> sympy.Expr:
         """The only entry, or the first player's."""
         return cast(sympy.Expr, self.exact.item(0))
@@ -101,7 +94,7 @@ class Table:
         require_values(self.symbols)
         result = (self.exact if self.template.dtype == object else self.template).astype(float)
         if not np.isfinite(result).all():
-            raise InputError("Numerical work needs numbers below 1e308. Rescale the payoffs.")
+            raise InputError("Numerical work needs numbers below 1e308. Rescale the quantity.")
         result.setflags(write=False)
         return result
 
@@ -115,7 +108,9 @@ class Table:
 
     def subs(self, values: Mapping[str, sympy.Expr]) -> "Table":
         """Give symbols values, or new ones. Names that do not occur are passed over."""
-        formulas = {n: v for n, v in values.items() if n in self.names and not v.is_number}
+        if values.keys().isdisjoint(self.names):
+            return self
+        formulas = {n: v for n, v in values.items() if not v.is_number}
         # In subs(b="c", c=2) the c that comes in is not the c that is replaced.
         incoming = symbols_of(formulas.values())
         replaced = {n: v for n, v in values.items() if n in formulas or n in incoming}
@@ -152,6 +147,12 @@ def require_values(symbols: Mapping[str, sympy.Symbol]) -> None:
 
 def _gather(entries: Value, what: str) -> Array:
     """Nested lists as a rectangular array: numeric if nothing is lost by that, else of objects."""
+    if isinstance(entries, np.ndarray) and entries.dtype.kind in "iuf":
+        _check_size(entries.size, what)
+        if np.can_cast(entries.dtype, np.int64):
+            return entries.astype(np.int64)
+        if entries.dtype == np.float64:
+            return entries.copy()
     level, shape = [entries], list[int]()
     while any(nested := [_is_row(item) for item in level]):
         lengths = [len(item) if row else None for item, row in zip(level, nested, strict=True)]
@@ -183,9 +184,13 @@ def _place(what: str, index: tuple[int, ...]) -> str:
 
 
 def _substituted(array: Array, values: Mapping[str, sympy.Expr]) -> Array:
-    if not values:
-        return array
-    entries = (substitute(entry, values) for entry in array.flat)
-    result = np.fromiter(entries, object, array.size).reshape(array.shape)
+    return _mapped(lambda entry: substitute(entry, values), array) if values else array
+
+
+def _mapped(function: Callable[[Any], sympy.Expr], array: Array) -> Array:
+    """`function` of every entry, worked out once for entries that are equal."""
+    entries = array.ravel().tolist()
+    results = {entry: function(entry) for entry in dict.fromkeys(entries)}
+    result = np.fromiter(map(results.__getitem__, entries), object, array.size).reshape(array.shape)
     result.setflags(write=False)
     return result

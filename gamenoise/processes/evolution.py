@@ -57,7 +57,7 @@ class Evolution(Selection, JumpProcess):
 
     @property
     def name(self) -> str:
-        return f"evolution by the {self.rule} rule"
+        return f"evolution by the {self.rule.name} rule"
 
     def selection_ceiling(self, states: Floats, payoffs: Floats) -> Ceiling:
         return self.rule.ceiling(states, payoffs)

@@ -1,6 +1,7 @@
 """Batch reinforcement learning with memory loss."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -76,7 +77,7 @@ class Learning(Process):
         weighted: Array = (forgone + (1 - forgone) * state) * payoffs
         return weighted
 
-    @property
+    @cached_property
     def counts_forgone_in_full(self) -> bool:
         """Whether a player's reinforcements do not depend on its own actions."""
         return _is_everywhere(self.forgone_weight, 1)
@@ -121,8 +122,8 @@ class Learning(Process):
         return sympy.And(super().assumptions, *ranges)
 
     def _is_keyword(self, name: str) -> bool:
-        # r is a common payoff symbol, and stays one unless the model was given an r of its own.
-        if name == "r" and "r" not in self.given and "r" in self.game.table.names:
+        # r is a common symbol, and stays one unless the model was given an r of its own.
+        if name == "r" and "r" not in self.given and any("r" in t.names for t in self._tables):
             return False
         return super()._is_keyword(name)
 

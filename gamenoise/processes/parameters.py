@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
 import sympy
 from sympy.logic.boolalg import Boolean
 
@@ -29,7 +28,7 @@ class Parameter:
                 f"{name} must be one value{each}, not an array of shape {table.shape}."
             )
         plain = table.template.dtype != object
-        numbers = np.unique(table.template).tolist() if plain else table.exact.flat
+        numbers = dict.fromkeys((table.template if plain else table.exact).ravel().tolist())
         high = math.inf if self.high is None else self.high
         for number in numbers:
             if (plain or number.is_number) and (

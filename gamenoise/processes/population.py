@@ -1,5 +1,6 @@
 """Populations of N individuals, which change one individual or one generation at a time."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Hashable, Mapping
 from typing import ClassVar, NamedTuple, Self
@@ -44,7 +45,8 @@ class Population(Process):
 
     @property
     def _float_size(self) -> float:
-        return float(self.size) if self.size.is_number else float("inf")
+        size = self.table("N")
+        return math.inf if size.symbols else float(size.floats)
 
 
 class Transition(NamedTuple):

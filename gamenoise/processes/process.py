@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
+from numbers import Integral
 from typing import Any, ClassVar, Literal, NoReturn, Self, TypeAlias
 
 import numpy as np
@@ -11,7 +12,7 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from gamenoise.errors import InputError, abridged, unknown_name
-from gamenoise.expressions import Value, exact
+from gamenoise.expressions import Value, exact, read_changes, symbols_of
 from gamenoise.game import Game
 from gamenoise.processes.parameters import Parameter
 from gamenoise.processes.variables import state_variables
@@ -36,6 +37,7 @@ class Process(ABC):
         self, game: Game | None, given: Mapping[str, Value], options: Mapping[str, Any]
     ) -> None:
         tables = {name: _read(name, value) for name, value in given.items()}
+        game, tables = _with_shared_symbols(game, tables)
         vars(self).update(game=game, given=tables, options=dict(options))
         self._check()
 
@@ -83,7 +85,7 @@ class Process(ABC):
     @cached_property
     def values(self) -> dict[str, sympy.Expr]:
         """The number behind each name that has one. Per-player keywords are left out."""
-        found = {name: value for table in self._tables for name, value in table.values.items()}
+        found = dict(self._symbol_values)
         for name in self.given.keys() & self.parameters.keys():
             table = self.table(name)
             if table.shape == () and not table.symbols:
@@ -110,7 +112,7 @@ class Process(ABC):
     def table(self, name: str) -> Table:
         """A keyword's value, with the other keywords that it mentions filled in."""
         table = self.given[name]
-        mentioned = table.symbols.keys() & self.given.keys() - {name}
+        mentioned = table.symbols and table.symbols.keys() & self.given.keys() - {name}
         if not mentioned:
             return table
         return Table(table.exact).subs({n: self.given[n].first for n in mentioned})
@@ -121,7 +123,7 @@ class Process(ABC):
 
     def floats(self, name: str) -> Floats:
         """A keyword's value for each player."""
-        return np.broadcast_to(self.table(name).floats, len(self.shape))
+        return np.full(len(self.shape), self.table(name).floats)
 
     def require_values(self, *, size: bool = True) -> None:
         """Refuse numerical work while a symbol has no value. Theory can do without N."""
@@ -138,15 +140,15 @@ class Process(ABC):
     def strategy_index(self, strategy: int | str, player: int = 0) -> int:
         """The position of a strategy that is given by index or by label."""
         labels = self.strategies[player]
-        if isinstance(strategy, int | np.integer) and 0 <= strategy < len(labels):
+        if isinstance(strategy, Integral) and 0 <= int(strategy) < len(labels):
             return int(strategy)
-        if isinstance(strategy, str) and strategy in labels:
-            return labels.index(strategy)
+        if isinstance(strategy, str | sympy.Symbol) and str(strategy) in labels:
+            return labels.index(str(strategy))
         raise unknown_name("strategy", strategy, labels)
 
     def subs(self, values: Mapping[Any, Value] | None = None, /, **named: Value) -> Self:
         """The model with values, or new values, for keywords and symbols."""
-        changes = {str(name): value for name, value in {**(values or {}), **named}.items()}
+        changes = read_changes(values, named)
         for name in changes.keys() - set(self.names):
             raise unknown_name("parameter", name, self.names)
         keywords = {n: _read(n, changes.pop(n)) for n in list(changes) if self._is_keyword(n)}
@@ -155,10 +157,13 @@ class Process(ABC):
         if game is not None and numbers.keys() & game.table.names.keys():
             game = replace(game, table=game.table.subs(numbers))
         given = {name: table.subs(numbers) for name, table in self.given.items()}
+        constants = {name: value for name, value in numbers.items() if value.is_number}
+        keywords = {name: table.subs(constants) for name, table in keywords.items()}
         return self._with(game, self._overwritten(given, keywords))
 
-    def free(self, name: str) -> Self:
+    def free(self, name: str | sympy.Symbol) -> Self:
         """The model in which `name` is a symbol again, as `model.symbols[name]`."""
+        name = str(name)
         if name not in self.names:
             raise unknown_name("parameter", name, self.names)
         if name in self.symbols:
@@ -177,6 +182,11 @@ class Process(ABC):
     def _tables(self) -> list[Table]:
         return [*self.given.values(), *([self.game.table] if self.game else [])]
 
+    @property
+    def _symbol_values(self) -> dict[str, sympy.Expr]:
+        valued = (item for table in self._tables for item in table.values.items())
+        return {name: value for name, value in valued if not self._is_keyword(name)}
+
     def _is_keyword(self, name: str) -> bool:
         return name in self.parameters
 
@@ -193,23 +203,39 @@ class Process(ABC):
         return tuple(table.exact) if table.shape else table.first
 
     def _check(self) -> None:
-        for name in self.game.symbols if self.game else ():
-            if self._is_keyword(name):
+        if any(table.symbols for table in self._tables):
+            self._check_symbols()
+        for name in self.given:
+            if name in self.parameters:
+                self.parameters[name].check(name, self.table(name), len(self.shape))
+
+    def _check_symbols(self) -> None:
+        """A name must mean one thing throughout the model."""
+        for name in filter(self._is_keyword, self.game.symbols if self.game else ()):
+            raise InputError(
+                f"The payoff symbol {name} has the name of the {self.parameters[name].meaning}. "
+                f'Rename it, for example with game.subs({name}="{name}_0").'
+            )
+        for name, value in self._symbol_values.items():
+            if any(name in table.symbols for table in self._tables):
                 raise InputError(
-                    f"The payoff symbol {name} has the name of the {self.parameters[name].meaning}."
-                    f' Rename it, for example with game.subs({name}="{name}_0").'
+                    f"The symbol {name} already has the value {value} elsewhere in this model. Use "
+                    f"another name; or, to tie the two, first make it a symbol there as well, as "
+                    f'with game.subs({name}="{name}") or model.free("{name}").'
                 )
         for name, table in self.given.items():
             if name in table.symbols and (table.shape or not table.first.is_Symbol):
                 raise InputError(f"{name} cannot be written in terms of itself. Use a new symbol.")
-            for other in table.symbols.keys() & self.given.keys() - {name}:
-                source = self.given[other]
-                if source.shape or source.symbols.keys() & self.given.keys() - {other}:
+            for other in filter(self._is_keyword, table.symbols.keys() - {name}):
+                source = self.given.get(other)
+                if (
+                    not source
+                    or source.shape
+                    or source.symbols.keys() & self.given.keys() - {other}
+                ):
                     raise InputError(
                         f"{name} mentions {other}, which is not one plain value. Write it out."
                     )
-            if name in self.parameters:
-                self.parameters[name].check(name, self.table(name), len(self.shape))
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"A model is immutable. Use model.subs({name}=...) for a new one.")
@@ -238,6 +264,20 @@ def require_game(game: object) -> Game:
             "Game.symmetric(A), Game.zero_sum(A) or Game.bimatrix(A, B)."
         )
     return game
+
+
+def _with_shared_symbols(
+    game: Game | None, given: dict[str, Table]
+) -> tuple[Game | None, dict[str, Table]]:
+    """Namesakes that were made with different assumptions become one symbol."""
+    tables = [*given.values(), *([game.table] if game else [])]
+    found = {symbol for table in tables for symbol in table.symbols.values()}
+    shared = symbols_of(found)
+    changes = {s.name: shared[s.name] for s in found if s != shared[s.name]}
+    if not changes:
+        return game, given
+    game = game and replace(game, table=game.table.subs(changes))
+    return game, {name: table.subs(changes) for name, table in given.items()}
 
 
 def _read(name: str, value: Value) -> Table:

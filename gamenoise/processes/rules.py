@@ -41,7 +41,7 @@ class Rule:
     ceiling: Callable[[Floats, Floats], Ceiling] = field(repr=False)
 
     def __str__(self) -> str:
-        return self.name
+        return self.name.lower()
 
 
 def fitness(payoffs: Array, selection: sympy.Expr) -> Array:
@@ -86,10 +86,10 @@ def _moran(x: Array, p: Array, i: int, j: int, w: sympy.Expr) -> sympy.Expr:
 
 
 RULES = {
-    rule.name: rule
+    str(rule): rule
     for rule in (
         Rule("local", _local, _local_ceiling),
-        Rule("fermi", _fermi, no_ceiling),
-        Rule("moran", _moran, fitness_ceiling),
+        Rule("Fermi", _fermi, no_ceiling),
+        Rule("Moran", _moran, fitness_ceiling),
     )
 }

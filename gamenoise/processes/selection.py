@@ -5,6 +5,7 @@ from abc import abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,12 +15,13 @@ from gamenoise.errors import InputError, LimitError
 from gamenoise.expressions import Value
 from gamenoise.forms import Group
 from gamenoise.game import Game
+from gamenoise.limits import whole_number
 from gamenoise.processes.parameters import Parameter
 from gamenoise.processes.population import Population
 from gamenoise.processes.probes import MAX_PROBES, probe_counts, probe_states
 from gamenoise.processes.process import require_game
 from gamenoise.processes.rules import Ceiling
-from gamenoise.states import split
+from gamenoise.states import MAX_COUNT, split
 from gamenoise.table import Array, Floats, Table
 
 # Beyond this the factorials of a group's size leave the range of a float.
@@ -48,6 +50,9 @@ class Selection(Population):
         **options: Any,
     ) -> None:
         players = len(require_game(game).shape)
+        populations = whole_number(populations, "populations")
+        if not isinstance(self_interaction, Integral | np.bool_):
+            raise InputError(f"self_interaction must be True or False, not {self_interaction!r}.")
         if populations not in (1, players) or (populations == 1 and not game.is_symmetric):
             raise InputError(
                 f"One population needs a symmetric game, and any game takes one for each player. "
@@ -65,7 +70,7 @@ class Selection(Population):
         # Members of different populations never meet themselves.
         options["self_interaction"] = bool(self_interaction) or populations > 1
         given = {"N": N, "selection": selection, "mutation": mutation}
-        super().__init__(game, given, {"populations": int(populations), **options})
+        super().__init__(game, given, {"populations": populations, **options})
 
     @abstractmethod
     def selection_ceiling(self, states: Floats, payoffs: Floats) -> Ceiling:
@@ -139,7 +144,7 @@ class Selection(Population):
             return self
         return self._with(self.game, self.given, self_interaction=True)
 
-    @property
+    @cached_property
     def structure(self) -> Hashable:
         return type(self), self.played.form, *sorted(self.options.items())
 
@@ -158,19 +163,20 @@ class Selection(Population):
     def _check(self) -> None:
         super()._check()
         players = len(self.game.shape)
-        if not self.self_interaction and self.size.is_number and self.size < players:
+        if not self.self_interaction and self._float_size < players:
             raise InputError(
                 f"Without self-interaction a group of {players} needs N of at least {players}, "
                 f"not {self.size}."
             )
-        if self.selection.is_number and not self.game.symbols:
-            self._ceiling().check(float(self.selection))
+        selection = self.table("selection")
+        if not selection.symbols and not self.game.symbols:
+            self._ceiling().check(float(selection.floats))
 
     def _ceiling(self) -> Ceiling:
         """The rules must hold at this N and, for the theory, as N grows."""
         if not self.self_interaction:
             ceiling = self.infinite._ceiling()
-            if not self.size.is_number:
+            if self._float_size > MAX_COUNT:
                 return ceiling
             size = int(self.size)
             states = probe_counts(self.shape[0], size, len(self.game.shape) - 1) / size

@@ -9,6 +9,7 @@ import sympy
 
 from gamenoise.errors import InputError, UndefinedError, abridged, unknown_name
 from gamenoise.expressions import NAME, Value, exact, substitute
+from gamenoise.game import listed_labels
 from gamenoise.processes.population import JumpProcess, Transition
 from gamenoise.processes.probes import probe_states
 from gamenoise.states import nearest_counts, owners
@@ -32,6 +33,8 @@ class UserRates(JumpProcess):
                 f'The rates must be a dict such as {{("D", "H"): "H*D"}}, not {rates}.'
             )
         moves = tuple(_read_move(key, flat, owners(tuple(map(len, labels)))) for key in rates)
+        if len(set(moves)) < len(moves):
+            raise InputError(f"Each pair may have one rate, not {abridged(rates)}. Add them up.")
         formulas = [exact(rate, f"The rate of {key}") for key, rate in rates.items()]
         super().__init__(None, {"N": N, "rates": formulas}, {"strategies": labels, "moves": moves})
 
@@ -69,10 +72,16 @@ class UserRates(JumpProcess):
     @cached_property
     def infinite(self) -> Self:
         rates = self.given["rates"]
-        sizes = [rates.names[n] for n in ("N", *self.given["N"].names) if n in rates.names]
-        if not sizes:
+        size = self.given["N"]
+        growing = next((rates.names[n] for n in size.names if n in rates.names), None)
+        if growing is None and "N" not in rates.names:
             return self
-        limits = [sympy.limit(rate, sizes[0], sympy.oo) for rate in rates.template]
+        # Rates may mention both N and a symbol that N is written with.
+        tied = {} if growing is None else {"N": size.template.item()}
+        limits = [
+            sympy.limit(substitute(rate, tied), growing or rates.names["N"], sympy.oo)
+            for rate in rates.template
+        ]
         if any(limit.has(sympy.oo, -sympy.oo, sympy.Limit) for limit in limits):
             raise UndefinedError(
                 f"The rates need a finite limit as N grows, not {abridged(limits)}. "
@@ -112,8 +121,15 @@ class UserRates(JumpProcess):
             size = int(self.size)
             states = np.array([nearest_counts(s, self.shape, size) for s in states]) / size
         arguments = [rates.names.get(name, sympy.Dummy()) for name in self._frequencies]
-        with np.errstate(all="ignore"):
-            results = sympy.lambdify(arguments, list(rates.exact), "numpy", dummify=True)(*states.T)
+        try:
+            function = sympy.lambdify(arguments, list(rates.exact), "numpy", dummify=True)
+            with np.errstate(all="ignore"):
+                results = function(*states.T)
+        except (NameError, NotImplementedError, TypeError):
+            raise InputError(
+                f"NumPy must know every function in the rates {abridged(rates.exact)}. Write them "
+                "with arithmetic and functions such as exp, log, abs, min and max."
+            ) from None
         for (source, target), result in zip(self.options["moves"], results, strict=True):
             self._check_rate(source, target, states, np.broadcast_to(result, len(states)))
 
@@ -134,6 +150,7 @@ class UserRates(JumpProcess):
 
 
 def _read_strategies(strategies: Sequence[Any]) -> tuple[tuple[str, ...], ...]:
+    strategies = listed_labels(strategies, "strategies")
     several = all(isinstance(own, list | tuple) for own in strategies)
     labels = tuple(tuple(map(str, own)) for own in (strategies if several else [strategies]))
     flat = [label for own in labels for label in own]

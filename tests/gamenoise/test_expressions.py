@@ -66,3 +66,8 @@ def test_any_text_gives_an_expression_or_a_refusal(text):
     except GameNoiseError:
         return
     assert isinstance(result, sympy.Expr)
+
+
+def test_typeset_powers_and_fractions_are_numbers():
+    assert exact("2²³ + ½") == exact("2^23 + 1/2")
+    assert exact("x⁴ * 10⁻¹") == exact("x^4 / 10")

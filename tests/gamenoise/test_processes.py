@@ -178,3 +178,55 @@ def test_many_strategies_without_self_interaction():
 def test_a_population_too_large_to_count_is_refused():
     with pytest.raises(GameNoiseError, match="counted"):
         nearest_counts(np.array([0.5, 0.5]), (2,), 10**20)
+
+
+def test_namesakes_in_the_game_and_a_parameter_are_one_symbol():
+    k = sympy.Symbol("k", positive=True)
+    model = Learning(Game.symmetric([[k, 0], [1, 1]]), alpha="k/10")
+    assert (model.symbols["k"], model.alpha) == (k, k / 10)
+    assert model.subs(k=2).free(k) == model
+
+
+def test_a_name_cannot_be_both_a_symbol_and_a_number():
+    game = Game.symmetric([["b", 0], [1, 1]])
+    with pytest.raises(GameNoiseError, match="b already has the value 3"):
+        Learning(game.subs(b=3), beta="b")
+    model = Learning(game).subs(alpha="b/10", b=2)
+    assert model.alpha == sympy.Rational(1, 5)
+    assert model.free("b") == Learning(game.subs(b=3).subs(b="b"), alpha="b/10")
+
+
+def test_r_in_a_parameter_is_a_plain_symbol():
+    game = Game.symmetric([[3, 0], [5, 1]])
+    assert Learning(game, alpha="r/2", beta=0.1).subs(r=1).alpha == sympy.S.Half
+    with pytest.raises(GameNoiseError, match="beta mentions alpha"):
+        Learning(game, beta="4*alpha").subs(r=1)
+
+
+def test_a_payoff_symbol_with_a_value_does_not_stand_in_for_a_keyword():
+    game = Game.symmetric([["beta", 0], [1, 1]]).subs([(sympy.Symbol("beta"), 3)])
+    assert Learning(game).values == {}
+
+
+def test_rates_may_mention_both_names_of_the_size():
+    model = Evolution.from_rates(["H", "D"], {("H", "D"): "H*D*(1 + 1/N + M/N)"}, N="2*M")
+    assert model.infinite.transitions([2, 1])[0].rate == 3
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda game: Learning(game).subs(5),
+        lambda game: Game.symmetric([[3, 0], [5, 1]], {"C", "D"}),
+        lambda game: Game.symmetric([[3, 0], [5, 1]], players=2),
+        lambda game: Evolution(game, self_interaction="no"),
+        lambda game: Evolution(game, populations=[1, 2]),
+        lambda game: Evolution(game, N=10**400, selection=0.1, self_interaction=False),
+        lambda game: Evolution.from_rates(2, {}),
+        lambda game: Evolution.from_rates(["H", "D"], {("H", "D"): sympy.sympify("H*f(D)")}),
+        lambda game: Evolution.from_rates(["H", "D"], {("H", "D"): sympy.sympify("D*erf(H)")}),
+    ],
+)
+def test_arguments_of_the_wrong_kind_are_refused(call):
+    with pytest.raises(GameNoiseError):
+        call(Game.symmetric([[3, 0], [5, 1]]))
