@@ -149,9 +149,9 @@ class Slab(Radial):
 class SlowestMode(Radial):
     """The amplitude of the mode that decays slowest, or grows fastest, at the starting point.
 
-    The amplitude is the length of the state's orthogonal projection on the mode's left
-    eigenvectors: one for a real mode, two for a rotating pair, more if the rate is repeated.
-    The projection is taken within the simplices, in all probabilities, as for a `Ball`.
+    Its square is the sum of `abs(w @ change)**2` over an orthonormal basis w of the complex left
+    eigenvectors of each eigenvalue with that rate. A rotation, even an elliptic one, leaves this
+    unchanged. Lengths are taken within the simplices, in all probabilities, as for a `Ball`.
     """
 
     def boundary(self, model: Process, start: Array) -> Boundary:
@@ -229,5 +229,6 @@ def _chosen(model: Process, strategies: Sequence[int | str] | None) -> Floats:
 
 
 def _frozen(value: Value) -> Value:
-    is_row = isinstance(value, list | tuple | range | np.ndarray)
+    value = value.tolist() if hasattr(value, "tolist") else value
+    is_row = isinstance(value, list | tuple | range)
     return tuple(map(_frozen, value)) if is_row else value

@@ -90,8 +90,8 @@ def escape_time(point: "Point", region: Region) -> EscapeFormula:
 
     A `Ball` or `Slab` has this form if its distance grows at one rate with the same noise in
     every direction. `SlowestMode` always has it: exactly for a single real mode, and for a
-    rotating or repeated one as if its orbits were circles, with the noise averaged over
-    directions. `verify.predict` does without that simplification.
+    rotating or repeated one with the noise averaged over directions, which a rotation does if it
+    is fast against the rate. `verify.predict` does without that simplification.
     """
     if not isinstance(region, Radial):
         raise UndefinedError(

@@ -9,6 +9,7 @@ import mpmath
 import sympy
 from sympy.logic.boolalg import Boolean
 
+from gamenoise import hypergeometric
 from gamenoise.errors import InputError
 from gamenoise.expressions import Value, exact
 
@@ -37,7 +38,7 @@ class hyper(sympy.hyper):
         lost = max(mpmath.mag(self.argument._to_mpmath(_GUARD_BITS)), 0)
         z = self.argument._to_mpmath(prec + lost + _GUARD_BITS)
         with mpmath.workprec(prec + _GUARD_BITS):
-            return sympy.Expr._from_mpmath(mpmath.hyper(self.ap, self.bq, z), prec)
+            return sympy.Expr._from_mpmath(hypergeometric.series(self.ap, self.bq, z), prec)
 
 
 class Asymptote(NamedTuple):
@@ -106,9 +107,10 @@ def escape_asymptotes(
 ) -> dict[str, Asymptote]:
     """The limits of `mean_escape_time`, by their scaling in N where variance ~ 1 / N.
 
-    "logarithmic", w >> 1: (ln w - psi(d/2) + (d - 2) / (2 w)) / (2 rate); Eq. 54 for d = 1.
-    "linear", |w| << 1: radius^2 / (d variance) (1 - w / (d + 2)).
-    "exponential", w << -1: Gamma(d/2) e^|w| |w|^(-d/2) (1 + d / (2 |w|)) / (2 |rate|); Eq. 56.
+    - "logarithmic", w >> 1: `(ln w - psi(d/2) + (d - 2) / (2 w)) / (2 rate)`; Eq. 54 for d = 1.
+    - "linear", w near 0: `radius^2 / (d variance) (1 - w / (d + 2))`.
+    - "exponential", w << -1: `Gamma(d/2) e^-w (-w)^(-d/2) (1 - d / (2 w)) / (-2 rate)`; Eq. 56.
+
     At rate = 0 there is only the linear one.
     """
     rate, variance, radius, d = _read(rate, variance, radius, dimension)

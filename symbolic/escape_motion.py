@@ -71,12 +71,22 @@ class Linearisation:
         return Motion(*(sympy.Piecewise(*cases, evaluate=False) for cases in parts))
 
     def _motion(self, modes: list[Mode], metric: Matrix) -> Motion:
-        rows = Matrix.vstack(*(left_eigenvectors(self.jacobian, mode) for mode in modes))
-        # In the coordinates u = rows z, the squared amplitude is u^T overlap^-1 u.
-        overlap = tidy_matrix(rows * solution(metric, rows.T))
-        noise = solution(overlap, tidy_matrix(rows * self.noise * rows.T)).trace() / rows.rows
+        parts = [self._amplitude(mode, metric) for mode in modes]
+        noise, dimension = (sympy.Add(*part) for part in zip(*parts, strict=True))
         rate = self._rate(modes[0].growth(self.discrete))
-        return Motion(rate, tidy([noise])[0], sympy.Integer(rows.rows))
+        return Motion(rate, tidy([noise / dimension])[0], dimension)
+
+    def _amplitude(self, mode: Mode, metric: Matrix) -> tuple[sympy.Expr, int]:
+        """What the mode's squared amplitude gains from noise, and its number of coordinates."""
+        rows = left_eigenvectors(self.jacobian, mode)
+        # In the coordinates u = rows z, the squared amplitude is u^T overlap^-1 u.
+        overlap = rows * solution(metric, rows.T)
+        if mode.rotation != 0:
+            # The mean with its own quarter turn is a form that the whole rotation preserves.
+            turned = tidy_matrix(rows * self.jacobian - mode.real * rows)
+            overlap = (overlap + turned * solution(metric, turned.T) / mode.rotation) / 2
+        gained = solution(tidy_matrix(overlap), tidy_matrix(rows * self.noise * rows.T))
+        return gained.trace(), rows.rows
 
     def _rate(self, growth: sympy.Expr) -> sympy.Expr:
         """From a flow's real part, or from a map's squared modulus."""

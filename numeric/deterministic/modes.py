@@ -1,24 +1,29 @@
 """Parts of the linear process that close on themselves, and the time in which they leave a ball."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple, cast
 
 import mpmath
 import numpy as np
 import scipy.linalg
 
+from gamenoise import hypergeometric
 from gamenoise.errors import UndefinedError
-from gamenoise.numeric.deterministic.growth import outermost, rates
+from gamenoise.numeric.deterministic.growth import NEGLIGIBLE, outermost, rates
 from gamenoise.numeric.deterministic.simplices import Matrix, Simplices, dense, is_sparse
 from gamenoise.processes.process import Time
-from gamenoise.table import Floats
+from gamenoise.table import Array, Floats
 
 # Rates and noises that agree to this share of the largest are equal.
 _EQUAL = 1e-7
+# Rounding splits an eigenvalue that lacks eigenvectors by up to this share of the largest.
+_WIDEST_SPLIT = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
 class Mode:
-    """The amplitude `weights @ (x - x*)`, whose rows are orthonormal and lie in the simplices.
+    """The amplitude `norm(weights @ (x - x*))`, where the rows of `weights` lie in the simplices.
 
     It grows at `rate` (for a map, ln |eigenvalue|), and in unit time each of its `dimension`
     components gains on average the variance `noise / N`.
@@ -37,7 +42,7 @@ class Mode:
         if self.noise <= 0:
             raise UndefinedError("No noise reaches this mode, so a run never leaves. Start inside.")
         diffusive = mpmath.mpf(radius) ** 2 * size / self.noise
-        series = mpmath.hyp2f2(1, 1, 2, self.dimension / 2 + 1, -self.rate * diffusive)
+        series = hypergeometric.series([1, 1], [2, self.dimension / 2 + 1], -self.rate * diffusive)
         time = diffusive / self.dimension * mpmath.re(series)
         return float(time) if time < np.finfo(float).max else time
 
@@ -45,66 +50,103 @@ class Mode:
         return f"Mode(rate={self.rate:.6g}, noise={self.noise:.6g}, dimension={self.dimension})"
 
 
+class _Eigenspace(NamedTuple):
+    """An eigenvalue, and rows that span its left eigenvectors."""
+
+    value: complex
+    rows: Array
+
+
 def slowest_mode(jacobian: Matrix, noise: Matrix, space: Simplices, time: Time) -> Mode:
     """The modes of the drift's Jacobian that share the largest rate of growth."""
-    find = _sparse_covectors if is_sparse(jacobian) else _dense_covectors
-    rate, covectors = find(jacobian, time)
-    weights = _within(space, space.padded(covectors))
+    spaces = (_sparse_eigenspaces if is_sparse(jacobian) else _dense_eigenspaces)(jacobian, time)
+    weights = np.vstack([_amplitude(eigenspace, space) for eigenspace in spaces])
+    rate = rates(np.array([eigenspace.value for eigenspace in spaces]), time).max()
     reach = weights @ space.embedding
-    return Mode(weights, rate, float(np.trace(reach @ noise @ reach.T)) / len(weights))
+    return Mode(weights, float(rate), float(np.trace(reach @ noise @ reach.T)) / len(weights))
 
 
 def isotropic_mode(
     directions: Floats, jacobian: Matrix, noise: Matrix, space: Simplices, time: Time
-) -> tuple[Mode, float]:
-    """The mode that these rows measure, and the factor by which they stretch its amplitude."""
-    weights = _within(space, directions)
+) -> Mode:
+    """The mode whose amplitude is the length of `directions @ (x - x*)`."""
+    lengths, axes = _principal_axes(space, directions)
+    weights = lengths[:, np.newaxis] * axes
     reach = weights @ space.embedding
     moved = reach @ jacobian
     inner = np.linalg.lstsq(reach.T, moved.T)[0].T
     growth = inner + inner.T + (inner.T @ inner if time == "discrete" else 0)
-    spread, seen = reach @ noise @ reach.T, directions @ weights.T
-    stretch = seen.T @ seen
-    size = abs(jacobian).max()
-    closed = abs(moved - inner @ reach).max() <= _EQUAL * size
-    round_ = _is_scalar(growth, size) and _is_scalar(spread) and _is_scalar(stretch)
-    if not (closed and round_):
+    spread, size = reach @ noise @ reach.T, abs(jacobian).max()
+    closed = abs(moved - inner @ reach).max() <= _EQUAL * size * lengths[0]
+    if not (closed and _is_scalar(growth, size) and _is_scalar(spread, abs(spread).max())):
         raise UndefinedError(
             "The escape time has a closed form only where all directions of the region have one "
             "rate and one noise, and these do not. Use SlowestMode(radius), or verify.predict."
         )
-    rate = rates(np.linalg.eigvals(inner), time).max()
-    return Mode(weights, float(rate), float(spread[0, 0])), float(np.sqrt(stretch[0, 0]))
+    return Mode(weights, float(rates(np.linalg.eigvals(inner), time).max()), float(spread[0, 0]))
 
 
-def _dense_covectors(jacobian: Floats, time: Time) -> tuple[float, Floats]:
-    rate = rates(np.linalg.eigvals(jacobian), time).max()
-    floor = rate - _EQUAL * abs(jacobian).max()
-    # Schur vectors span the modes even where a repeated eigenvalue lacks eigenvectors.
-    _, vectors, count = scipy.linalg.schur(
-        jacobian.T, sort=lambda re, im: bool(rates(np.array(complex(re, im)), time) >= floor)
-    )
-    return float(rate), vectors[:, :count].T
+def _dense_eigenspaces(jacobian: Floats, time: Time) -> list[_Eigenspace]:
+    values, left, right = cast(tuple[Array, Array, Array], scipy.linalg.eig(jacobian, left=True))
+    size, overlap = abs(jacobian).max(), abs((left.conj() * right).sum(0))
+    doubts = size * (_EQUAL + NEGLIGIBLE / np.maximum(overlap, NEGLIGIBLE / _WIDEST_SPLIT))
+    spaces = []
+    for value, members in _fastest(values, doubts, time, size):
+        rows = left.conj().T[members]
+        if len(rows) > 1:
+            # Only true eigenvectors move on their own, and there may be fewer than repeats.
+            _, sizes, axes = np.linalg.svd(jacobian.T - value * np.eye(len(values)))
+            rows = axes.conj()[sizes <= max(sizes[-1], 10 * _EQUAL * size)][-len(rows) :]
+        spaces.append(_Eigenspace(value, rows))
+    return spaces
 
 
-def _sparse_covectors(jacobian: Matrix, time: Time) -> tuple[float, Floats]:
-    count = 4
+def _sparse_eigenspaces(jacobian: Matrix, time: Time) -> list[_Eigenspace]:
+    count, size = 4, abs(jacobian).max()
     while 8 * count < jacobian.shape[0]:
         values, vectors = outermost(jacobian.T, time, count)
-        growth = rates(values, time)
-        tied = growth >= growth.max() - _EQUAL * abs(jacobian).max()
-        if 2 * tied.sum() <= count:
-            return float(growth.max()), np.vstack((vectors.real.T[tied], vectors.imag.T[tied]))
+        tied = list(_fastest(values, np.full(len(values), _EQUAL * size), time, size))
+        if 2 * sum(members.sum() * (1 + bool(value.imag)) for value, members in tied) <= count:
+            return [_Eigenspace(value, vectors.T[members]) for value, members in tied]
         count *= 4
-    return _dense_covectors(dense(jacobian), time)
+    return _dense_eigenspaces(dense(jacobian), time)
 
 
-def _within(space: Simplices, rows: Floats) -> Floats:
-    """An orthonormal basis of what the rows measure within the simplices."""
-    basis: Floats = scipy.linalg.orth((rows - space.sums(rows) * space.uniform).T, 1e-9).T
-    return basis
+def _fastest(
+    values: Array, doubts: Floats, time: Time, size: float
+) -> Iterator[tuple[complex, Array]]:
+    """Each distinct eigenvalue of the highest rate, one of a pair, and which values repeat it."""
+    same = abs(values[:, np.newaxis] - values) <= np.minimum.outer(doubts, doubts)
+    means = same @ values / same.sum(1)
+    means = np.where(abs(means.imag) <= _EQUAL * size / 2, means.real, means)
+    growth = rates(means, time)
+    waiting = (growth >= growth.max() - _EQUAL * size) & (means.imag >= 0)
+    while waiting.any():
+        first = waiting.argmax()
+        yield complex(means[first]), same[first]
+        waiting &= ~same[first]
 
 
-def _is_scalar(matrix: Floats, size: float | None = None) -> bool:
-    size = abs(matrix).max() if size is None else size
+def _amplitude(eigenspace: _Eigenspace, space: Simplices) -> Floats:
+    """Real rows whose sum of squares is that of `abs(w @ change)` over orthonormal eigenvectors.
+
+    A rotation changes only the phase of each `w @ change`, however elliptic its orbits are.
+    """
+    rows = space.padded(eigenspace.rows)
+    if not eigenspace.value.imag:
+        return _principal_axes(space, np.vstack((rows.real, rows.imag)))[1][: len(rows)]
+    axes = np.sqrt(2) * _principal_axes(space, rows)[1]
+    # The phase is free, and this one gives each real row the length 1.
+    axes = axes * np.exp(0.5j * (np.pi / 2 - np.angle((axes * axes).sum(1, keepdims=True))))
+    return np.vstack((axes.real, axes.imag))
+
+
+def _principal_axes(space: Simplices, rows: Array) -> tuple[Floats, Array]:
+    """The lengths and the orthonormal axes of what the rows measure within the simplices."""
+    _, lengths, axes = np.linalg.svd(rows - space.sums(rows) * space.uniform, full_matrices=False)
+    kept = lengths > 1e-9 * lengths[0]
+    return lengths[kept], axes[kept]
+
+
+def _is_scalar(matrix: Floats, size: float) -> bool:
     return bool(abs(matrix - matrix[0, 0] * np.eye(len(matrix))).max() <= _EQUAL * size)

@@ -148,7 +148,9 @@ class FixedPoint:
         """The mean time in which the linear process leaves a region centred on the point.
 
         This is Eq. 46 of Realpe-Gomez et al. in any dimension. It needs one rate and one noise in
-        all directions of the region, or a `SlowestMode`.
+        all directions of the region, or a `SlowestMode`. The noise of that is averaged over its
+        directions, which is right if it rotates fast against its rate; `verify.predict` does not
+        rely on that.
         """
         if not isinstance(region, Radial):
             raise UndefinedError(
@@ -166,8 +168,7 @@ class FixedPoint:
             directions = np.diag(edge.weights)
         else:
             directions = edge.weights / np.linalg.norm(edge.weights)
-        mode, stretch = modes.isotropic_mode(directions, *self._linear_process)
-        return mode.escape_time(radius / stretch, size)
+        return modes.isotropic_mode(directions, *self._linear_process).escape_time(radius, size)
 
     def critical(self, name: str) -> "list[Bifurcation]":
         """The values of a parameter at which the point, which moves with it, changes stability."""

@@ -18,7 +18,7 @@ def closed_form(problem: Problem) -> Prediction | None:
         return None
     linear, space = problem.linear, problem.motion.space
     try:
-        mode, stretch = isotropic_mode(
+        mode = isotropic_mode(
             space.padded(problem.widened), linear.jacobian, linear.noise, space, linear.time
         )
     except UndefinedError:
@@ -28,7 +28,7 @@ def closed_form(problem: Problem) -> Prediction | None:
     # A flow with this noise gains the map's variance in unit time.
     matched = mode.noise / (np.sinc(1j * mode.rate / np.pi).real * math.exp(mode.rate))
     noise = matched if problem.motion.discrete else mode.noise
-    time = Mode(mode.weights, mode.rate, noise).escape_time(1 / stretch, 1)
+    time = Mode(mode.weights, mode.rate, noise).escape_time(1, 1)
     method = f"the 2F2 formula of dimension {mode.dimension} with overshoot"
     log_time = float(mpmath.log(time))
     return corrected(problem, log_time, method, {COARSE: problem.step_error(log_time)})

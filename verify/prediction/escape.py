@@ -2,6 +2,8 @@
 
 import math
 
+import mpmath
+
 from gamenoise.errors import LimitError, UndefinedError
 from gamenoise.numeric.simulation.reach import require_way_out
 from gamenoise.processes.process import Process
@@ -17,6 +19,8 @@ from gamenoise.verify.prediction.result import Prediction
 from gamenoise.verify.prediction.sampling import sampled_linear
 
 MAX_DIMENSION = 300
+# An answer says nothing if the logarithm of its error exceeds both this and its own.
+_HOPELESS = 30
 
 # Each method, and the error of the best answer so far above which it is tried.
 _METHODS = (
@@ -41,7 +45,7 @@ def predict_escape(model: Process, region: Region, start: Floats) -> Prediction:
         found = method(problem) if error > threshold else None
         if found and found.error is not None and found.error < error:
             best, error = found, found.error
-    if best is None:
+    if best is None or error > max(_HOPELESS, mpmath.log(best.value)):
         raise UndefinedError(
             f"Theory gives no time for {region!r} here: the deterministic dynamics do not lead "
             "there from this start, and noise does so too rarely, if ever, for the approximations "

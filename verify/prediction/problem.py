@@ -19,6 +19,8 @@ from gamenoise.verify.prediction.motion import Motion
 # A Gaussian random walk passes a level by this many standard deviations of a step, on average.
 OVERSHOOT = float(-scipy.special.zeta(0.5) / math.sqrt(2 * math.pi))
 COARSE = "single steps are not small beside the region"
+# Error estimates take powers of the barrier, which must stay within the range of a float.
+_HIGHEST_BARRIER = 1e50
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +102,7 @@ class Problem:
         rate = self.linear.rate
         log_spans = log_time + math.log(max(abs(rate), 1e-300))
         if rate < 0:
-            return 2 + 2 * float(np.logaddexp(0, log_spans))
+            return 2 + 2 * min(float(np.logaddexp(0, log_spans)), _HIGHEST_BARRIER)
         return 2 * float(scipy.special.expit(-log_spans - math.log(2)))
 
     def step_error(self, log_time: float, *, diffusive: bool = True) -> float:
