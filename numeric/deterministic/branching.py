@@ -19,7 +19,6 @@ from gamenoise.numeric.deterministic.bifurcations import (
 )
 from gamenoise.numeric.deterministic.continuation import Curves, Node, from_uniform_play
 from gamenoise.numeric.deterministic.equilibria import in_order, solutions
-from gamenoise.numeric.deterministic.learners import Learners
 from gamenoise.numeric.deterministic.models import freed, varying
 from gamenoise.numeric.deterministic.newton import distinct, zeros_from
 from gamenoise.numeric.deterministic.point import Bifurcation, FixedPoint
@@ -200,9 +199,7 @@ def _traced(setting: Setting, node: Node) -> Branch:
 
 def _principal_start(curves: Curves) -> Node:
     """At the end of the range where memory loss is stronger against the payoffs."""
-    flows = {value: curves.flows(value) for value in (curves.low, curves.high)}
-    blur = {v: f.alpha.min() / f.scale if isinstance(f, Learners) else 0 for v, f in flows.items()}
-    end = max(blur, key=blur.__getitem__)
+    end = max(curves.low, curves.high, key=lambda value: curves.flows(value).blur)
     # The end itself may be a bifurcation.
     for value in (end, end + 1e-6 * (curves.low + curves.high - 2 * end)):
         if node := curves.start(from_uniform_play(curves.flows(value)), value):

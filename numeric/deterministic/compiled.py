@@ -1,4 +1,4 @@
-"""The steps of a continuation, compiled once for all learners whose payoffs are linear."""
+"""Steps along branches and orbits, compiled once for all learners whose payoffs are linear."""
 
 import hashlib
 from contextlib import suppress
@@ -106,6 +106,29 @@ def _linearised(system: Any, place: Any, normal: Any) -> Any:
     return matrix[:, size + 1].copy(), matrix[:, size + 2].copy(), sign
 
 
+def _logarithmic_rate(u: Floats, _: float, terms: Floats, starts: Integers) -> Floats:
+    """`Learners.advance` of a flow. `terms` has the rows of the gain, alpha, and -inf if absent."""
+    size, x, rate = len(u), np.empty(len(u)), np.zeros(len(u))
+    for player in range(len(starts) - 1):
+        own, top, total = range(starts[player], starts[player + 1]), -np.inf, 0.0
+        for j in own:
+            top = max(top, u[j] + terms[-1, j])
+        for j in own:
+            x[j] = np.exp(u[j] + terms[-1, j] - top)
+            total += x[j]
+        for j in own:
+            x[j] /= total
+            for i in range(size):
+                rate[i] += x[j] * terms[j, i]
+    for player in range(len(starts) - 1):
+        own, mean = range(starts[player], starts[player + 1]), 0.0
+        for j in own:
+            mean += x[j] * rate[j]
+        for j in own:
+            rate[j] -= mean + terms[-2, j] * u[j]
+    return rate
+
+
 def _advanced(*arguments: Any) -> Any:
     return stepping.advanced(*arguments)
 
@@ -125,5 +148,7 @@ for _function in (
 # Numba's cache watches this file only, so the name stands for the other.
 _advanced.__qualname__ += hashlib.sha256(Path(stepping.__file__).read_bytes()).hexdigest()[:12]
 advanced: Any = numba.njit(_advanced, error_model="numpy")
+logarithmic_rate: Any = numba.njit(_logarithmic_rate, error_model="numpy")
 with suppress(RuntimeError):  # neither the install nor the user's cache folder is writable
     advanced.enable_caching()
+    logarithmic_rate.enable_caching()

@@ -78,7 +78,7 @@ class Curves:
     def stays(self, place: Floats) -> bool:
         """Whether a fixed point does not move with the parameter."""
         flow, _, drift, slope = self._evaluated(place)
-        return self._is_still(flow, drift, slope)
+        return self._is_still(flow, drift, slope, place[-1])
 
     def holds(self, place: Floats) -> bool:
         """Whether a place is in the range and in the simplices."""
@@ -166,7 +166,7 @@ class Curves:
 
     def _linearised(self, place: Floats, normal: Floats) -> tuple[Floats, Floats, float]:
         flow, x, drift, slope = self._evaluated(place)
-        if normal[-1] and self._is_still(flow, drift, slope):
+        if normal[-1] and self._is_still(flow, drift, slope, place[-1]):
             # This is a branch however singular the Jacobian is, and no step can stray from it.
             return 0 * place, np.eye(1, len(place), len(drift))[0] / normal[-1], np.sign(normal[-1])
         return _bordered(flow.jacobian(x), slope, normal, drift)
@@ -178,8 +178,9 @@ class Curves:
         drift = self.flows(place[-1] + 1j * STEP).balance(y, x)
         return flow, x, drift.real, drift.imag / STEP
 
-    def _is_still(self, flow: Dynamics, drift: Floats, slope: Floats) -> bool:
-        return bool(max(abs(drift).max(), self.unit * abs(slope).max()) <= 2e-16 * flow.scale)
+    def _is_still(self, flow: Dynamics, drift: Floats, slope: Floats, value: float) -> bool:
+        change = max(self.unit, abs(value)) * abs(slope).max()
+        return bool(max(abs(drift).max(), change) <= 2e-16 * flow.scale)
 
     def _is_leaving(self, node: Node) -> bool:
         return node.value == (self.high if node.tangent[-1] > 0 else self.low)
@@ -227,8 +228,7 @@ def partner(flow: Learners, y: Floats) -> Floats:
 
 def _homotopy_end(flow: Learners, y: Floats, share: float) -> Floats:
     """Where the curve ends that leaves y as beta is scaled, from `share`, between 0 and 1."""
-    unit = min(1.0, float(flow.alpha.min()) / flow.scale)
-    curves = Curves(lambda factor: replace(flow, beta=flow.beta * factor), 0, 1, unit, 1.0)
+    curves = Curves(lambda factor: replace(flow, beta=flow.beta * factor), 0, 1, flow.blur, 1.0)
     start = curves.start(y, share)
     nodes = [] if start is None else list(curves.follow(start.turned() if share else start))
     return nodes[-1].place if nodes else np.append(y, share)

@@ -1,11 +1,13 @@
 """Derivatives by complex steps, which lose no digits to a difference."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 import numpy as np
 import sympy
+from sympy.printing.pycode import PythonCodePrinter
 
 from gamenoise.table import Array, Floats
 
@@ -13,6 +15,7 @@ STEP = 1e-30
 # The second derivative errs by this to the fourth power, and by rounding divided by it.
 _CURVATURE_STEP = 2e-4
 _LARGEST_EXPONENT = 700
+_PRINTING = {"fully_qualified_modules": False, "order": "none"}
 
 
 def directional(function: Callable[[Array], Array], point: Floats, directions: Floats) -> Floats:
@@ -44,11 +47,43 @@ def analytic(
     """A NumPy function of the symbols, in which complex steps pass through abs, min and max."""
     plain = [sympy.Symbol(f"_{position}") for position in range(len(symbols))]
     by_name = {str(symbol): new for symbol, new in zip(symbols, plain, strict=True)}
-    renamed = [e.xreplace({s: by_name[str(s)] for s in e.free_symbols}) for e in expressions]
+    steps, results = _in_steps(expressions, by_name)
     function: Callable[..., list[Any]] = sympy.lambdify(
-        plain, renamed, [_FUNCTIONS], cse=len(renamed) > 2, docstring_limit=0
+        plain,
+        results,
+        [_FUNCTIONS],
+        printer=PythonCodePrinter(_PRINTING),
+        use_imps=False,
+        cse=lambda _: (steps, results),
+        docstring_limit=0,
     )
     return function
+
+
+def _in_steps(
+    expressions: Sequence[sympy.Expr], names: dict[str, sympy.Symbol]
+) -> tuple[list[tuple[sympy.Symbol, Any]], list[Any]]:
+    """Assignments for the parts that repeat, and the expressions in these and the new names.
+
+    `xreplace` and `cse` would evaluate every part again, which takes seconds for many strategies.
+    """
+    uses, waiting = Counter[sympy.Basic](), list[sympy.Basic](expressions)
+    while waiting:
+        uses[part := waiting.pop()] += 1
+        waiting += part.args if uses[part] == 1 else ()
+    steps: list[tuple[sympy.Symbol, Any]] = []
+
+    @cache
+    def rebuilt(part: Any) -> Any:
+        if not part.args:
+            return names[str(part)] if part.is_Symbol else part
+        new = part.func(*map(rebuilt, part.args), evaluate=False)
+        if uses[part] == 1:
+            return new
+        steps.append((sympy.Symbol(f"_step{len(steps)}"), new))
+        return steps[-1][0]
+
+    return steps, list(map(rebuilt, expressions))
 
 
 def _exp(exponent: Any) -> Any:

@@ -46,6 +46,11 @@ class Dynamics(ABC):
         return False
 
     @property
+    def blur(self) -> float:
+        """The weakest memory loss, as a share of the drift's terms."""
+        return 0.0
+
+    @property
     def simplest(self) -> "Dynamics":
         """Dynamics with the same orbits in u that are quicker to follow, if there are any."""
         return self

@@ -35,6 +35,10 @@ class Learners(Dynamics):
         return float(abs(self.alpha).max() + abs(self.beta).max() * self.payoffs.scale)
 
     @property
+    def blur(self) -> float:
+        return float(self.alpha.min()) / (self.scale or 1)
+
+    @property
     def logit(self) -> NDArray[np.bool_]:
         return self.forgetful
 
@@ -53,7 +57,7 @@ class Learners(Dynamics):
         return bool((self.forgone == 1).all())
 
     def push(self, x: Array) -> Array:
-        """beta R(x)."""
+        """beta R(x), but for a term that is common to a player's strategies."""
         if self.gain is not None:
             linear: Array = x.dot(self.gain)
             return linear
@@ -144,12 +148,8 @@ class Learners(Dynamics):
     @cached_property
     def gain(self) -> Array | None:
         """G if the push is x @ G, which is the path that has to be fast."""
-        matrix = self.payoffs.matrix
-        return (
-            matrix.T * self.beta
-            if matrix is not None and self.in_full and not self.space.large
-            else None
-        )
+        gaps = self.payoffs.gaps
+        return gaps.T * self.beta if gaps is not None and self.in_full else None
 
     @cached_property
     def _retained(self) -> Floats | None:

@@ -13,10 +13,11 @@ from gamenoise.errors import InputError, LimitError
 from gamenoise.expressions import Value
 from gamenoise.limits import require_memory, whole_number
 from gamenoise.numeric.deterministic.dynamics import Dynamics
+from gamenoise.numeric.deterministic.learners import Learners
 from gamenoise.numeric.deterministic.models import dynamics_of
 from gamenoise.numeric.deterministic.simplices import dense
 from gamenoise.processes.process import Process, Time
-from gamenoise.states import SUM_TOLERANCE, Shape, read_state, totals
+from gamenoise.states import SUM_TOLERANCE, Shape, offsets, read_state, totals
 from gamenoise.table import Floats, Table
 
 Advance: TypeAlias = Callable[[Floats, Floats], Floats]
@@ -24,6 +25,8 @@ Advance: TypeAlias = Callable[[Floats, Floats], Floats]
 DEFAULT_INTERVALS = 1000
 # The error allowed in a step, in the logarithm of any probability.
 _TOLERANCE = 1e-9
+# On one state of up to this many entries, NumPy spends most of its time in being called.
+_MAX_COMPILED = 100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -120,14 +123,9 @@ def _flow(
     dynamics: Dynamics, advance: Advance, start: Floats, times: Floats, tolerance: float
 ) -> Floats:
     """LSODA bounds the error of every entry, so an orbit in a stack is as exact as one alone."""
-    project, shape = dynamics.project, start.shape
-    absent = np.isneginf(start)
-    gone = np.where(absent, -np.inf, 0) if absent.any() else None
-
-    def rate(flat: Floats, _: float) -> Floats:
-        u = flat.reshape(shape)
-        return advance(u, project(u if gone is None else u + gone)).ravel()
-
+    shape, absent = start.shape, np.isneginf(start)
+    gone = np.where(absent, -np.inf, 0)
+    rate, arguments = _rate(dynamics, advance, gone)
     # Orbits do not interact, so if they turn out stiff their Jacobian is a narrow band.
     band = 0 if dynamics.space.large else dynamics.space.size - 1
     floor = np.where(dynamics.invariant, tolerance, 1e-8 * tolerance)
@@ -137,6 +135,7 @@ def _flow(
         rate,
         np.where(absent, 0, start).ravel(),
         times,
+        arguments,
         rtol=tolerance / 10,
         atol=bounds,
         ml=band,
@@ -146,8 +145,27 @@ def _flow(
     )
     if report["message"] != "Integration successful.":
         raise LimitError(f"The flow could not be followed: {report['message']}")
-    lifted: Floats = path.reshape(len(times), *shape)
-    return lifted if gone is None else lifted + gone
+    lifted: Floats = path.reshape(len(times), *shape) + gone
+    return lifted
+
+
+def _rate(
+    dynamics: Dynamics, advance: Advance, gone: Floats
+) -> tuple[Callable[..., Floats], tuple[Any, ...]]:
+    """du/dt of a flat u and its further arguments, where `gone` is -inf for absent strategies."""
+    alone = gone.size == dynamics.space.size <= _MAX_COMPILED and advance == dynamics.advance
+    if alone and isinstance(dynamics, Learners) and dynamics.gain is not None:
+        from gamenoise.numeric.deterministic.compiled import logarithmic_rate
+
+        terms = np.ascontiguousarray(np.vstack((dynamics.gain, dynamics.alpha, gone)))
+        return logarithmic_rate, (terms, offsets(dynamics.space.shape))
+    project, whole = dynamics.project, not gone.any()
+
+    def rate(flat: Floats, _: float) -> Floats:
+        u = flat.reshape(gone.shape)
+        return advance(u, project(u if whole else u + gone)).ravel()
+
+    return rate, ()
 
 
 def read_states(states: Value, shape: Shape) -> Floats:

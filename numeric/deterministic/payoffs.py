@@ -55,6 +55,14 @@ class Payoffs:
         return None
 
     @cached_property
+    def gaps(self) -> Array | None:
+        """The same for each payoff less its player's last, in which a large common part cancels."""
+        if self.matrix is None or self.space.large:
+            return None
+        gaps: Array = self.space.padded(self.space.relative(self.matrix.T)).T
+        return gaps
+
+    @cached_property
     def scale(self) -> float:
         """A bound on the payoffs, by which their rounding errors go."""
         meetings = self.form.graph.degrees.max() if isinstance(self.form, Pairwise) else 1

@@ -12,6 +12,7 @@ from gamenoise.processes.process import Process
 
 # An end at which the fixed points degenerate is approached to within this share of the range.
 _MARGIN = 1e-7
+_LEAST_BLUR = 1e-9
 
 
 def read_range(model: Process, name: str, span: Value) -> tuple[float, float]:
@@ -28,13 +29,22 @@ def read_range(model: Process, name: str, span: Value) -> tuple[float, float]:
 
 def curves_over(flows: Varying, low: float, high: float, unit: float, stride: float) -> Curves:
     """The curves in a range, less any end at which memory loss or all motion vanishes."""
-    margin = _MARGIN * min(high - low, unit)
     inner = flows(low + 0.37 * (high - low))
     if not len(inner.space.free):
         raise UndefinedError("Nothing can change, since no player has a second strategy.")
-    low += margin * _degenerates(flows(low), inner)
-    high -= margin * _degenerates(flows(high), inner)
-    return Curves(flows, low, high, unit, stride)
+    ends = [_usable(flows, inner, *pair, unit) for pair in ((low, high), (high, low))]
+    return Curves(flows, ends[0], ends[1], unit, stride)
+
+
+def _usable(flows: Varying, inner: Dynamics, end: float, other: float, unit: float) -> float:
+    """The end itself, or else a value beside it at which rounding does not hide memory loss."""
+    if not _degenerates(flows(end), inner):
+        return end
+    widest = _MARGIN * (other - end)
+    margin = widest * min(1, unit / abs(other - end))
+    while abs(10 * margin) <= abs(widest) and 0 < flows(end + margin).blur < _LEAST_BLUR:
+        margin *= 10
+    return end + margin
 
 
 def _degenerates(end: Dynamics, inner: Dynamics) -> bool:

@@ -213,3 +213,15 @@ def test_stability_boundary():
 def test_refusals(name, span, message):
     with pytest.raises(InputError, match=message):
         numeric.branches(Learning(games.hawk_dove(), 0.1, 0.1), name, span)
+
+
+@pytest.mark.parametrize(("offset", "scale"), [(10**4, 1), (0, 1e9), (0, 1e-9)])
+def test_a_fold_does_not_depend_on_the_origin_or_unit_of_payoffs(offset, scale):
+    A, B = np.array([[[2, -1], [-1, 2], [-2, 0]], [[-1, -2], [1, 2], [1, -1]]])
+
+    def fold(offset, scale):
+        game = Game.bimatrix((A + offset) * scale, (B + offset) * scale)
+        (found,) = numeric.branches(Learning(game, beta=0.1 / scale), "r", (0, scale)).bifurcations
+        return found.value / scale
+
+    assert fold(offset, scale) == pytest.approx(fold(0, 1), rel=1e-8)
