@@ -7,6 +7,7 @@ the ledger, or that was edited since, belongs to the user.
 import hashlib
 import json
 import os
+import reprlib
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,12 +21,19 @@ LEDGER = ".gamenoise-outputs"
 Location: TypeAlias = str | os.PathLike[str]
 
 
+def as_path(path: Location) -> Path:
+    """The user's name of a file."""
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise InputError(f"A file is given by its path, not by {reprlib.repr(path)}.")
+    return Path(path)
+
+
 def require_writable(*paths: Location) -> None:
     """Make the files' folders, and refuse if any of the files is there and is not ours.
 
     Call it before long work, so that the refusal comes at once.
     """
-    for path in map(Path, paths):
+    for path in map(as_path, paths):
         with _explained(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             if not os.access(path.parent, os.W_OK):
@@ -40,7 +48,7 @@ def require_writable(*paths: Location) -> None:
 @contextmanager
 def writing(path: Location) -> Iterator[Path]:
     """A scratch path with the same name, which becomes `path` if the block ends normally."""
-    path = Path(path)
+    path = as_path(path)
     require_writable(path)
     with _explained(path), tempfile.TemporaryDirectory(prefix=".partial", dir=path.parent) as place:
         draft = Path(place, path.name)

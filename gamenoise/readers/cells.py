@@ -44,7 +44,7 @@ def is_payoff(cell: str) -> bool:
 
 def is_pair(cell: str) -> bool:
     """Whether a cell could be two payoffs."""
-    found = parts(cell)
+    found = parts(cell) if "," in cell or ";" in cell else []
     return len(found) == 2 and all(is_numeric(part) or is_payoff(part) for part in found)
 
 

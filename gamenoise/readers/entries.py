@@ -1,6 +1,7 @@
 """Many payoffs, each given as text, as one exact table."""
 
 import re
+import sys
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 
@@ -16,7 +17,7 @@ NUMBER = re.compile(rf"{DECIMAL}(?: ?/ ?[0-9]+)?")
 
 _FRACTION = re.compile(r"([-+]?[0-9]{1,100})(?:/([1-9][0-9]{0,100}))?")
 _DECIMAL_CHARACTERS = b"0123456789+-.eE"
-# A decimal of this many digits is the shortest form of the float nearest to it.
+# A decimal of this many digits is the shortest form of the nearest float, if that is a normal one.
 _SAFE_DIGITS = 15
 
 
@@ -46,15 +47,17 @@ def read_entries(
 
 
 def _lossless_floats(texts: Sequence[str]) -> Floats | None:
-    joined = "".join(texts).encode("ascii", "replace")
-    if joined.translate(None, _DECIMAL_CHARACTERS):
+    joined = ",".join(texts).encode("ascii", "replace")
+    if joined.translate(None, _DECIMAL_CHARACTERS + b","):
         return None
     try:
         floats: Floats = np.fromiter(map(float, texts), float, len(texts))
-        if b"e" in joined.lower() or max(map(len, texts), default=0) > _SAFE_DIGITS:
-            for text, shortest in zip(texts, map(repr, floats.tolist()), strict=True):
-                if text != shortest and Decimal(text) != Decimal(shortest):
-                    return None
+        commas = np.flatnonzero(np.frombuffer(joined, np.uint8) == ord(","))
+        lengths = np.diff(commas, prepend=-1, append=len(joined)) - 1
+        safe = (lengths <= _SAFE_DIGITS) & (abs(floats) >= sys.float_info.min) & np.isfinite(floats)
+        for text in {texts[index] for index in np.flatnonzero(~safe).tolist()}:
+            if text != (shortest := repr(float(text))) and Decimal(text) != Decimal(shortest):
+                return None
     except (ValueError, ArithmeticError):
         return None
     return floats + 0.0  # which turns -0.0 into 0.0

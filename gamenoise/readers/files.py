@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from gamenoise.errors import GameNoiseError, InputError, LimitError, unknown_name
 from gamenoise.game import Game
-from gamenoise.outputs import Location, write
+from gamenoise.outputs import Location, as_path, write
 from gamenoise.readers import networks, nfg, workbooks
 from gamenoise.readers.cells import Comma
 from gamenoise.readers.layout import Sides
@@ -79,10 +79,7 @@ def read_graph(path: Location, *, header: bool | None = None) -> "networkx.Graph
 
 @contextmanager
 def _named(path: Location) -> Iterator[Path]:
-    try:
-        file = Path(path)
-    except TypeError:
-        raise InputError(f"A file is given by its path, not by a {type(path).__name__}.") from None
+    file = as_path(path)
     try:
         yield file
     except GameNoiseError as error:

@@ -48,7 +48,7 @@ def find_layout(rows: list[Row], sides: Sides | None) -> Layout:
     if not rows:
         raise InputError("There is no table of payoffs here. Write rows such as 3,0 and 5,1.")
     indent = _margin(rows)
-    rows = [Row(row.number, row.cells[indent:]) for row in rows]
+    rows = _from_column(rows, indent)
     first, width = rows[0], len(rows[-1].cells)
     if len(first.cells) == width - 1 and first.cells[0] and sides in (None, "both"):
         rows[0] = Row(first.number, ["", *first.cells])  # R leaves the corner out
@@ -61,11 +61,15 @@ def find_layout(rows: list[Row], sides: Sides | None) -> Layout:
     if len(grid) <= top or width <= left:
         raise InputError("The table has labels but no payoffs. Fill them in.")
     return Layout(
-        [Row(row.number, row.cells[left:]) for row in rows[top:]],
+        _from_column(rows[top:], left),
         indent + left,
         _labels([row[0] for row in grid[top:]], "row") if left else None,
         _labels(grid[0][left:], "column") if top else None,
     )
+
+
+def _from_column(rows: list[Row], column: int) -> list[Row]:
+    return [Row(row.number, row.cells[column:]) if column else row for row in rows]
 
 
 def _without_notes(rows: list[Row]) -> list[Row]:

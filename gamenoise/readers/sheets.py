@@ -13,6 +13,7 @@ from gamenoise.errors import InputError
 # In order of preference: a file with tabs or semicolons may well have commas in its cells.
 _SEPARATORS = "\t;,"
 _QUOTED = re.compile(r'"[^"]*"')
+_LINE = re.compile(r"[^\r\n]+")
 _LINES_SAMPLED = 200
 
 
@@ -57,7 +58,7 @@ def split_text(text: str) -> Sheet:
 
 def find_separator(text: str) -> str:
     """The separator that cuts the longest run of lines into equally many cells."""
-    unquoted = io.StringIO(_QUOTED.sub("_", text), newline=None)
+    unquoted = (line[0] for line in _LINE.finditer(_QUOTED.sub("_", text)))
     lines = list(islice(filter(str.strip, unquoted), _LINES_SAMPLED))
 
     def longest_run(separator: str) -> int:
