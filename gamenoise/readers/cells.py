@@ -21,6 +21,7 @@ MISSING = r"[-+]?(?:nan?|n/a|<na>|nat|null|none|inf|infinity|true|false|#.*)"
 _NOT_PAYOFFS = {
     rf"|{MISSING}": "is missing or not finite. Fill it in (a formula must have been calculated)",
     rf"[^\W\d]{{3,}} -{DECIMAL}": "may be a word before a number. For a difference, write a - 1",
+    rf"{DECIMAL} +[-+]{DECIMAL}": "may be two payoffs. Write a pair as (3, -3), and a sum as 3 - 3",
     rf"\d+-{_MONTH}(?:-\d+)?|{_MONTH}-\d+|\d+([-/])\d+\1\d+(?: [\d:]+)?": (
         "is a date, which spreadsheets make of fractions such as 1/2. Format the cell as text"
     ),

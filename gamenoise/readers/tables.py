@@ -42,6 +42,11 @@ def table_game(sheet: Sheet, kind: Kind | None, comma: Comma | None, sides: Side
     if len(payoffs.template) == 2:
         if kind:
             raise InputError("A table of pairs says what game it is. Leave out the option kind.")
+        if layout.shape[1] == 1 and not columns:
+            raise InputError(
+                "One column of pairs may be the rows of a matrix. If it is, take away the brackets "
+                "or quotes around each row; if not, give the column a label."
+            )
     elif kind == "zero-sum":
         payoffs = payoffs.rearranged(lambda a: np.concatenate((a, 0 - a)))
     else:

@@ -165,3 +165,13 @@ def test_round_trip(saved, data, size, separator, paired, labelled):
         rows = [["", *labels], *([label, *row] for label, row in zip(labels, rows, strict=True))]
     game = Game.bimatrix(first, second, labels) if paired else Game.symmetric(first, labels)
     assert read_game(saved("\n".join(map(separator.join, rows)))) == game
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("[3,0]\n[5,1]\n", "rows of a matrix"), ("3 -3,1 -1\n5 -5,2 -2\n", "two payoffs")],
+)
+def test_pairs_in_another_guise_are_not_misread(tmp_path, text, cause):
+    (tmp_path / "game.csv").write_text(text)
+    with pytest.raises(GameNoiseError, match=cause):
+        read_game(tmp_path / "game.csv")
