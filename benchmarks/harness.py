@@ -19,6 +19,8 @@ class Peer:
     name: str
     run: Callable[[], object]
     share: float = 1.0
+    # False where a first call has nothing to compile or import, and takes long.
+    repeat: bool = True
 
 
 @dataclass(frozen=True)
@@ -59,11 +61,15 @@ class Measurement:
 
 def measure(case: Case, clock: Clock = time.perf_counter) -> Measurement:
     """The best time of the case and of its fastest peer, and the case's peak allocation."""
-    seconds = _best(case.run, clock) if case.repeat else _once(case.run, clock)
+    seconds = _timed(case, clock)
     megabytes = _peak(case.run) if case.repeat else None
-    times = {peer.name: _best(peer.run, clock) / peer.share for peer in case.peers}
+    times = {peer.name: _timed(peer, clock) / peer.share for peer in case.peers}
     fastest = min(times, key=times.__getitem__, default=None)
     return Measurement(case, seconds, megabytes, fastest, times.get(fastest or ""))
+
+
+def _timed(job: Case | Peer, clock: Clock) -> float:
+    return _best(job.run, clock) if job.repeat else _once(job.run, clock)
 
 
 def _once(run: Callable[[], object], clock: Clock) -> float:

@@ -13,7 +13,7 @@ from benchmarks.harness import Case, Peer
 from gamenoise import Evolution, Game, Learning, games, symbolic
 
 # Plain SymPy is stopped after this long, so a ratio against a stopped run is a lower bound.
-CAP_SECONDS = 5
+CAP_SECONDS = 3
 
 TWO_BY_TWO = Game.symmetric([["R", "S"], ["T", "P"]])
 BIMATRIX = Game.bimatrix([["a", "b"], ["c", "d"]], [["e", "f"], ["g", "h"]])
@@ -96,7 +96,7 @@ def plain(job, *arguments):
             job(*arguments)
         signal.setitimer(signal.ITIMER_PROF, 0)
 
-    return [Peer(f"SymPy, stopped at {CAP_SECONDS} s", run)]
+    return [Peer(f"SymPy, stopped at {CAP_SECONDS} s", run, repeat=False)]
 
 
 def single_results():
