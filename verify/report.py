@@ -5,14 +5,18 @@ import platform
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import mpmath
 
 import gamenoise
 from gamenoise.processes.process import Process
+from gamenoise.symbolic.typesetting.notebook import Typeset
 from gamenoise.table import Floats
 from gamenoise.verify.quantities import Quantity, Spectrum
+
+if TYPE_CHECKING:
+    from gamenoise.symbolic.typesetting.writer import Writer
 
 Verdict: TypeAlias = Literal["agree", "asymptotic", "disagree", "inconclusive"]
 
@@ -97,7 +101,7 @@ def library_versions() -> dict[str, str]:
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class Report(Typeset):
     """The rows of a check. `command` is Python that repeats it; `notes` say what was left out."""
 
     model: Process
@@ -131,6 +135,12 @@ class Report:
         """Everything but the samples, in types that JSON holds."""
         names = ("verdict", "model", "rows", "notes", "counterexample", "seed", "command")
         return {name: _plain(getattr(self, name)) for name in (*names, "versions", "conventions")}
+
+    def describe(self, out: "Writer") -> None:
+        """What `symbolic.latex` and a notebook show."""
+        from gamenoise.verify.description import describe_check
+
+        describe_check(out, self)
 
     def __repr__(self) -> str:
         return f"<report of {len(self.rows)} rows: {self.verdict}>"

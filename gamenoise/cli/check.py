@@ -36,7 +36,6 @@ def check(
     """
     from gamenoise import outputs, verify
     from gamenoise.cli import reading, terminal
-    from gamenoise.reports.checks import describe_check
     from gamenoise.symbolic.typesetting.writer import Writer
 
     model, region = reading.read_model(request), reading.read_region(escape)
@@ -54,7 +53,7 @@ def check(
         click.echo(data)
     else:
         text = Writer()
-        describe_check(text, report)
+        report.describe(text)
         text.command(report.command)
         terminal.show(text.blocks)
     finish(report.verdict)

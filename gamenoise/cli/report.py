@@ -33,7 +33,6 @@ def report(
     """Derive with the symbols, check at the values, and write it all up."""
     from gamenoise import reports
     from gamenoise.cli import reading, terminal
-    from gamenoise.reports.checks import describe_check
     from gamenoise.symbolic.typesetting.writer import Writer
 
     model, region = reading.read_model(request), reading.read_region(escape)
@@ -55,7 +54,7 @@ def report(
     else:
         text = Writer()
         if study.check:
-            describe_check(text, study.check)
+            study.check.describe(text)
         for note in (*notes, f"Wrote {', '.join(map(str, written.paths))}."):
             text.say(note)
         terminal.show(text.blocks)

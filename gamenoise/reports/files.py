@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from gamenoise import outputs
 from gamenoise.reports import figures, pdf
-from gamenoise.reports.checks import describe_check, describe_check_conventions, verdict_sentence
 from gamenoise.reports.derivation import Derivation
 from gamenoise.reports.study import Study
 from gamenoise.reports.values import describe_values
@@ -13,6 +12,11 @@ from gamenoise.symbolic.typesetting import html, tex
 from gamenoise.symbolic.typesetting.blocks import Document, Figure
 from gamenoise.symbolic.typesetting.descriptions.models import title
 from gamenoise.symbolic.typesetting.writer import Writer
+from gamenoise.verify.description import (
+    describe_check,
+    describe_check_conventions,
+    verdict_sentence,
+)
 from gamenoise.verify.report import library_versions
 
 TEX, HTML, PDF = "report.tex", "report.html", "report.pdf"

@@ -16,7 +16,7 @@ NARROWEST = 200
 
 
 def latex(result: Any, *, document: bool = False, width: float | None = None) -> str:
-    """LaTeX for a formula, matrix, game, model, or any result of `symbolic`, or a list of them.
+    """LaTeX for a formula, matrix, game, model, result of `symbolic` or check, or a list of them.
 
     The snippet needs only amsmath, and goes where a paragraph would; `document=True` gives a file
     for pdflatex. `width` is the longest line in points at a type size of 10. The default, 330,

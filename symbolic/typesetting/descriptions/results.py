@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from numbers import Number
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import mpmath
 import numpy as np
@@ -34,6 +34,7 @@ from gamenoise.symbolic.typesetting.descriptions import (
 )
 from gamenoise.symbolic.typesetting.descriptions.games import describe_game
 from gamenoise.symbolic.typesetting.descriptions.models import describe_model
+from gamenoise.symbolic.typesetting.notebook import Typeset
 from gamenoise.symbolic.typesetting.writer import Writer
 
 _FORMULA = sympy.Basic | Number | mpmath.mpf
@@ -58,12 +59,21 @@ _DESCRIPTIONS: dict[type, Callable[[Writer, Any], None]] = {
 }
 
 
+@runtime_checkable
+class _SelfDescribing(Protocol):
+    """A result of a higher layer, such as the report of a check."""
+
+    def describe(self, out: Writer) -> None: ...
+
+
 def describe(out: Writer, result: Any) -> None:
     for kind, description in _DESCRIPTIONS.items():
         if isinstance(result, kind):
             description(out, result)
             return
     match result:
+        case Typeset() if isinstance(result, _SelfDescribing):
+            result.describe(out)
         case sympy.MatrixBase() | np.ndarray(ndim=2):
             out.matrix(EMPTY, result)
         case str("stable" | "unstable" | "marginal"):
@@ -85,8 +95,9 @@ def describe(out: Writer, result: Any) -> None:
                 describe(out, item)
         case _:
             raise InputError(
-                f"Only formulas, games, models and results of gamenoise.symbolic can be typeset, "
-                f"not a {type(result).__name__}. Pass one of its parts, such as a matrix."
+                "Only formulas, games, models, results of gamenoise.symbolic and reports of checks "
+                f"can be typeset, not a {type(result).__name__}. "
+                "Pass one of its parts, such as a matrix."
             )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from gamenoise import Evolution, Game, Learning, WrightFisher, games, reports
+from gamenoise import Evolution, Game, Learning, WrightFisher, games, reports, symbolic, verify
 from gamenoise.cli import main
 from tests.formulas import AWKWARD_LABELS, complaints, needs_tex
 
@@ -69,3 +69,10 @@ def test_without_tex_there_is_a_note_and_no_stale_pdf(tmp_path, monkeypatch):
 def test_formulas_have_symbols_for_what_was_set_but_keep_a_zero():
     model = Learning(games.hawk_dove(), alpha=0, beta=0.1, N=10)
     assert set(reports.Derivation.behind(model, ["c"]).model.symbols) == {"beta", "N", "c"}
+
+
+def test_the_report_of_a_check_is_typeset():
+    report = verify.check(Learning(games.hawk_dove(), alpha=0.2, beta=0.1, N=100), seed=0)
+    assert r"\begin{tabular}" in symbolic.latex(report)
+    assert f"Verdict: {report.verdict}" in symbolic.latex(report, document=True)
+    assert "<table" in report._repr_html_()
