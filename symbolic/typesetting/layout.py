@@ -76,6 +76,13 @@ class Layout:
                 return row(NEGATIVE, top, SLASH, bottom)
         return box
 
+    def entry(self, expression: Any) -> Box:
+        """For a matrix, where a small fraction stands alone and so can be one piece."""
+        if isinstance(expression, sympy.Rational) and expression.q < _LEAST_DECIMAL:
+            top, bottom = Decimal(expression.p), expression.q
+            return Atom("number", f"{top!s}/{bottom}" if bottom > 1 else str(top))
+        return self.compact(expression)
+
     def factor(self, expression: Any) -> Box:
         """The expression, in brackets if a product would misread it."""
         box = self(expression)

@@ -71,7 +71,7 @@ def _atom(atom: Atom) -> str:
         case "text":
             return f"<mtext>{text.replace(' ', '&#160;')}</mtext>"
         case "number":
-            return f"<mn>{text}</mn>"
+            return f"<mn>{text}</mn>".replace("-", "\N{MINUS SIGN}")
         case "times":
             return f"<mo {_TIGHT}>\N{INVISIBLE TIMES}</mo>"
         case "space":

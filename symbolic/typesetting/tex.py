@@ -64,7 +64,7 @@ def snippet(parts: Iterable[blocks.Block], width: float = SNIPPET_WIDTH) -> str:
 def formula(box: Box) -> str:
     """A box for math mode."""
     if isinstance(box, Atom):
-        return _atom(box)
+        return box.text if box.kind == "number" else _atom(box)
     match box:
         case Row(items):
             return " ".join(filter(None, map(formula, spaced(items) if TIMES in items else items)))
@@ -131,7 +131,7 @@ def _atom(atom: Atom) -> str:
 def _cells(grid: Grid) -> str:
     tall = levels(grid) > len(grid.rows)
     style, gap = (r"\displaystyle ", "[2.2ex]") if tall else ("", "")
-    rows = (" & ".join(style + _unbracketed(formula(cell)) for cell in row) for row in grid.rows)
+    rows = (style + _unbracketed(f" & {style}".join(map(formula, row))) for row in grid.rows)
     return f" \\\\{gap}\n".join(rows)
 
 

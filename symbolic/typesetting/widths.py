@@ -48,7 +48,7 @@ _UPRIGHT = _CHARACTERS | {
     }.items()
     for character in characters
 }
-_OTHER = 10.5
+_DIGIT, _MINUS, _OTHER = 5.1, 8.0, 10.5
 _FIXED = {"binary": 12.3, "relation": 15.6, "comma": 4.5, "large": 17.8, "times": 1.7}
 # Smaller type is relatively wider than its size would suggest.
 _SCRIPT = 0.84
@@ -92,6 +92,8 @@ def _atom(atom: Atom) -> float:
         return _THIN if len(atom.text) == 1 else 10
     if atom.kind == "sign":
         return 5 if atom.text == "/" else 13.4 if atom.text == "…" else 8 + 2 * (atom.text == "∞")
+    if atom.kind == "number":
+        return _DIGIT * len(atom.text) + (_MINUS - _DIGIT) * atom.text.startswith("-")
     text = GREEK.get(atom.text, atom.text) if atom.kind in ("name", "bold") else atom.text
     known = _UPRIGHT if atom.kind == "text" else _CHARACTERS
     width = sum(known.get(character) or _uncommon(character) for character in printable(text))

@@ -132,7 +132,7 @@ class Writer:
                 exact if name == EMPTY else [*map(self._readable, exact)]
             )
             with self._shortened([factor, *entries]) as (factor, *entries):
-                boxes, width = list(map(self.layout.compact, entries)), matrix.shape[1]
+                boxes, width = list(map(self.layout.entry, entries)), matrix.shape[1]
                 cells = tuple(tuple(boxes[k : k + width]) for k in range(0, len(boxes), width))
                 scale = None if factor == 1 else self.layout.factor(factor)
                 self.blocks.append(blocks.MatrixDisplay(name, relation, scale, cells))
