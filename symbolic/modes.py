@@ -15,7 +15,7 @@ from gamenoise.symbolic.algebra.decimals import DIGITS, Matrix, is_rounded
 from gamenoise.symbolic.algebra.matrices import determinant, resolvent
 from gamenoise.symbolic.algebra.polynomials import Poly, Ring, tidy
 from gamenoise.symbolic.algebra.radicals import monic, scaled_roots
-from gamenoise.symbolic.algebra.signs import Signs
+from gamenoise.symbolic.algebra.signs import Signs, tightest
 from gamenoise.symbolic.algebra.trees import symbols_in
 from gamenoise.symbolic.linear import wants_decimals
 
@@ -101,7 +101,7 @@ class Modes:
             if all(margin.may_vanish or sign for margin, sign in pairs):
                 return "marginal"
         condition = sympy.And(*(self.signs.positive(margin.value) for margin in self.margins))
-        return "stable" if condition is sympy.true else condition
+        return "stable" if condition is sympy.true else tightest(sympy.And.make_args(condition))
 
     @property
     def growth(self) -> sympy.Expr:

@@ -10,7 +10,7 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from gamenoise.errors import GameNoiseError, InputError, UndefinedError
-from gamenoise.expressions import Value, exact, substitute
+from gamenoise.expressions import Value, exact, read_changes, substitute
 from gamenoise.processes.process import Process, Time
 from gamenoise.regions import Region
 from gamenoise.states import split
@@ -19,7 +19,7 @@ from gamenoise.symbolic.algebra.decimals import DIGITS, Matrix
 from gamenoise.symbolic.algebra.implicit import is_implicit
 from gamenoise.symbolic.algebra.polynomials import tidy_matrix
 from gamenoise.symbolic.algebra.signs import Signs
-from gamenoise.symbolic.algebra.trees import symbols_in
+from gamenoise.symbolic.algebra.trees import leaves, symbols_in
 from gamenoise.symbolic.dynamics.base import column
 from gamenoise.symbolic.linear import LinearProcess
 from gamenoise.symbolic.modes import Modes, Stability
@@ -98,7 +98,7 @@ class Point(Located, Typeset):
     @cached_property
     def drift_jacobian(self) -> Matrix:
         """F: the Jacobian of the change in unit time, which is J - 1 for a map."""
-        return tidy_matrix(self.theory.dynamics.jacobian(self._array))
+        return self._at_rest(self.theory.dynamics.jacobian(self._array))
 
     @cached_property
     def jacobian(self) -> Matrix:
@@ -133,7 +133,7 @@ class Point(Located, Typeset):
     @cached_property
     def noise(self) -> Matrix:
         """D: N times the covariance of the change in unit time."""
-        return tidy_matrix(self.theory.dynamics.noise(self._array, self._array))
+        return self._at_rest(self.theory.dynamics.noise(self._array, self._array))
 
     @property
     def covariance(self) -> Matrix:
@@ -143,12 +143,12 @@ class Point(Located, Typeset):
     @cached_property
     def curvature(self) -> list[Matrix]:
         """The H_k of `mean_shift`."""
-        return list(map(tidy_matrix, self.theory.dynamics.curvature(self._array)))
+        return list(map(self._at_rest, self.theory.dynamics.curvature(self._array)))
 
     @cached_property
     def bias(self) -> Matrix:
         """N times the part of the drift that vanishes as N grows."""
-        return tidy_matrix(self.theory.dynamics.bias(self._array)[:, None])
+        return self._at_rest(self.theory.dynamics.bias(self._array)[:, None])
 
     @cached_property
     def mean_shift(self) -> Matrix:
@@ -185,7 +185,7 @@ class Point(Located, Typeset):
 
     def subs(self, values: Any = None, /, **named: Value) -> "Point":
         """The same point of the model with values for some symbols, or for the state's unknowns."""
-        given = {str(name): value for name, value in {**(values or {}), **named}.items()}
+        given = read_changes(values, named)
         unknowns = set(map(str, self.unknowns))
         model = self.model.subs({n: value for n, value in given.items() if n not in unknowns})
         numbers = {name: exact(value, name) for name, value in given.items()}
@@ -211,6 +211,18 @@ class Point(Located, Typeset):
     def _process(self) -> LinearProcess:
         players = len(self.model.shape)
         return LinearProcess(self.drift_jacobian, self.noise, bool(self._step), players)
+
+    def _at_rest(self, matrix: Array) -> Matrix:
+        """A matrix of the expansion, shortened by the equations of an implicit point."""
+        if self.implicit:
+            matrix = self.theory.dynamics.settled(matrix, self._array)
+        found = tidy_matrix(matrix)
+        if not leaves(*found.flat()).isdisjoint((sympy.nan, sympy.zoo, sympy.oo, -sympy.oo)):
+            raise UndefinedError(
+                f"There is no expansion about {self.description}, where the equations have no "
+                "finite derivative. Take another point, or use numeric.trajectory."
+            )
+        return found
 
     def _stationary(self, quantity: str) -> LinearProcess:
         if self.stability in ("unstable", "marginal", sympy.false):

@@ -65,9 +65,11 @@ class FixedPoints(Typeset, Sequence[Point]):
         usual = [family for family in self.families if not family.special]
         listed = [*self.points, *usual]
         lines = [f"  {item}" for item in listed[:_SHOWN]] + ["  ..."] * (len(listed) > _SHOWN)
-        counts = f"{len(self)} points, {len(usual)} families"
+        counts = f"{len(self)} {'point' if len(self) == 1 else 'points'}"
+        if usual:
+            counts += f", {len(usual)} {'family' if len(usual) == 1 else 'families'}"
         if special := len(self.families) - len(usual):
-            counts += f" and {special} more at special values"
+            counts += f", {special} special {'family' if special == 1 else 'families'}"
         verdict = "complete" if self.complete else "not known to be complete"
         return "\n".join([f"FixedPoints({counts}; {verdict})", *lines])
 

@@ -1,6 +1,8 @@
 """Linear algebra on numbers that have no short exact form, at high precision and of any size."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import sympy
@@ -13,6 +15,7 @@ DIGITS = 30
 _BITS = 256
 _NEGLIGIBLE = 1e-50
 _DOUBLINGS = 200
+_PRECISION_LOCK = threading.RLock()
 
 Matrix = sympy.ImmutableMatrix
 
@@ -30,7 +33,7 @@ def fraction(number: sympy.Expr) -> fmpq:
 
 def polynomial_roots(coefficients: Sequence[sympy.Expr], bits: int = _BITS) -> list[sympy.Expr]:
     """The roots with repeats, the real ones first and rising. The constant term comes first."""
-    with ctx.workprec(bits + 10):
+    with _precision(bits + 10):
         found: Any = fmpq_poly([fraction(c) for c in coefficients]).complex_roots()
         digits = DIGITS if bits == _BITS else bits * 3 // 10 + 3
         # A part whose interval holds 0 is 0: rounding must not push a root off an axis.
@@ -42,7 +45,7 @@ def polynomial_roots(coefficients: Sequence[sympy.Expr], bits: int = _BITS) -> l
 
 def eigenvalues(matrix: Matrix) -> list[sympy.Expr]:
     """By falling real part."""
-    with ctx.workprec(_BITS):
+    with _precision(_BITS):
         balls = _balls(matrix)
         floor = _largest(balls) * 10.0 ** (2 - DIGITS)
         found = acb_mat(balls).eig(algorithm="approx")
@@ -53,13 +56,13 @@ def eigenvalues(matrix: Matrix) -> list[sympy.Expr]:
 
 def solve(matrix: Matrix, right: Matrix) -> Matrix:
     """The x of matrix x = right."""
-    with ctx.workprec(_BITS):
+    with _precision(_BITS):
         return _decimals(_inverse(_balls(matrix)) * _balls(right))
 
 
 def covariance(drift: Matrix, noise: Matrix, discrete: bool) -> Matrix:
     """The sum over k of A^k D (A^k)^T, by doubling. Cayley's transform turns a flow into a map."""
-    with ctx.workprec(_BITS):
+    with _precision(_BITS):
         step, total, identity = _balls(drift), _balls(noise), _balls(sympy.eye(drift.rows))
         if discrete:
             step += identity
@@ -80,7 +83,7 @@ def covariance(drift: Matrix, noise: Matrix, discrete: bool) -> Matrix:
 
 def spectrum(drift: Matrix, noise: Matrix, omega: sympy.Expr, discrete: bool) -> Matrix:
     """G D G^+, with G = (exp(i omega) - 1 - F)^-1 for a map and (i omega - F)^-1 for a flow."""
-    with ctx.workprec(_BITS):
+    with _precision(_BITS):
         turn = acb(0, _ball(omega))
         shift = acb_mat(_balls(sympy.eye(drift.rows))) * (turn.expm1() if discrete else turn)
         response = _inverse(shift - acb_mat(_balls(drift)))
@@ -92,10 +95,17 @@ def spectrum(drift: Matrix, noise: Matrix, omega: sympy.Expr, discrete: bool) ->
 
 def propagator(drift: Matrix, lag: sympy.Expr, discrete: bool) -> Matrix:
     """(1 + F)^lag for a map, and exp(F lag) for a flow."""
-    with ctx.workprec(_BITS):
+    with _precision(_BITS):
         if discrete:
             return _decimals(_balls(drift + sympy.eye(drift.rows)) ** int(lag))
         return _decimals((_balls(drift) * _ball(lag)).exp())
+
+
+@contextmanager
+def _precision(bits: int) -> Iterator[None]:
+    """FLINT has one precision for the whole process, so threads take turns."""
+    with _PRECISION_LOCK, ctx.workprec(bits):
+        yield
 
 
 def _inverse(matrix: Any) -> Any:

@@ -108,8 +108,11 @@ class Entry(Implicit):
     @classmethod
     def _imp_(cls, *arguments: Any) -> Any:
         """What `lambdify` calls."""
-        one = np.vectorize(lambda *a: complex(cls(*map(sympy.sympify, a))))
-        return np.real_if_close(one(*arguments), tol=1e-300)[()]
+        # np.vectorize takes at most 64 arguments.
+        arrays = np.broadcast_arrays(*arguments)
+        cases = zip(*(array.ravel().tolist() for array in arrays), strict=True)
+        found = np.reshape([complex(cls(*case)) for case in cases], arrays[0].shape)
+        return np.real_if_close(found, tol=1e-300)[()]
 
     @property
     def place(self) -> tuple[Any, ...]:
@@ -181,6 +184,32 @@ class Resonance(Scalar):
             real, imaginary = max((1 + rate for rate in rotating), key=abs).as_real_imag()
             return Matrix([sympy.atan2(imaginary, real).evalf(decimals.DIGITS)])
         return Matrix([sympy.im(rotating[0]) if rotating else 0])
+
+
+class Window(Entry):
+    """The ends of the range of a in which G - a is stable, from 1 for a map or 0, and G.
+
+    Row 0 has the lower end and row 1 the upper. Column 1 has |Im| of the eigenvalue that decides.
+    """
+
+    letter = "W"
+
+    @classmethod
+    def shape(cls, size: int) -> tuple[int, int]:
+        return 2, 2
+
+    @staticmethod
+    def solved(size: int, *numbers: Any) -> Matrix:
+        rates = decimals.eigenvalues(Matrix(size, size, numbers[1:]))
+        parts = [(sympy.re(rate), abs(sympy.im(rate))) for rate in rates]
+        if not numbers[0]:
+            return Matrix([parts[0], (sympy.oo, 0)])
+        if any(turn > 1 for _, turn in parts):
+            return Matrix([(1, 0), (0, 0)])
+        chords = [(1 + real, sympy.sqrt(1 - turn**2), turn) for real, turn in parts]
+        lower = max((middle - half, turn) for middle, half, turn in chords)
+        upper = min((middle + half, turn) for middle, half, turn in chords)
+        return Matrix([lower, upper])
 
 
 class Covariance(Entry):

@@ -6,11 +6,17 @@ from typing import Any
 import numpy as np
 import sympy
 
-from gamenoise.symbolic.algebra.trees import compiled, symbols_in
+from gamenoise.symbolic.algebra.decimals import DIGITS
+from gamenoise.symbolic.algebra.signs import vanishes
+from gamenoise.symbolic.algebra.trees import compiled, replacer, symbols_in
 
 SAMPLES = 20_000
 # The standard deviations of the samples' logarithms, in decades.
 _SPREADS = (0.3, 1, 2, 5)
+# To find a thin set, each round scatters new samples about those that miss by least.
+_ROUNDS, _PARENTS, _CHILDREN = 8, 20, 50
+# Floats cannot tell the sign of a gap this small, so a few such samples a round get more digits.
+_DOUBTFUL, _RECHECKS = 1e-9, 2
 
 
 def witness(
@@ -24,19 +30,32 @@ def witness(
     symbols = sorted(symbols_in(*gaps) | set(others), key=str)
     if not symbols:
         return {}
-    generator, shape = np.random.default_rng(0), (len(symbols), SAMPLES)
-    logarithms = generator.normal(size=shape) * generator.choice(_SPREADS, SAMPLES)
-    samples = 10**logarithms
-    for row, symbol in zip(samples, symbols, strict=True):
-        if symbol in shares:
-            row /= 1 + row
-        elif not symbol.is_nonnegative:
-            row *= -1 if symbol.is_nonpositive else generator.choice([-1, 1], SAMPLES)
-    met = np.ones(SAMPLES, bool)
-    with np.errstate(all="ignore"):
-        for gap in compiled(symbols, gaps)(*samples):
-            met &= (np.imag(gap) == 0) & (np.real(gap) >= 0)
-    if not met.any():
-        return None
-    best = samples[:, met][:, abs(logarithms[:, met]).max(0).argmin()]
-    return {symbol: sympy.Rational(value) for symbol, value in zip(symbols, best, strict=True)}
+    generator, measure = np.random.default_rng(0), compiled(symbols, gaps)
+    is_share = np.array([[symbol in shares] for symbol in symbols])
+    signs = np.array([generator.choice(_signs(s, shares), SAMPLES) for s in symbols])
+    decades = generator.normal(size=signs.shape) * generator.choice(_SPREADS, SAMPLES)
+    for _ in range(_ROUNDS):
+        samples = signs * 10**decades / (1 + is_share * 10**decades)
+        with np.errstate(all="ignore"):
+            sizes = np.array(np.broadcast_arrays(samples[0], *measure(*samples)))[1:]
+        sizes = np.where(np.isnan(sizes) | (sizes.imag != 0), -np.inf, sizes.real)
+        ranking = np.lexsort((abs(decades).max(0), -np.minimum(sizes, 0).sum(0)))
+        for k in (k for k in ranking[:_RECHECKS] if (sizes[:, k] >= 0).all()):
+            values = dict(zip(symbols, map(sympy.Rational, samples[:, k]), strict=True))
+            close = (gap for gap, size in zip(gaps, sizes[:, k], strict=True) if size < _DOUBTFUL)
+            if not any(map(_is_negative, map(replacer(values), close))):
+                return values
+        parents = np.repeat(ranking[:_PARENTS], _CHILDREN)
+        signs, decades = signs[:, parents], decades[:, parents]
+        decades += generator.normal(size=signs.shape) * 10 ** generator.uniform(-8, 0, len(parents))
+    return None
+
+
+def _is_negative(number: sympy.Expr) -> bool:
+    return bool(number.evalf(DIGITS).is_negative) and not vanishes(number)
+
+
+def _signs(symbol: sympy.Symbol, shares: Collection[sympy.Symbol]) -> list[int]:
+    if symbol in shares or symbol.is_nonnegative:
+        return [1]
+    return [-1] if symbol.is_nonpositive else [-1, 1]

@@ -1,6 +1,6 @@
 """Inequalities, shortened by what is known of the signs of their factors."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from copy import deepcopy
 from typing import Any, NamedTuple
@@ -59,7 +59,7 @@ class Signs:
                 condition = signs.nonnegative(tidy([condition.gts - condition.lts])[0])
                 signs._learn(condition)
             kept.append(condition)
-        return sympy.And(*(c for c in kept if not any(_is_tighter(other, c) for other in kept)))
+        return tightest(kept)
 
     def usual(self, product: sympy.Expr) -> int | None:
         """The sign wherever the product does not vanish, if that is known; 0 if it always does."""
@@ -86,6 +86,14 @@ class Signs:
             return sympy.true
         bases = [base for base, power in powers(product) if power > 0]
         return sympy.Or(*(equation(b) for b in bases if not self._is_off_zero(b)))
+
+    def all_zero(self, products: Iterable[sympy.Expr]) -> Boolean:
+        """That every product vanishes. It is false if the linear ones contradict each other."""
+        condition = sympy.And(*map(self.zero, products))
+        gaps = (c.lhs - c.rhs for c in sympy.And.make_args(condition) if c.is_Equality)
+        linear = [gap for gap in gaps if all(map(_is_linear, sympy.Add.make_args(gap)))]
+        is_void = len(linear) > 1 and not sympy.linsolve(linear, [*symbols_in(*linear)])
+        return sympy.false if is_void else condition
 
     def _is_off_zero(self, base: Any) -> bool:
         return self._of(base).strict or bool(base.is_Symbol and self._of(base).value)
@@ -154,6 +162,11 @@ class Signs:
             values.add(value)
             strict |= all(sign.strict for sign, _ in used)
         return _Sign(values.pop(), strict and not reaches_one) if len(values) == 1 else _UNKNOWN
+
+
+def tightest(conditions: Collection[Any]) -> Boolean:
+    """All the conditions, without a bound that another one plainly implies."""
+    return sympy.And(*(c for c in conditions if not any(_is_tighter(o, c) for o in conditions)))
 
 
 def _is_tighter(first: Any, second: Any) -> bool:
@@ -229,6 +242,10 @@ def vanishes(expression: sympy.Expr) -> bool:
         for digits in (2 * DIGITS, 4 * DIGITS)
     )
     return bool(fine.is_Number and coarse.is_Number and (not fine or fine < coarse / 10**DIGITS))
+
+
+def _is_linear(term: Any) -> bool:
+    return bool(term.is_Rational or term.as_coeff_Mul()[1].is_Symbol)
 
 
 def _is_plain(part: Any) -> bool:

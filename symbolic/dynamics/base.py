@@ -61,15 +61,21 @@ class Dynamics(ABC):
         """N times what the mean change at a finite N has beyond its limit."""
         return np.full(len(self.variables), sympy.S.Zero)
 
+    def settled(self, expressions: Array, state: Array) -> Array:
+        """Expressions at a state with unknowns, without what its being at rest makes trivial."""
+        return expressions
+
     def at(self, expressions: Array, state: Array) -> Array:
         """Expressions in the variables, at a state."""
-        return _each(
+        return elementwise(
             replacer(dict(zip(self.variables, state[self.kept], strict=True))), expressions
         )
 
     def gradients(self, expressions: Array) -> Array:
         """Derivatives by the variables, along a new last axis."""
-        return np.stack([_each(differentiator(x), expressions) for x in self.variables], axis=-1)
+        return np.stack(
+            [elementwise(differentiator(x), expressions) for x in self.variables], axis=-1
+        )
 
     def spread(self, state: Array) -> Array:
         """S = diag(x) - x x^T for each player: the covariance of one draw."""
@@ -106,5 +112,6 @@ def column(expressions: Sequence[Any]) -> Array:
     return np.fromiter(expressions, object, len(expressions))
 
 
-def _each(function: Any, expressions: Array) -> Array:
+def elementwise(function: Any, expressions: Array) -> Array:
+    """A function of each expression in an array."""
     return column([function(sympy.sympify(e)) for e in expressions.flat]).reshape(expressions.shape)

@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from functools import cache, cached_property
+from itertools import chain, combinations
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from gamenoise.states import split
 from gamenoise.symbolic.algebra.budget import Budget
 from gamenoise.symbolic.algebra.polynomials import Ring, collected, tidy
 from gamenoise.symbolic.algebra.trees import differentiator, replacer
-from gamenoise.symbolic.dynamics.base import Dynamics, column, in_use
+from gamenoise.symbolic.dynamics.base import Dynamics, column, elementwise, in_use
 from gamenoise.table import Array
 
 
@@ -57,6 +58,19 @@ class PopulationDynamics(Dynamics):
         finite = self.model.free("N")
         excess = self.change(finite, state) - self.change(self.model.infinite, state)
         return _first_order(excess[self.kept], finite.size)
+
+    def settled(self, expressions: Array, state: Array) -> Array:
+        """Where the strategies in use earn the same, the exponential of their difference is 1."""
+        if self._payoffs is None:
+            return expressions
+        pairs = (combinations([0, *own.values()], 2) for own in self.gains(state))
+        gaps = tidy(self.model.table("selection").first * (a - b) for a, b in chain(*pairs))
+        ones = {
+            power: sympy.S.One
+            for power in sympy.Tuple(*expressions.flat).atoms(sympy.exp)
+            if any(ratio.is_Rational for ratio in tidy(power.exp / gap for gap in gaps))
+        }
+        return elementwise(lambda expression: expression.xreplace(ones), expressions)
 
     @cached_property
     def _change(self) -> Array:

@@ -74,7 +74,10 @@ def solve_face(face: Face, signs: Signs) -> Solutions:
 
 def recognised(face: Face, state: Array, tolerance: float) -> Array | None:
     """The state in small fractions, if these are within the tolerance and at rest."""
-    fractions = column([sympy.Rational(x).limit_denominator(_SMALL_DENOMINATOR) for x in state])
+    # As an exact fraction, a decimal such as 1e-1000000000 would fill the memory.
+    fractions = column(
+        [sympy.Rational(float(x)).limit_denominator(_SMALL_DENOMINATOR) for x in state]
+    )
     pairs = zip(fractions, state, strict=True)
     if any(abs(f - x) > tolerance or (f == 0) != (x == 0) for f, x in pairs):
         return None
@@ -103,10 +106,8 @@ def _algebraic(face: Face, signs: Signs) -> Solutions | None:
     elimination, found = Elimination(ring, count), Solutions()
     for component in elimination.components(equations, nonzero):
         _add(found, face, component, signs)
-    is_pinned = any(not symbols_in(*rest.state) for rest in found.points)
-    if is_pinned and count > 1 and not face.dynamics.model.imitative:
-        # Beside a point that never moves, the roots of a long polynomial say nothing.
-        found.points = [r for r in found.points if symbols_in(*r.state).isdisjoint(face.unknowns)]
+    if count > 1 and not face.dynamics.model.imitative:
+        found.points = _without_eliminants(face, found.points)
     # The elimination knows no relations among numbers such as sqrt(2), and may divide by 0.
     assumed = [ring.expanded(poly) for poly in elimination.assumed]
     if any(not part.is_Symbol for part in used) and any(map(vanishes, assumed)):
@@ -114,6 +115,17 @@ def _algebraic(face: Face, signs: Signs) -> Solutions | None:
     if symbols_in(*used) - set(face.unknowns):
         _add_special_values(found, face, elimination, equations, signs)
     return found
+
+
+def _without_eliminants(face: Face, points: list[Rest]) -> list[Rest]:
+    """The roots of one long polynomial say less than the equations that it came from.
+
+    The general point stands for them, and nothing does beside a point that never moves.
+    """
+    explicit = [rest for rest in points if symbols_in(*rest.state).isdisjoint(face.unknowns)]
+    if len(explicit) == len(points) or any(not symbols_in(*rest.state) for rest in explicit):
+        return explicit
+    return [*explicit, Rest(face.state, face.conditions)]
 
 
 def _add(found: Solutions, face: Face, component: Component, signs: Signs) -> None:
@@ -142,7 +154,7 @@ def _add_special_values(
     """What the elimination passed over, by taking the symbols to be generic."""
     ring, count = elimination.ring, elimination.count
     if not count:
-        conditions = sympy.And(*(signs.zero(ring.expression(poly)) for poly in equations))
+        conditions = signs.all_zero(map(ring.expression, equations))
         if conditions not in (sympy.true, sympy.false):
             found.points.append(Rest(face.state, conditions))
         return
@@ -152,7 +164,7 @@ def _add_special_values(
         required = _degeneracy(ring, rows, count)
     else:
         required = [coefficient for row in rows for coefficient in row.values()]
-    conditions = sympy.And(*(signs.zero(ring.expression(poly)) for poly in required))
+    conditions = signs.all_zero(map(ring.expression, required))
     if conditions not in (sympy.true, sympy.false):
         closed = map(signs.nonnegative, face.state)
         found.special.append(Rest(face.state, sympy.And(conditions, *closed)))

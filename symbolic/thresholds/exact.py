@@ -51,25 +51,6 @@ def exact_thresholds(point: "Point", parameter: sympy.Symbol) -> list[Threshold]
     return [search.threshold(candidate) for candidate in distinct.values()]
 
 
-def implicit_thresholds(point: "Point", parameter: sympy.Symbol) -> list[Threshold]:
-    """The equations for each way to lose stability, where not even the margins can be written."""
-    dynamics, drift = point.theory.dynamics, point.drift_jacobian
-    marginal = sympy.And(point.conditions, sympy.Eq(point.modes.growth, 0, evaluate=False))
-
-    def with_rate(rate: int) -> Boolean:
-        shifted = sympy.ImmutableMatrix(drift - rate * sympy.eye(drift.rows))
-        return sympy.Eq(sympy.Determinant(shifted), 0, evaluate=False)
-
-    real = {"fold" if point.implicit else "branch point": (sympy.S.Zero, with_rate(0))}
-    real |= {"flip": (sympy.pi, with_rate(-2))} if dynamics.discrete else {}
-    neither = sympy.And(*(~condition for _, condition in real.values()))
-    kinds = real | {rotating_kind(dynamics): (point.resonance, neither)}
-    return [
-        Threshold(parameter, parameter, kind, frequency, marginal & condition, point.state, True)
-        for kind, (frequency, condition) in kinds.items()
-    ]
-
-
 class _Search:
     def __init__(self, point: "Point", parameter: sympy.Symbol) -> None:
         self.point, self.parameter, self.budget = point, parameter, Budget(2 * SECONDS)
@@ -199,11 +180,15 @@ class _Search:
         return witness(needs, symbols | symbols_in(value), self.point.unknowns)
 
     def _kind(self, margin: Margin, base: sympy.Expr, value: sympy.Expr, values: Any) -> str:
-        point, dynamics = self.point, self.point.theory.dynamics
+        point = self.point
         if margin.crossing != "real":
-            return "flip" if margin.crossing == "flip" else rotating_kind(dynamics)
-        if 0 in tidy(map(replacer({self.parameter: value}), radicands(*point.flat))):
-            return "fold"
+            return "flip" if margin.crossing == "flip" else rotating_kind(point.theory.dynamics)
+        ends = 0 in tidy(map(replacer({self.parameter: value}), radicands(*point.flat)))
+        kind = self._stationary_kind(base, value, values)
+        return "fold" if ends and kind != "pitchfork" else kind
+
+    def _stationary_kind(self, base: sympy.Expr, value: sympy.Expr, values: Any) -> str:
+        point, dynamics = self.point, self.point.theory.dynamics
         if value == self.parameter:
             values = _on_factor(base, values)
         else:

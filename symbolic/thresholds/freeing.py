@@ -16,8 +16,9 @@ from gamenoise.symbolic.dynamics.base import column
 from gamenoise.symbolic.rest.faces import Face, imbalance
 from gamenoise.symbolic.rest.solutions import solve_face
 from gamenoise.symbolic.thresholds.bifurcations import Threshold
-from gamenoise.symbolic.thresholds.exact import exact_thresholds, implicit_thresholds
+from gamenoise.symbolic.thresholds.exact import exact_thresholds
 from gamenoise.symbolic.thresholds.followed import followed_thresholds
+from gamenoise.symbolic.thresholds.implicit import implicit_thresholds
 from gamenoise.symbolic.typesetting.notebook import Typeset
 
 if TYPE_CHECKING:

@@ -1,7 +1,9 @@
 """Past the budget, results are implicit, short, and still turn into numbers."""
 
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import flint
 import networkx
 import numpy as np
 import pytest
@@ -9,8 +11,9 @@ import sympy
 from scipy.linalg import solve_discrete_lyapunov
 
 from gamenoise import Game, GameNoiseError, Learning, games, symbolic
-from gamenoise.symbolic.algebra import budget
-from gamenoise.symbolic.algebra.implicit import is_implicit
+from gamenoise.symbolic.algebra import budget, decimals
+from gamenoise.symbolic.algebra.implicit import Covariance, is_implicit
+from gamenoise.symbolic.modes import Modes
 
 GENERAL = Game.symmetric([[f"a{i}{j}" for j in range(3)] for i in range(3)])
 
@@ -77,3 +80,40 @@ def test_every_result_is_the_same_without_any_room_for_algebra(monkeypatch):
 def test_a_model_too_large_for_algebra_is_refused(game):
     with pytest.raises(GameNoiseError, match=r"numeric\.fixed_points"):
         symbolic.derive(Learning(game))
+
+
+@pytest.mark.parametrize("time", ["discrete", "continuous"])
+@pytest.mark.parametrize("a", [-2, 1, 3])
+def test_a_critical_memory_loss_without_a_formula_still_evaluates(monkeypatch, time, a):
+    game = Game.symmetric([[2, "a", 1], [1, 2, "a"], ["a", 1, 2]])
+    point, values = symbolic.derive(Learning(game), time).at(["1/3"] * 3), {"a": a, "beta": 0.25}
+    monkeypatch.setattr(Modes, "margins", None)
+    (threshold,) = (t for t in point.critical("alpha") if t.conditions.subs(values))
+    assert is_implicit(threshold.value)
+    assert (threshold.kind == "branch point") == (a == 1)
+    values["alpha"] = threshold.value.subs(values)
+    rates = np.linalg.eigvals(np.array(point.jacobian.subs(values), float)).astype(complex)
+    leading = max(np.log(rates) if time == "discrete" else rates, key=np.real)
+    assert leading.real == pytest.approx(0, abs=1e-12)
+    assert abs(leading.imag) == pytest.approx(float(threshold.frequency.subs(values)), abs=1e-7)
+
+
+def test_a_large_implicit_result_is_lambdified_over_arrays():
+    a, rates = sympy.Symbol("a"), np.array([1.0, 2.0])
+    variance = Covariance.matrix(6, [0], -a * sympy.eye(6), sympy.eye(6))[0, 0]
+    assert sympy.lambdify(a, variance)(rates) == pytest.approx(1 / (2 * rates))
+
+
+def test_threads_keep_their_own_precision():
+    def root(digits):
+        return decimals.polynomial_roots([sympy.Integer(c) for c in (-2, 0, 1)], 4 * digits)[1]
+
+    wanted, interval = [10, 300] * 200, sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            roots = list(pool.map(root, wanted))
+    finally:
+        sys.setswitchinterval(interval)
+    assert all(abs(z**2 - 2) < 10.0**-digits for z, digits in zip(roots, wanted, strict=True))
+    assert flint.ctx.prec == 53

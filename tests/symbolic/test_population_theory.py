@@ -116,3 +116,13 @@ def test_given_rates_may_depend_on_the_size():
     (point,) = symbolic.derive(model).fixed_points()
     assert point.mean_shift[0] == sympy.Symbol("k") / 4
     assert point.covariance[0] == QUARTER
+
+
+def test_the_general_point_of_the_fermi_rule_has_no_exponentials():
+    game = Game.bimatrix([["a", 1, 0], [2, 0, "b"]], [[0, 1, "c"], [3, 0, 1]])
+    fermi, local = (
+        symbolic.derive(Evolution(game, rule, populations=2)).at() for rule in ("fermi", "local")
+    )
+    assert not fermi.jacobian.has(sympy.exp)
+    # Where payoffs are equal, the two rules have the slopes 1/4 and 1/2.
+    assert (2 * fermi.jacobian - local.jacobian)[0, 1:].expand().is_zero_matrix

@@ -156,3 +156,24 @@ def test_memory_loss_drives_play_off_the_boundary():
     assert corner.stability == "unstable"
     with pytest.raises(GameNoiseError, match="no Jacobian"):
         corner.jacobian  # noqa: B018
+
+
+def test_no_family_is_listed_for_values_that_cannot_occur():
+    assert fixed_points(Evolution(Game.symmetric([[4, 0], [3, "a"]]))).families == []
+
+
+def test_a_probability_with_a_huge_exponent_is_found():
+    (point,) = fixed_points(Learning(Game.symmetric([[10**9, 0], [0, 0]]), alpha=0.1, beta=0.1))
+    assert float(sympy.log(point.state[0][1])) == pytest.approx(-1e9)
+
+
+def test_a_point_without_a_derivative_is_refused():
+    corner = symbolic.derive(with_drift("Y*sqrt(X)", "X")).at([0, 1])
+    with pytest.raises(GameNoiseError, match="no finite derivative"):
+        _ = corner.stability
+
+
+def test_points_without_a_formula_keep_their_own_equations():
+    game = Game.symmetric([[0, "a", -1], [-1, 0, 2], [3, -2, 0]])
+    (point,) = fixed_points(Evolution(game, "moran", mutation="u"))
+    assert point.unknowns == point.variables

@@ -168,3 +168,22 @@ def test_a_general_point_has_the_fold_that_is_off_the_principal_branch():
     nearby = (model.subs(alpha=float(fold.value) * factor) for factor in (0.999, 1.001))
     assert fold.kind == "fold"
     assert [len(symbolic.derive(own).fixed_points()) for own in nearby] == [3, 1]
+
+
+def test_the_side_branches_of_a_pitchfork_do_not_end_in_a_fold():
+    model = Evolution(Game.symmetric([["a", 0], [0, "a"]]), mutation="u")
+    points = symbolic.derive(model).fixed_points()
+    assert [[threshold.kind for threshold in p.critical("u")] for p in points] == [
+        ["pitchfork"]
+    ] * 3
+
+
+def test_a_threshold_that_holds_in_a_narrow_range_is_kept():
+    game = Game.symmetric([[first, 0, 0, 0] for first in ("a", 100, "b", "199.99 - b")])
+    thresholds = symbolic.derive(Evolution(game, "fermi")).at([1, 0, 0, 0]).critical("a")
+    assert [t.value for t in thresholds if t.conditions.subs("b", 99.995)] == [100]
+
+
+def test_rounding_makes_no_rotation_of_real_eigenvalues():
+    point = symbolic.derive(Learning(Game.symmetric([[3, 0], ["T", 1]]))).at()
+    assert {threshold.kind for threshold in point.critical("alpha")} == {"fold"}
