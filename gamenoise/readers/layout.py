@@ -120,7 +120,7 @@ def _margin(rows: list[Row]) -> int:
 
 
 def _indent(row: Row) -> int:
-    return next(index for index, cell in enumerate(row.cells) if cell)
+    return 0 if row.cells[0] else next(index for index, cell in enumerate(row.cells) if cell)
 
 
 def _require_rectangle(rows: list[Row]) -> None:

@@ -13,7 +13,6 @@ from gamenoise.errors import InputError
 # In order of preference: a file with tabs or semicolons may well have commas in its cells.
 _SEPARATORS = "\t;,"
 _QUOTED = re.compile(r'"[^"]*"')
-_LINE = re.compile(r"[^\r\n]+")
 _LINES_SAMPLED = 200
 
 
@@ -58,13 +57,13 @@ def split_text(text: str) -> Sheet:
 
 def find_separator(text: str) -> str:
     """The separator that cuts the longest run of lines into equally many cells."""
-    unquoted = (line[0] for line in _LINE.finditer(_QUOTED.sub("_", text)))
+    unquoted = _QUOTED.sub("_", text).replace("\r", "\n").split("\n")
     lines = list(islice(filter(str.strip, unquoted), _LINES_SAMPLED))
 
     def longest_run(separator: str) -> int:
         runs = groupby(line.count(separator) for line in lines)
         return max((len(list(run)) for count, run in runs if count), default=0)
 
-    best = max(_SEPARATORS, key=longest_run)
+    best = max((s for s in _SEPARATORS if s in text), key=longest_run, default=" ")
     # A comma in a title alone does not make it the separator.
     return best if any(best in line for line in lines[len(lines) // 2 :]) else " "
