@@ -49,10 +49,7 @@ class Sample(NamedTuple):
     eigenvalues: Array
     growth: Floats
     floor: float
-
-    @property
-    def unstable(self) -> int:
-        return int((self.growth > self.floor).sum())
+    unstable: int
 
 
 @dataclass(frozen=True)
@@ -79,7 +76,12 @@ class Watcher:
         order = np.argsort(-growth)[: 1 if dynamics.space.large else None]
         # Rounding moves a defective eigenvalue far, and those lie where nothing is damped.
         split = 0 if dynamics.logit.all() else _EQUAL * min(abs(values).max(), dynamics.scale)
-        return Sample(node, values[order], growth[order], split + 10 * NEGLIGIBLE * dynamics.scale)
+        rounding = 10 * NEGLIGIBLE * dynamics.scale
+        growing = growth > (floor := split + rounding)
+        if dynamics.time == "discrete":
+            # A map spirals out of its flow's centre, however slowly.
+            growing |= (values.real > -rounding) & (abs(values.imag) > 10 * floor)
+        return Sample(node, values[order], growth[order], floor, int(growing[order].sum()))
 
     def crossings(self, first: Sample, second: Sample) -> Iterator[Crossing]:
         """The bifurcations between two neighbouring nodes, in order."""
@@ -136,7 +138,11 @@ class Watcher:
         for low, high in ((0, 1), (-20, 21)):
             if growth(low) * growth(high) < 0:
                 return at(brentq(growth, low, high, xtol=1e-11, maxiter=200))
-        return at(brentq(lambda share: growth(share) - first.floor, -1, 2, xtol=1e-11, disp=False))
+        # A neutral mode starts to grow, so there is no zero to pass.
+        level = min(first.floor, second.floor)
+        if (growth(-1) - level) * (growth(2) - level) >= 0:
+            return at(0.5)
+        return at(brentq(lambda share: growth(share) - level, -1, 2, xtol=1e-11, disp=False))
 
     def _named(
         self, first: Sample, second: Sample, found: Sample, mode: int, value: complex
@@ -181,7 +187,10 @@ def offshoots(curves: Curves, crossing: Crossing) -> Iterator[Node]:
 
 def without_repeats(curves: Curves, crossings: list[Crossing]) -> list[Crossing]:
     """In rising order, and each once, although every curve through a branch point meets it."""
-    best_first = sorted(crossings, key=lambda c: (c.is_tip, not c.changes_stability))
+    # Beside a pitchfork, rounding can give its side branch another name.
+    best_first = sorted(
+        crossings, key=lambda c: (c.is_tip, not c.changes_stability, c.kind != "pitchfork")
+    )
     keys = []
     for place, _, frequency, *_ in best_first:
         *coordinates, value = np.arcsinh(place * curves.weights(0 * place))

@@ -1,5 +1,6 @@
 """All branches of fixed points over a range of one parameter."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -122,7 +123,13 @@ class Branches(Sequence[Branch]):
     def bifurcations(self) -> list[Bifurcation]:
         setting = self.setting
         found = [c for branch in self for c in branch.crossings]
-        found = [c for c in found if setting.low <= c.place[-1] <= setting.high]
+        # Rounding must not decide about a bifurcation at an end of the range.
+        inside = [np.clip(c.place[-1], setting.low, setting.high) for c in found]
+        found = [
+            c._replace(place=np.append(c.place[:-1], value))
+            for c, value in zip(found, inside, strict=True)
+            if math.isclose(c.place[-1], value, rel_tol=1e-10)
+        ]
         found = without_repeats(setting.curves, found)
         return [Bifurcation.of(c, setting.model, setting.name, setting.time) for c in found]
 
@@ -216,12 +223,10 @@ def _seeds(setting: Setting) -> Iterator[Node]:
     found = [(solutions(curves.flows(v), imitative, quick=True).points, v) for v in values]
     for points, value in sorted(found, key=lambda pair: len(pair[0])):
         flow = curves.flows(value)
-        sizes = np.linalg.svd(flow.jacobian(flow.state(points)), compute_uv=False)
-        regular = sizes[:, -1] > 1e-7 * np.minimum(sizes[:, 0], flow.scale)
-        for y, is_regular in zip(points, regular, strict=True):
-            if (is_regular or curves.stays(np.append(y, value))) and (
-                node := curves.start(y, value)
-            ):
+        for y in points:
+            sizes = np.linalg.svd(curves.jacobian(flow, flow.state(y)), compute_uv=False)
+            regular = sizes[-1] > 1e-7 * min(sizes[0], flow.scale)
+            if (regular or curves.stays(np.append(y, value))) and (node := curves.start(y, value)):
                 yield node
 
 

@@ -20,6 +20,7 @@ from gamenoise.numeric.deterministic.simplices import Matrix, is_sparse
 from gamenoise.table import Floats
 
 MAX_STEPS = 20_000
+_ABSENT = 1e-13
 
 
 class Node(NamedTuple):
@@ -79,6 +80,15 @@ class Curves:
         """Whether a fixed point does not move with the parameter."""
         flow, _, drift, slope = self._evaluated(place)
         return self._is_still(flow, drift, slope, place[-1])
+
+    def jacobian(self, flow: Dynamics, x: Floats) -> Matrix:
+        """The flow's, but absent strategies that are neutral decay, so a curve keeps its face."""
+        jacobian = flow.jacobian(x)
+        if self._inside or flow.space.large:
+            return jacobian
+        rows = flow.space.embedding[flow.invariant & ~flow.logit & (abs(x) < _ABSENT)]
+        rows = rows[abs(rows @ jacobian).max(-1) <= _ABSENT * flow.scale]
+        return jacobian - flow.scale * np.linalg.pinv(rows) @ rows if len(rows) else jacobian
 
     def holds(self, place: Floats) -> bool:
         """Whether a place is in the range and in the simplices."""
@@ -169,7 +179,7 @@ class Curves:
         if normal[-1] and self._is_still(flow, drift, slope, place[-1]):
             # This is a branch however singular the Jacobian is, and no step can stray from it.
             return 0 * place, np.eye(1, len(place), len(drift))[0] / normal[-1], np.sign(normal[-1])
-        return _bordered(flow.jacobian(x), slope, normal, drift)
+        return _bordered(self.jacobian(flow, x), slope, normal, drift)
 
     def _evaluated(self, place: Floats) -> tuple[Dynamics, Floats, Floats, Floats]:
         """The flow, the state, the drift and its derivative by the parameter."""

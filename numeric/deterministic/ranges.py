@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from gamenoise.errors import InputError, UndefinedError
 from gamenoise.expressions import Value, exact
 from gamenoise.numeric.deterministic.continuation import Curves
@@ -12,11 +14,13 @@ from gamenoise.processes.process import Process
 
 # An end at which the fixed points degenerate is approached to within this share of the range.
 _MARGIN = 1e-7
-_LEAST_BLUR = 1e-9
+# There memory loss should be this share of the drift: above rounding, and below any threshold.
+_BLURS = (1e-9, 1e-6)
 
 
 def read_range(model: Process, name: str, span: Value) -> tuple[float, float]:
     """Two numbers in rising order, both of which the parameter may take."""
+    span = span.tolist() if isinstance(span, np.ndarray) else span
     if not isinstance(span, list | tuple) or len(span) != 2:
         raise InputError(f"The range of {name} must be a pair (low, high), not {span!r}.")
     ends = [exact(end, f"An end of the range of {name}") for end in span]
@@ -37,13 +41,14 @@ def curves_over(flows: Varying, low: float, high: float, unit: float, stride: fl
 
 
 def _usable(flows: Varying, inner: Dynamics, end: float, other: float, unit: float) -> float:
-    """The end itself, or else a value beside it at which rounding does not hide memory loss."""
+    """The end itself, or else a value just beside it."""
     if not _degenerates(flows(end), inner):
         return end
     widest = _MARGIN * (other - end)
     margin = widest * min(1, unit / abs(other - end))
-    while abs(10 * margin) <= abs(widest) and 0 < flows(end + margin).blur < _LEAST_BLUR:
-        margin *= 10
+    if blur := flows(end + margin).blur:
+        factor = np.clip(blur, *_BLURS) / blur
+        margin = math.copysign(min(abs(margin * factor), abs(widest)), widest)
     return end + margin
 
 

@@ -95,7 +95,7 @@ def _straight(matrix: Floats, space: Simplices, supports: Supports) -> tuple[Flo
                     space.shape, flat[row, : space.size], directions[:, : space.size], True
                 )
                 families += _new_inside(found, chunk[row, : space.size], families)
-    points = np.concatenate(states)
+    points = space.normalised(np.concatenate(states))
     for family in families:
         away = points - family.flat
         off = abs(away - away @ np.linalg.pinv(family.directions) @ family.directions).max(-1)

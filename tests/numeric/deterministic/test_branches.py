@@ -225,3 +225,30 @@ def test_a_fold_does_not_depend_on_the_origin_or_unit_of_payoffs(offset, scale):
         return found.value / scale
 
     assert fold(offset, scale) == pytest.approx(fold(0, 1), rel=1e-8)
+
+
+def test_a_range_that_starts_at_a_pitchfork():
+    found = numeric.branches(Learning(games.hawk_dove(), 0.01), "beta", np.array([0.04, 0.1]))
+    assert [(b.kind, b.value) for b in found.bifurcations] == [("pitchfork", pytest.approx(0.04))]
+
+
+def test_a_centre_of_the_flow_is_unstable_in_the_map_from_the_start():
+    model = Learning(games.rock_paper_scissors(), alpha=0)
+    assert numeric.branches(model, "beta", (0, 1), principal=True).bifurcations == []
+
+
+def test_a_threshold_of_tiny_payoffs():
+    model = Learning(games.hawk_dove(1e-9, 2e-9), 0.01, 1)
+    (found,) = numeric.at(model, [0.5, 0.5]).critical("alpha")
+    assert found.value == pytest.approx(2.5e-10, rel=1e-8, abs=0)
+
+
+@pytest.mark.parametrize(
+    "payoffs", [[[3, 3, 3], [-4, 3, 4], [-2, -3, "k"]], [[-1, 1, 1], [0, 1, 1], [1, -2, "k"]]]
+)
+def test_branches_on_which_an_absent_strategy_is_always_neutral(payoffs):
+    model = Evolution(Game.symmetric(payoffs), "fermi", selection=1)
+    found = numeric.branches(model, "k", (-3, 3.5))
+    for k in (-2.6, 1.5, 3.2):
+        wanted = [point.flat for point in numeric.fixed_points(model.subs(k=k))]
+        assert np.array([point.flat for point in found.at(k)]) == pytest.approx(np.array(wanted))
