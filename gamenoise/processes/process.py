@@ -256,6 +256,16 @@ class Process(ABC):
         return f"{type(self).__name__}({', '.join(map(str, parts))})"
 
 
+def require_process(model: object, what: str) -> Process:
+    """Refuse a game, or anything else, in place of a model. `what` needs it, as in "A check"."""
+    if not isinstance(model, Process):
+        raise InputError(
+            f"{what} needs a process, not a {type(model).__name__}. "
+            "Make one with Learning(game, ...) or Evolution(game, ...)."
+        )
+    return model
+
+
 def require_game(game: object) -> Game:
     """Refuse a bare matrix, which does not say which game is meant."""
     if not isinstance(game, Game):

@@ -31,6 +31,10 @@ class Engine(ABC):
         """The internal state of a run that starts at a flat point, in the units of a `Boundary`."""
         return point.astype(float)
 
+    def first_steps(self, runs: int) -> int:
+        """How many steps of so many runs surely take only a moment. Later ones are timed."""
+        return 1
+
     @abstractmethod
     def workspace(self, width: int) -> Workspace:
         """Fresh arrays for `width` lanes, which may be any number from 1 to `self.width`."""

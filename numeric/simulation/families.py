@@ -6,7 +6,7 @@ from gamenoise.errors import InputError
 from gamenoise.expressions import Value
 from gamenoise.processes.learning import Learning
 from gamenoise.processes.population import GenerationProcess, JumpProcess, Population
-from gamenoise.processes.process import Process
+from gamenoise.processes.process import Process, require_process
 from gamenoise.states import nearest_counts, read_state
 from gamenoise.table import Array, Floats
 
@@ -57,11 +57,6 @@ def as_probabilities(model: Process, points: Floats) -> Floats:
 
 def starting_point(model: Process, start: Value) -> Array:
     """The user's start, flat and in the units of a run."""
-    if not isinstance(model, Process):
-        raise InputError(
-            f"A simulation needs a process, not a {type(model).__name__}. "
-            "Make one with Learning(game, ...) or Evolution(game, ...)."
-        )
-    model.require_values()
+    require_process(model, "A simulation").require_values()
     flat = read_state(start, model.shape, "The start")
     return nearest_counts(flat, model.shape, unit(model)) if isinstance(model, Population) else flat

@@ -8,7 +8,7 @@ import numpy as np
 
 from gamenoise.numeric.simulation.compiling import inlined, kernel
 from gamenoise.numeric.simulation.packs import PACK, buffer, flags, load, lowest_flag, padded, store
-from gamenoise.numeric.simulation.runs import ABOVE, ABSORBED, BELOW, RUNNING, TIMED_OUT, Runs
+from gamenoise.numeric.simulation.runs import ABSORBED, RUNNING, STOPPED, TIMED_OUT, Runs
 from gamenoise.numeric.simulation.stopping import Stop, gauge
 from gamenoise.numeric.simulation.streams import Words
 from gamenoise.table import Floats, Integers
@@ -85,7 +85,7 @@ def lane_kernel(step: Step) -> Kernel:
                     while due:
                         lane, due = first + lowest_flag(due), due & (due - 1)
                         if _attend(lanes, lane, stop, runs):
-                            _put_back(lanes, lane, runs)
+                            _put_back(lanes, lane, stop, runs)
                             if begun < len(waiting):
                                 _begin(lanes, lane, runs, waiting[begun])
                                 begun, renewed = begun + 1, True
@@ -97,7 +97,7 @@ def lane_kernel(step: Step) -> Kernel:
             steps -= 1
         for lane in range(lanes.width):
             if lanes.runs[lane] != IDLE:
-                _put_back(lanes, lane, runs)
+                _put_back(lanes, lane, stop, runs)
         return begun
 
     return kernel(advance, step.__name__)
@@ -108,7 +108,7 @@ def _due(lanes: Lanes, first: int, stop: Stop) -> int:
     """One bit for each lane of a pack that has to stop or record."""
     level = gauge(stop, lanes.values, lanes.places, first)
     store(lanes.gauges, first, level)
-    stopped = (level > stop.high) | (level < stop.low) | (load(lanes.absorbed, first) != 0)
+    stopped = (level > stop.high) | (load(lanes.absorbed, first) != 0)
     marked = load(lanes.clocks, first) >= load(lanes.until, first)
     due: int = flags((stopped | marked) & (load(lanes.runs, first) != IDLE))
     return due
@@ -125,9 +125,7 @@ def _attend(lanes: Lanes, lane: int, stop: Stop, runs: Runs) -> bool:
         mark += 1
     runs.marked[run] = mark
     if lanes.gauges[lane] > stop.high:
-        runs.outcomes[run] = ABOVE
-    elif lanes.gauges[lane] < stop.low:
-        runs.outcomes[run] = BELOW
+        runs.outcomes[run] = STOPPED
     elif absorbed:
         runs.outcomes[run] = ABSORBED
     elif mark == len(runs.marks):
@@ -139,18 +137,20 @@ def _attend(lanes: Lanes, lane: int, stop: Stop, runs: Runs) -> bool:
 
 @inlined
 def _begin(lanes: Lanes, lane: int, runs: Runs, run: int) -> None:
-    for k in range(len(lanes.places)):
-        lanes.values[_place(lanes, k, lane)] = runs.states[run, k]
+    state = runs.states[run]
+    for k in range(len(state)):
+        lanes.values[_place(lanes, k, lane)] = state[k]
     lanes.runs[lane], lanes.absorbed[lane] = run, 0
     lanes.clocks[lane], lanes.until[lane] = runs.clocks[run], runs.marks[runs.marked[run]]
     lanes.streams[lane] = runs.streams[run]
 
 
 @inlined
-def _put_back(lanes: Lanes, lane: int, runs: Runs) -> None:
+def _put_back(lanes: Lanes, lane: int, stop: Stop, runs: Runs) -> None:
     run = lanes.runs[lane]
-    for k in range(len(lanes.places)):
-        runs.states[run, k] = lanes.values[_place(lanes, k, lane)]
+    state = runs.states[run]
+    for k in range(len(stop.centre) if runs.outcomes[run] == STOPPED else len(state)):
+        state[k] = lanes.values[_place(lanes, k, lane)]
     runs.clocks[run], runs.gauges[run] = lanes.clocks[lane], lanes.gauges[lane]
     runs.streams[run], lanes.runs[lane] = lanes.streams[lane], IDLE
 

@@ -1,19 +1,17 @@
 """The time that a process takes to leave a region."""
 
-from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias, get_args
 
 from gamenoise.errors import InputError, unknown_name
 from gamenoise.expressions import Value
 from gamenoise.limits import whole_number
+from gamenoise.numeric.defaults import Seed
 from gamenoise.numeric.simulation.families import starting_point
 from gamenoise.numeric.simulation.passage_result import PassageTime
 from gamenoise.numeric.simulation.reach import require_way_out
 from gamenoise.processes.process import Process
 from gamenoise.regions import Boundary, Region, SlowestMode
 from gamenoise.table import Array
-
-if TYPE_CHECKING:
-    from gamenoise.numeric.simulation.streams import Seed
 
 Method: TypeAlias = Literal["simulate", "exact", "splitting"]
 
@@ -24,7 +22,7 @@ def passage_time(
     start: Value,
     method: Method = "simulate",
     runs: int | None = None,
-    seed: "Seed" = None,
+    seed: Seed = None,
     workers: int | None = None,
     limit: Value = None,
 ) -> PassageTime:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gamenoise.limits import require_memory
-from gamenoise.numeric.simulation.streams import Seed, Words, new_streams
+from gamenoise.numeric.defaults import Seed
+from gamenoise.numeric.simulation.streams import Words, new_streams
 from gamenoise.table import Floats, Integers
 
-# How a run ended: above the stop's high level, below its low one, in a state that nothing
-# leaves, or at the last of the marks.
-RUNNING, ABOVE, BELOW, ABSORBED, TIMED_OUT = range(5)
+# How a run ended: past the stop, in a state that nothing leaves, or at the last of the marks.
+RUNNING, STOPPED, ABSORBED, TIMED_OUT = range(4)
 
 
 class Runs(NamedTuple):
@@ -20,6 +20,7 @@ class Runs(NamedTuple):
     `states` are an engine's internal states, `clocks` the elapsed times and `gauges` the stop's
     gauge where the run ended. At each of the times `marks` a run copies the start of its state
     to `frames[run, mark]`; `marked` counts these, and at the last mark the run ends.
+    Of a STOPPED run only the flat state is up to date, not what else the engine remembers.
     """
 
     states: Floats
@@ -63,7 +64,7 @@ def copies(state: Floats, count: int) -> Floats:
 def require_room(count: int, numbers: float) -> None:
     """Refuse `count` runs that keep so many numbers each, if they would not fit in memory."""
     require_memory(
-        8.0 * count * (numbers + len(Runs._fields)),
+        8.0 * min(count, 1e300) * (numbers + len(Runs._fields)),
         f"Keeping {numbers:.6g} numbers for each of {count:,} runs",
         "Ask for fewer runs, or record less often with every=",
     )

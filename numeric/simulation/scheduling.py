@@ -1,7 +1,6 @@
 """Threads, and slices of work so short that Ctrl-C is prompt and progress shows."""
 
 import math
-import os
 import time
 from collections.abc import Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
@@ -9,7 +8,7 @@ from threading import Event
 
 import numpy as np
 
-from gamenoise.limits import whole_number
+from gamenoise.numeric.defaults import worker_count
 from gamenoise.numeric.simulation.engine import Engine
 from gamenoise.numeric.simulation.progress import Progress
 from gamenoise.numeric.simulation.runs import RUNNING, Runs
@@ -43,20 +42,13 @@ def finish(engine: Engine, runs: Runs, stop: Stop = NEVER, workers: int | None =
     return runs
 
 
-def worker_count(workers: int | None) -> int:
-    """The number of threads: as asked, or the cores that this process may use."""
-    if workers is not None:
-        return whole_number(workers, "workers")
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _unfinished(runs: Runs) -> Integers:
     return np.flatnonzero(runs.outcomes == RUNNING)
 
 
 def _slices(engine: Engine, runs: Runs, stop: Stop, waiting: Integers) -> Iterator[int]:
     """Finish the waiting runs, pausing about every SLICE_SECONDS to say how many are left."""
-    steps, workspace = 1, None
+    steps, workspace = engine.first_steps(len(waiting)), None
     while len(waiting):
         width = min(engine.width, len(waiting))
         if workspace is None or workspace.lanes.width != width:

@@ -17,22 +17,21 @@ _KINDS = {"ball": BALL, "projection": PROJECTION, "fixation": FIXATION, "extinct
 
 
 class Stop(NamedTuple):
-    """A run stops as soon as its gauge is above `high` or below `low`.
+    """A run stops as soon as its gauge is above `high`.
 
     The gauge is the squared distance for a ball or a projection, minus the largest share that
     any player has outside its main strategy for fixation, and minus the least entry for
-    extinction. For other levels use `stop._replace(low=..., high=...)`, with floats.
+    extinction.
     """
 
     kind: int
     offsets: Integers
     centre: Floats
     weights: Floats
-    low: float
     high: float
 
 
-NEVER = Stop(NOWHERE, np.zeros(1, np.int64), np.zeros(0), np.zeros((0, 0)), -math.inf, math.inf)
+NEVER = Stop(NOWHERE, np.zeros(1, np.int64), np.zeros(0), np.zeros((0, 0)), math.inf)
 
 
 def stop_at(boundary: Boundary) -> Stop:
@@ -41,7 +40,7 @@ def stop_at(boundary: Boundary) -> Stop:
     high = limit if kind in (BALL, PROJECTION) else math.nextafter(-limit, -math.inf)
     weights = np.array(boundary.weights, float, order="C", ndmin=2)
     centre = np.array(boundary.centre, float)
-    return Stop(kind, offsets(boundary.shape), centre, weights, -math.inf, high)
+    return Stop(kind, offsets(boundary.shape), centre, weights, high)
 
 
 @inlined

@@ -10,26 +10,15 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gamenoise.errors import InputError
+from gamenoise.numeric.defaults import Seed, generator
 from gamenoise.numeric.simulation.compiling import inlined
 from gamenoise.numeric.simulation.packs import Pack, from_bits
 
-Seed: TypeAlias = int | np.random.SeedSequence | np.random.Generator | None
 Words: TypeAlias = NDArray[np.uint64]
 
 STRIDE = np.uint64(0x9E3779B97F4A7C15)
 _MULTIPLIERS = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 _BITS_OF_ONE = 0x3FF0000000000000
-
-
-def generator(seed: Seed) -> np.random.Generator:
-    """The generator for a user's seed. A generator is passed through."""
-    try:
-        return np.random.default_rng(seed)
-    except (TypeError, ValueError):
-        raise InputError(
-            f"The seed must be a whole number of at least 0, or None, not {seed!r}."
-        ) from None
 
 
 def new_streams(seed: Seed, count: int) -> Words:

@@ -12,9 +12,9 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from gamenoise.errors import LimitError
+from gamenoise.numeric.defaults import Seed, generator
 from gamenoise.numeric.simulation.passage_result import PassageTime
 from gamenoise.numeric.simulation.progress import Progress
-from gamenoise.numeric.simulation.streams import Seed, generator
 from gamenoise.numeric.splitting.levels import DEEPEST, Levels
 from gamenoise.numeric.splitting.stages import Stage, play_stage
 from gamenoise.numeric.splitting.swarm import TEAMS, Swarm

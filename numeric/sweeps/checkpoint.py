@@ -4,13 +4,12 @@ import json
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import mpmath
 
 from gamenoise.errors import InputError
-from gamenoise.outputs import Location
+from gamenoise.outputs import Location, as_path
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"GnSw")
@@ -20,7 +19,7 @@ class Checkpoint:
     """An open checkpoint. The values are JSON, so reading one never runs code."""
 
     def __init__(self, path: Location) -> None:
-        self.path = Path(path)
+        self.path = as_path(path)
         with self._explained():
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self._database = sqlite3.connect(self.path, check_same_thread=False)

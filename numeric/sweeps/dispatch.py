@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Executor, Future
+from dataclasses import replace
 from typing import TypeAlias
 
 from gamenoise.numeric.sweeps.grid import Point
@@ -31,8 +32,10 @@ class Dispatcher:
     def on_local_cores(self, workers: int) -> None:
         """Begin in this process, and hand over to others if the work turns out to be long."""
         if workers == 1 or len(self.waiting) < 2 or not self._can_travel():
+            self.job = replace(self.job, threads=workers)
             self._here(float("inf"))
             return
+        self.job = replace(self.job, threads=max(1, workers // len(self.waiting)))
         errors: list[BaseException] = []
         # A timer, because the first point alone may take hours.
         handover = threading.Timer(ALONE_SECONDS, self._on_pool, (workers, errors))

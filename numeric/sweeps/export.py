@@ -8,7 +8,7 @@ import mpmath
 import numpy as np
 
 from gamenoise.errors import InputError, unknown_name
-from gamenoise.outputs import Location, writing
+from gamenoise.outputs import Location, as_path, writing
 
 if TYPE_CHECKING:
     import xarray
@@ -24,7 +24,7 @@ def write_sweep(dataset: "xarray.Dataset", path: Location) -> Path:
     A complex variable x becomes x_real and x_imag. CSV holds numbers of any size. In NetCDF those
     beyond the range of a float are NaN in x, and x_log10 and x_sign hold every value of x.
     """
-    suffix = Path(path).suffix.lower()
+    suffix = as_path(path).suffix.lower()
     if suffix not in SUFFIXES:
         raise unknown_name("format for a sweep", suffix, SUFFIXES)
     for name, variable in dataset.data_vars.items():

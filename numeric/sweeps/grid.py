@@ -70,7 +70,7 @@ class Grid:
 
 
 def _sized(name: object, values: Any) -> Collection[Value]:
-    listed = isinstance(values, Sized) and not isinstance(values, str)
+    listed = isinstance(values, Sized) and not isinstance(values, str | bytes)
     if not listed or getattr(values, "ndim", 1) != 1 or len(values) == 0:
         raise InputError(
             f"The values of {name} must be a list or an array of one or more, not "

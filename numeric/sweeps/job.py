@@ -6,7 +6,7 @@ import inspect
 import pickle
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from numbers import Complex, Integral
 from typing import Any, TypeAlias
 
@@ -16,6 +16,7 @@ import numpy as np
 import sympy
 
 from gamenoise.errors import InputError
+from gamenoise.numeric.defaults import defaults
 from gamenoise.numeric.sweeps.grid import Point
 from gamenoise.processes.process import Process
 
@@ -26,20 +27,25 @@ Outcome: TypeAlias = dict[str, Any] | str
 
 @dataclass(frozen=True)
 class Job:
-    """`keywords` are the function's own parameters that it gets from the grid, and `seed`."""
+    """`keywords` are the function's own parameters that it gets from the grid, and `seed`.
+
+    `threads` is a point's share of the cores, which simulations take unless told otherwise.
+    """
 
     function: Function
     model: Process
     keywords: frozenset[str]
     seed: int
+    threads: int
 
     def __call__(self, point: Point) -> Outcome:
         try:
-            offered = {"seed": self._seed_at(point), **point.values}
+            seed = self._seed_at(point)
+            offered = {"seed": seed, **point.values}
+            keywords = {name: value for name, value in offered.items() if name in self.keywords}
             model = self.model.subs({n: v for n, v in point.values.items() if n in self._names})
-            result = self.function(
-                model, **{n: v for n, v in offered.items() if n in self.keywords}
-            )
+            with defaults(seed, self.threads):
+                result = self.function(model, **keywords)
             named = result if isinstance(result, Mapping) else {"value": result}
             return {str(name): _plain(value) for name, value in named.items()}
         except Exception as error:
@@ -48,7 +54,7 @@ class Job:
     @functools.cached_property
     def pickled(self) -> bytes:
         """By value where need be, so that lambdas and functions of a notebook travel too."""
-        content: bytes = cloudpickle.dumps((self.function, self.model, self.keywords, self.seed))
+        content: bytes = cloudpickle.dumps([getattr(self, field.name) for field in fields(self)])
         return content
 
     def __reduce__(self) -> tuple[Callable[[bytes], "Job"], tuple[bytes]]:

@@ -1,6 +1,5 @@
 """The front door of sweeps."""
 
-import secrets
 import threading
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
@@ -11,9 +10,8 @@ from typing import TYPE_CHECKING, Any
 import gamenoise
 from gamenoise.errors import InputError
 from gamenoise.expressions import Value
-from gamenoise.limits import whole_number
+from gamenoise.numeric.defaults import whole_seed, worker_count
 from gamenoise.numeric.simulation.progress import Progress
-from gamenoise.numeric.simulation.scheduling import worker_count
 from gamenoise.numeric.sweeps.checkpoint import Checkpoint
 from gamenoise.numeric.sweeps.dataset import assemble
 from gamenoise.numeric.sweeps.dispatch import CLUSTER_BACKLOG, Dispatcher
@@ -21,7 +19,7 @@ from gamenoise.numeric.sweeps.fingerprint import fingerprint
 from gamenoise.numeric.sweeps.grid import Grid, Point
 from gamenoise.numeric.sweeps.job import Function, Job, Outcome, own_parameters
 from gamenoise.outputs import Location
-from gamenoise.processes.process import Process
+from gamenoise.processes.process import Process, require_process
 
 if TYPE_CHECKING:
     import xarray
@@ -40,29 +38,26 @@ def sweep(
     """`function(model.subs(...))` at every combination of the grid's values.
 
     The function returns a number, text or array, which becomes the variable `value`, or a dict of
-    them. If it has a parameter `seed`, it gets one that depends only on the sweep's seed and the
-    point's values, so results are the same wherever they are worked out. The grid may also name
-    its other parameters. A point that raises has NaN for results and its message in `error`.
+    them. Each point has a seed that depends only on the sweep's seed and the point's values, so
+    results are the same wherever they are worked out. Simulations without a seed draw on it, and
+    the function gets it if it has a parameter `seed`. The grid may also name its other parameters.
+    A point that raises has NaN for results and its message in `error`.
 
     `executor` is a `concurrent.futures.Executor` or a Dask client; without one, `workers` local
     processes work, by default one for each core. Each finished point is saved to the file
     `checkpoint`, from which the same sweep resumes.
     """
-    if not isinstance(model, Process):
-        raise InputError(
-            f"A sweep needs a model such as Learning(game), not {type(model).__name__}."
-        )
+    require_process(model, "A sweep")
     keywords = own_parameters(function)
     axes = Grid.read(grid, model.names, keywords)
     pool, cores = _executor(executor), worker_count(workers)
-    root = secrets.randbits(63) if seed is None else whole_number(seed, "The seed", least=0)
-    job = Job(function, model, keywords, root)
+    job = Job(function, model, keywords, whole_seed(seed), threads=1)
     points = list(axes)
     outcomes: dict[str, Outcome] = {}
     with ExitStack() as stack:
         saved = None if checkpoint is None else stack.enter_context(closing(Checkpoint(checkpoint)))
         if saved:
-            job = replace(job, seed=saved.resume(_identity(job), root, any_seed=seed is None))
+            job = replace(job, seed=saved.resume(_identity(job), job.seed, any_seed=seed is None))
             outcomes.update(saved.load())
         waiting = [point for point in points if point.key not in outcomes]
         before, lock = len(outcomes), threading.Lock()

@@ -57,7 +57,7 @@ class Batches(ABC):
     @cached_property
     def ends(self) -> Floats:
         """The rounds after which some player's batch ends, in order."""
-        return np.unique(self.model.table("N").floats)
+        return np.array(sorted(set(self.model.table("N").floats.ravel().tolist())))
 
     @property
     def longest_stretch(self) -> float:

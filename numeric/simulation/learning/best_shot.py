@@ -59,6 +59,11 @@ class BestShotBits(Batches):
         )
 
     @property
+    def cells(self) -> int:
+        # With the words of actions, and as the whole state is read after each short update.
+        return 4 * super().cells
+
+    @property
     def step(self) -> Step:
         return update_by_bits
 

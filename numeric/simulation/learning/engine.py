@@ -26,6 +26,7 @@ LARGEST_BATCH = 10**12
 # An update cannot be interrupted, so it may take a few seconds at most.
 MOST_CYCLES = 2e10
 _CYCLES_A_NANOSECOND = 4
+_FIRST_CYCLES = 1e5
 _LARGEST_VALUATION = 1e250
 
 _WAYS = Pair, Profiles, NeighbourCounts, BestShotBits, Compositions, Rounds
@@ -43,21 +44,27 @@ class LearningEngine(Engine):
         self.model = model
         ways = ways or (_WAYS if reinforces_by_payoffs(model) else (Profiles,))
         options = [way(model) for way in ways]
-        self.batches = min(options, key=lambda way: (not way.preferred, way.cost))
+        preferred = next((way for way in options if way.preferred), None)
+        self.batches = preferred or min(options, key=lambda way: way.cost)
+        self._cycles = self.batches.cost
         self._check_limits()
-        self.nanoseconds = self.batches.cost / (PACK * _CYCLES_A_NANOSECOND)
-        self.width = _best_width(self.batches)
-        shape = np.array(model.shape)
-        self._owners = owners(model.shape)
-        self._strategies = np.arange(shape.sum()) - offsets(model.shape)[self._owners]
+        self.nanoseconds = self._cycles / (PACK * _CYCLES_A_NANOSECOND)
+        self.width = _best_width(self.batches.cells, self._cycles)
+        shape = model.shape
+        self._owners = owners(shape)
+        self._strategies = np.arange(len(self._owners)) - offsets(shape)[self._owners]
         batch = model.floats("N")
-        forgone = np.broadcast_to(model.forgone_weight.floats, len(shape))
+        forgone = np.full(len(shape), model.forgone_weight.floats)
         retention, gain = 1 - model.floats("alpha"), model.floats("beta") / batch
         self._settings = np.array([shape, retention, gain, batch, forgone])
 
     def internal(self, point: Array) -> Floats:
         with np.errstate(divide="ignore"):
             return np.concatenate((point, np.log(point)))
+
+    def first_steps(self, runs: int) -> int:
+        packs = 1 + min(runs, self.width) // PACK
+        return math.ceil(_FIRST_CYCLES / (self._cycles * packs))
 
     def workspace(self, width: int) -> Workspace:
         players, strategies = self.batches.players, self.batches.strategies
@@ -79,15 +86,15 @@ class LearningEngine(Engine):
                 f"A simulated batch may have {LARGEST_BATCH:.0e} rounds, not {batch:.3g}. "
                 "Use numeric.trajectory for the limit of large batches."
             )
-        if self.batches.cost == math.inf:
+        if self._cycles == math.inf:
             raise LimitError(
                 f"A rule with a reinforcement of its own may have {LARGEST_TABLE:,} "
                 "profiles times strategies, and this game has more. Take fewer players."
             )
-        if self.batches.cost > MOST_CYCLES:
+        if self._cycles > MOST_CYCLES:
             raise LimitError(
                 f"The {self.batches.players} players of this game have to be sampled round by "
-                f"round, which allows N up to about {batch * MOST_CYCLES / self.batches.cost:.1g}, "
+                f"round, which allows N up to about {batch * MOST_CYCLES / self._cycles:.1g}, "
                 f"not {batch:.3g}. Use numeric.at for the noise of large batches."
             )
         payoff = float(abs(self.model.game.table.floats).max())
@@ -98,9 +105,8 @@ class LearningEngine(Engine):
             )
 
 
-def _best_width(batches: Batches) -> int:
-    cells = batches.cells * PACK
-    if cells > _AFFORDABLE_CELLS:
+def _best_width(cells: int, cycles: float) -> int:
+    if cells * PACK > _AFFORDABLE_CELLS:
         return 1
-    packs = min(_CACHED_CELLS // cells, int(_PROMPT_CYCLES / batches.cost))
+    packs = min(_CACHED_CELLS // (cells * PACK), int(_PROMPT_CYCLES / cycles))
     return min(max(packs, 1) * PACK, _MOST_LANES)

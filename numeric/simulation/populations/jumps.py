@@ -135,8 +135,6 @@ def _safe(rule: _Rule, lanes: Lanes, stop: Stop) -> float:
     """A number of events, each of one individual, that cannot take any lane past the stop."""
     if stop.kind == NOWHERE:
         return math.inf
-    if stop.low > -math.inf:
-        return 1.0
     highest = spread(-math.inf)
     for lane in range(0, lanes.width, PACK):
         busy = load(lanes.runs, lane) != IDLE

@@ -205,3 +205,12 @@ def test_the_result_is_short_to_show_and_can_be_pickled():
 def test_bad_input_gets_a_message(change, message):
     with pytest.raises(GameNoiseError, match=message):
         numeric.simulate(**{"model": HAWK_DOVE, "start": HALF, "duration": 10} | change)
+
+
+def test_times_and_counts_of_any_size_get_an_answer():
+    model = Evolution(games.hawk_dove(), N=10, selection=1)
+    times = numeric.simulate(model, [0.5, 0.5], "sqrt(2)", every="0." + "3" * 400, seed=0).times
+    assert times == pytest.approx([0, 1 / 3, 2 / 3, 1, 4 / 3, 2**0.5])
+    for options in {"runs": 10**400}, {"every": 1e-30}, {"every": "1e-400"}:
+        with pytest.raises(GameNoiseError):
+            numeric.simulate(model, [0.5, 0.5], 1, **options)

@@ -12,6 +12,7 @@ import sympy
 import xarray
 
 from gamenoise import GameNoiseError, Learning, games, numeric
+from gamenoise.numeric.defaults import worker_count
 
 MODEL = Learning(games.hawk_dove(), beta=0.1)
 GRID = {"alpha": [0.1, "1/4"], "N": [1, 10, 100]}
@@ -139,3 +140,27 @@ def test_a_checkpoint_never_overwrites_another_file(tmp_path, content):
     with pytest.raises(GameNoiseError, match="cannot serve as a checkpoint"):
         sweep(draw, checkpoint=tmp_path / "notes")
     assert (tmp_path / "notes").read_text() == content
+
+
+def test_simulations_without_a_seed_draw_on_the_sweep_s():
+    def two_ends(model):
+        return [numeric.simulate(model, [0.5, 0.5], 20).states[0, -1, 0] for _ in range(2)]
+
+    model, grid = Learning(games.hawk_dove(), 0.05, 0.1), {"N": [10, 11, 12]}
+    serial = numeric.sweep(two_ends, model, grid, seed=1, workers=1).value.values
+    with ThreadPoolExecutor(2) as pool:
+        assert (numeric.sweep(two_ends, model, grid, pool, seed=1).value.values == serial).all()
+    other = numeric.sweep(two_ends, model, grid, seed=2, workers=1).value.values
+    assert len({*serial.flat, *other.flat}) == 12
+    assert two_ends(model.subs(N=10)) != two_ends(model.subs(N=10))
+
+
+def test_points_share_the_cores():
+    def threads(points, **options):
+        model, grid = Learning(games.hawk_dove()), {"N": range(1, points + 1)}
+        result = numeric.sweep(lambda _: worker_count(None), model, grid, **options)
+        return set(result.value.values.tolist())
+
+    assert [threads(points, workers=6) for points in (1, 2, 9)] == [{6}, {3}, {1}]
+    with ThreadPoolExecutor(2) as pool:
+        assert threads(2, executor=pool) == {1}
