@@ -167,3 +167,17 @@ def test_the_other_quantities():
     assert spectrum.mean() == pytest.approx(0.008562391020786)
     moran = Evolution(Game.symmetric([[4, 0], [1, 1]]), "moran", 4, 0.5, self_interaction=False)
     assert verify.predict(moran, verify.FixationProbability(0, 1)).value == pytest.approx(77 / 435)
+
+
+def test_runs_that_stray_to_a_stable_point_get_a_caveat():
+    rows = [[-15, 88, -52, -84], [50, -7, 43, -107], [43, 35, -115, 48], [74, -34, 75, -128]]
+    model = WrightFisher(Game.symmetric(np.array(rows) / 100), 1948, 0.3)
+    # Most runs end in about 55 generations, and the mean is over 120.
+    assert "stable point" in escape(model, Extinction(), [0.24, 0.16, 0.31, 0.29]).caveat
+
+
+def test_orbits_that_revive_a_lost_strategy_get_a_caveat():
+    A = [[-0.41, 0.14, -0.02], [0.5, 0.03, -0.19], [1.34, -0.36, -0.05]]
+    B = [[-0.07, 0.08, 0.56], [0.27, -0.7, 0.26], [-0.12, 0.45, -0.91]]
+    model = WrightFisher(Game.bimatrix(A, B), 836, 0.3, populations=2)
+    assert "bring back" in escape(model, Fixation()).caveat

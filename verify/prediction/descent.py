@@ -19,6 +19,8 @@ _ORDER, _STAGES = 2, 4
 _ABSENT = -1e6
 _FINISHED = 1e-4
 _LAST_STRETCH = 0.3
+# A strategy with this share shapes the orbit.
+_COMMON = 0.3
 
 
 @dataclass(frozen=True)
@@ -77,12 +79,14 @@ class Descent(NamedTuple):
     """The mean time of each set of orbits, and the time that is in doubt because some stay.
 
     `slowness` is 1 / speed^2 where the drift has to beat the noise: on the last stretch of a radial
-    region, in radii; otherwise where the orbits are fastest, in probabilities.
+    region, in radii; otherwise where the orbits are fastest, in probabilities. `revived` is the
+    chance that a run has lost a strategy which its orbit brings back.
     """
 
     durations: Floats
     unfinished: float
     slowness: float
+    revived: float
 
 
 class _Lineages:
@@ -97,6 +101,7 @@ class _Lineages:
         self.founders = np.maximum(x * problem.unit, 1)
         self.integral = np.zeros(x.shape)
         self.integrand = self._integrand(x)
+        self.revived = np.zeros(len(x))
 
     def survival(self, x: Floats, stepper: Stepper) -> Floats:
         """The chance that the run has not stopped after one more step, which ends at x."""
@@ -106,6 +111,7 @@ class _Lineages:
         self.integral += stepper.duration * mean
         lasting = 1 / (1 / (x * problem.unit) + self.integral)
         lost = (1 - np.minimum(lasting / self.founders, 1)) ** self.founders
+        self.revived = np.fmax(self.revived, (lost * (x > _COMMON)).max(-1))
         space, edge = problem.motion.space, problem.edge
         if edge.kind == "extinction":
             survival = (1 - lost[:, edge.weights > 0]).prod(-1)
@@ -149,4 +155,7 @@ def mean_durations(problem: Problem, stepper: Stepper, seeds: Floats) -> Descent
         return None
     durations = total.reshape(len(seeds), -1).mean(1) * h + problem.motion.discrete / 2
     slowness = (lingering.clip(1) ** 2).mean() / _LAST_STRETCH**2 if problem.radial else 1 / fastest
-    return Descent(durations, 20 * left * stepper.budget * h * (left > _FINISHED), slowness * h**2)
+    unfinished = 20 * left * stepper.budget * h * (left > _FINISHED)
+    # An extinction has ended the run by then.
+    revived = lineages.revived.mean() if lineages and problem.edge.kind != "extinction" else 0.0
+    return Descent(durations, unfinished, slowness * h**2, float(revived))

@@ -13,7 +13,9 @@ import scipy.linalg
 import scipy.special
 import scipy.stats.qmc
 
-from gamenoise.numeric.deterministic.growth import rates
+from gamenoise.numeric.deterministic.growth import rates, stability
+from gamenoise.numeric.deterministic.models import dynamics_of
+from gamenoise.numeric.deterministic.newton import distinct, zeros_from
 from gamenoise.processes.population import Population
 from gamenoise.table import Floats
 from gamenoise.verify.prediction.descent import Stepper, mean_durations
@@ -90,12 +92,29 @@ def _estimate(problem: Problem, stepper: Stepper) -> Prediction | None:
             abs(late - early) / late + blur / 3 + wandering / 15 * descent.durations[1] / late
         ),
         "some orbits take very long to leave": descent.unfinished / late,
+        "the orbits bring back strategies that runs have lost": descent.revived / 2,
     }
     if isinstance(problem.model, Population) and not problem.radial:
         fewest = problem.unit * problem.start[problem.start > 0].min()
         near = min(fewest, problem.edge.limit or math.inf)
         errors["a strategy starts or stops with few individuals"] = 0.5 / near
+    if _has_trap(problem):
+        errors["the few runs that stray to a stable point stay very long"] = 0.5
     return Prediction(float(late), "matching the linear noise to the deterministic orbits", errors)
+
+
+def _has_trap(problem: Problem) -> bool:
+    """Whether a short search finds a stable point at which runs do not stop."""
+    flow, space = dynamics_of(problem.model, "continuous"), problem.motion.space
+    drawn = space.random(np.random.default_rng(0), 100 // space.size)
+    points = zeros_from(flow, flow.coordinates(np.vstack((problem.start, drawn))))
+    for y in points[distinct(flow.state(points))]:
+        x = flow.state(y).round(9)
+        absorbed = problem.absorbing and np.count_nonzero(x) == len(space.shape)
+        stops = absorbed or problem.edge.crossed(x * problem.unit)
+        if not stops and stability(problem.motion.dynamics, y) == "stable":
+            return True
+    return False
 
 
 def _last_clouds(problem: Problem, stepper: Stepper) -> tuple[_Cloud, _Cloud] | None:

@@ -10,6 +10,7 @@ from itertools import accumulate
 import numpy as np
 import scipy.special
 
+from gamenoise.numeric.deterministic.growth import rates
 from gamenoise.table import Floats
 from gamenoise.verify.prediction.linear import Span
 from gamenoise.verify.prediction.problem import Problem
@@ -34,9 +35,12 @@ def corrected(
         second_order = 2 * elasticity * float(shares @ stretch**2)
     if not math.isfinite(gain + second_order):
         gain, second_order = 0.0, math.inf
+    # With more growing modes than the region bounds, the runs that stay are those that stray.
+    growing = (rates(problem.linear.eigenvalues, problem.linear.time) > 0).sum()
+    sensitivity = 1 / 3 if growing > len(problem.reach) else min(elasticity, 2) / 10
     errors = errors | {
         NONLINEAR: abs(gain) / 2 + second_order,
-        "runs come near the edge of the simplex": spread**2 * min(elasticity, 2) / 6,
+        "runs come near the edge of the simplex": spread**2 * sensitivity,
     }
     value = from_logarithm(log_time - gain)
     return Prediction(value, f"{method}, corrected to first order for nonlinearity", errors)
