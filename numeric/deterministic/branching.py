@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, overload
@@ -47,8 +47,7 @@ class Setting:
     def curves(self) -> Curves:
         flows = varying(self.model, [self.name], "continuous")
         unit, stride = min(1, (self.high - self.low) / 8), 0.25 if self.principal else 0.12
-        curves = curves_over(flows, self.low, self.high, unit, stride)
-        return replace(curves, compiled=self.principal)
+        return curves_over(flows, self.low, self.high, unit, stride)
 
     @cached_property
     def watcher(self) -> Watcher:
@@ -196,11 +195,15 @@ def branches(
 
 
 def _traced(setting: Setting, node: Node) -> Branch:
-    curves = setting.curves
-    follow = setting.watcher.follow if curves.flows(node.value).space.large else curves.follow
-    onward = curves.trimmed([node, *follow(node)])
+    def onward_from(first: Node) -> list[Node]:
+        nodes = setting.curves.follow_compiled(first) if setting.principal else None
+        return setting.curves.trimmed(
+            [first, *(setting.watcher.follow(first) if nodes is None else nodes)]
+        )
+
+    onward = onward_from(node)
     closed = len(onward) > 1 and onward[-1] is node
-    back = [] if closed else curves.trimmed([node.turned(), *follow(node.turned())])
+    back = [] if closed else onward_from(node.turned())
     return Branch(setting, [n.turned() for n in back[:0:-1]] + onward)
 
 

@@ -129,8 +129,23 @@ def _logarithmic_rate(u: Floats, _: float, terms: Floats, starts: Integers) -> F
     return rate
 
 
-def _advanced(*arguments: Any) -> Any:
-    return stepping.advanced(*arguments)
+def _followed(system: Any, track: Any, place: Any, tangent: Any, sign: Any, most: int) -> Any:
+    """A row of place, tangent and sign for each step, until the curve or the range ends."""
+    size, length, bend = len(place), track.stride / 4, 0 * tangent
+    rows, count = np.empty((64, 2 * size + 1)), 0
+    while count < most and not stepping.is_leaving(track, place, tangent):
+        place, tangent, sign, bend, length = stepping.advanced(
+            system, track, place, tangent, sign, bend, length
+        )
+        if not sign:
+            break
+        if count == len(rows):
+            rows = np.concatenate((rows, rows))
+        for j in range(size):
+            rows[count, j], rows[count, size + j] = place[j], tangent[j]
+        rows[count, -1] = sign
+        count += 1
+    return rows[:count]
 
 
 overload(stepping.linearised, strict=False, jit_options={"error_model": "numpy"})(
@@ -140,15 +155,16 @@ for _function in (
     stepping.weights,
     stepping.length_of,
     stepping.largest,
+    stepping.is_leaving,
     stepping.corrected,
     stepping.advanced,
 ):
     register_jitable(error_model="numpy")(_function)
 
 # Numba's cache watches this file only, so the name stands for the other.
-_advanced.__qualname__ += hashlib.sha256(Path(stepping.__file__).read_bytes()).hexdigest()[:12]
-advanced: Any = numba.njit(_advanced, error_model="numpy")
+_followed.__qualname__ += hashlib.sha256(Path(stepping.__file__).read_bytes()).hexdigest()[:12]
+followed: Any = numba.njit(_followed, error_model="numpy")
 logarithmic_rate: Any = numba.njit(_logarithmic_rate, error_model="numpy")
 with suppress(RuntimeError):  # neither the install nor the user's cache folder is writable
-    advanced.enable_caching()
+    followed.enable_caching()
     logarithmic_rate.enable_caching()

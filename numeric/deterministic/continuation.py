@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from gamenoise.numeric.deterministic.simplices import Matrix, is_sparse
 from gamenoise.table import Floats
 
 MAX_STEPS = 20_000
+_TOO_LONG = f"A branch may take {MAX_STEPS:,} steps. Choose a narrower range."
 _ABSENT = 1e-13
 
 
@@ -46,7 +47,7 @@ class Curves:
     """The fixed points of `flows(value)` for values from `low` to `high`.
 
     Lengths are relative for log-odds beyond a few units and for values beyond `unit`, and no step
-    is longer than `stride`. `compiled` steps are faster once Numba has loaded them.
+    is longer than `stride`.
     """
 
     flows: Varying
@@ -54,7 +55,6 @@ class Curves:
     high: float
     unit: float
     stride: float
-    compiled: bool = False
 
     def weights(self, place: Floats) -> Floats:
         return stepping.weights(self._track, place)
@@ -135,9 +135,11 @@ class Curves:
         origin, length, bend = node, self.stride / 4, 0 * node.tangent
         may_close, steps = self.low < origin.value < self.high, 0
         for _ in range(MAX_STEPS):
-            if self._is_leaving(node):
+            if stepping.is_leaving(self._track, node.place, node.tangent):
                 return
-            place, tangent, sign, new_bend, length = self._advanced(*node, bend, length)
+            with np.errstate(all="ignore"):
+                step = stepping.advanced(self._linearised, self._track, *node, bend, length)
+            place, tangent, sign, new_bend, length = step
             if not sign:
                 return
             after = Node(place, tangent, sign)
@@ -151,7 +153,24 @@ class Curves:
                 node, bend, steps = after, new_bend, steps + 1
                 if self._least_share(place) < -1e-9:
                     return
-        raise LimitError(f"A branch may take {MAX_STEPS:,} steps. Choose a narrower range.")
+        raise LimitError(_TOO_LONG)
+
+    def follow_compiled(self, node: Node) -> list[Node] | None:
+        """`follow` for a curve that cannot close, if the flows have the form that is compiled."""
+        if stepping.is_leaving(self._track, node.place, node.tangent):
+            return []
+        if not isinstance(self._sample, Learners) or self._sample.gain is None:
+            return None
+        from gamenoise.numeric.deterministic import compiled
+
+        system = compiled.affine(self.flows, self.low, self.high)
+        if system is None:
+            return None
+        rows = compiled.followed(system, self._track, *node, MAX_STEPS)
+        if len(rows) == MAX_STEPS:
+            raise LimitError(_TOO_LONG)
+        size = len(node.place)
+        return list(map(Node, rows[:, :size], rows[:, size:-1], rows[:, -1].tolist()))
 
     def trimmed(self, nodes: list[Node]) -> list[Node]:
         """The nodes, with a last one that has left the simplices drawn back to their edge."""
@@ -164,15 +183,6 @@ class Curves:
                 break
             inside, outside = (middle, outside) if self.holds(middle.place) else (inside, middle)
         return nodes[:-1] + [inside] * (inside is not nodes[-2])
-
-    @cached_property
-    def _advanced(self) -> Callable[..., tuple[Floats, Floats, float, Floats, float]]:
-        if self.compiled and isinstance(self._sample, Learners) and self._sample.gain is not None:
-            from gamenoise.numeric.deterministic import compiled
-
-            if system := compiled.affine(self.flows, self.low, self.high):
-                return partial(compiled.advanced, system, self._track)
-        return np.errstate(all="ignore")(partial(stepping.advanced, self._linearised, self._track))
 
     def _linearised(self, place: Floats, normal: Floats) -> tuple[Floats, Floats, float]:
         flow, x, drift, slope = self._evaluated(place)
@@ -191,9 +201,6 @@ class Curves:
     def _is_still(self, flow: Dynamics, drift: Floats, slope: Floats, value: float) -> bool:
         change = max(self.unit, abs(value)) * abs(slope).max()
         return bool(max(abs(drift).max(), change) <= 2e-16 * flow.scale)
-
-    def _is_leaving(self, node: Node) -> bool:
-        return node.value == (self.high if node.tangent[-1] > 0 else self.low)
 
     def _least_share(self, place: Floats) -> float:
         return 0.0 if self._inside else float(self._sample.state(place[:-1]).min())

@@ -57,6 +57,11 @@ def largest(place: Floats) -> float:
     return float(np.abs(place[:-1]).max())
 
 
+def is_leaving(track: Track, place: Floats, tangent: Floats) -> bool:
+    """Whether the place is at an end of the range, and faces outward."""
+    return bool(place[-1] == (track.high if tangent[-1] > 0 else track.low))
+
+
 def corrected(
     system: Any, track: Track, place: Floats, normal: Floats, patient: bool
 ) -> tuple[Floats, Floats, float]:
