@@ -12,6 +12,7 @@ from gamenoise import (
     Game,
     GameNoiseError,
     Learning,
+    Slab,
     WrightFisher,
     games,
     verify,
@@ -187,3 +188,10 @@ def test_a_huge_population_is_checked_at_a_smaller_size():
 def test_bad_input_is_refused(model, options, message):
     with pytest.raises(GameNoiseError, match=message):
         verify.check(model, **options)
+
+
+def test_an_escape_too_rare_to_play_is_measured_by_splitting():
+    model = Learning(games.hawk_dove(), alpha=0.1, beta=0.1, N=100)
+    rare = verify.EscapeTime(Slab(0.015, [[1, 0], [-1, 0]]))
+    (row,) = verify.check(model, seed=1, quantities=[rare], tolerance=0.25).rows
+    assert (row.method, row.verdict) == ("splitting", "agree")
