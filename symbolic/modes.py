@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import sympy
@@ -94,7 +95,8 @@ class Modes:
         if self.margins is None:
             return sympy.Lt(self.growth, 0, evaluate=False)
         usual = [self.signs.usual(margin.value) for margin in self.margins]
-        if -1 in usual:
+        products = (a.value * b.value for a, b in combinations(self.margins, 2))
+        if -1 in usual or -1 in map(self.signs.usual, products):
             return "unstable"
         if 0 in usual and None not in usual:
             pairs = zip(self.margins, usual, strict=True)

@@ -79,6 +79,8 @@ class Entry(Implicit):
     """An entry of a matrix. The arguments are its place, the dimension, and what `solved` takes."""
 
     letter: ClassVar[str]
+    # What a reader is told that the letter stands for.
+    meaning: ClassVar[str]
     latex: ClassVar[str | None] = None
     is_column: ClassVar[bool] = False
 
@@ -139,6 +141,7 @@ class Eigenvalue(Entry):
     """An eigenvalue of a matrix, by falling real part."""
 
     letter, latex, is_column = "lambda", r"\lambda", True
+    meaning = "the eigenvalues of the linear drift, by falling real part"
 
     @staticmethod
     def solved(size: int, *numbers: Any) -> Matrix:
@@ -163,6 +166,7 @@ class Growth(Scalar):
     """The largest ln |lambda| of a map or Re lambda of a flow, from 1 or 0 for these, and F."""
 
     letter, latex = "growth", r"\gamma_{\max}"
+    meaning = "the growth rate of the least stable mode"
 
     @staticmethod
     def solved(size: int, *numbers: Any) -> Matrix:
@@ -175,6 +179,7 @@ class Resonance(Scalar):
     """The frequency of the least damped mode that rotates, from 1 for a map or 0, and F."""
 
     letter, latex = "omega_0", r"\omega_{0}"
+    meaning = "the frequency of the least damped rotation"
 
     @staticmethod
     def solved(size: int, *numbers: Any) -> Matrix:
@@ -193,6 +198,7 @@ class Window(Entry):
     """
 
     letter = "W"
+    meaning = "the ends of the stable range of damping, and the imaginary parts there"
 
     @classmethod
     def shape(cls, size: int) -> tuple[int, int]:
@@ -216,6 +222,7 @@ class Covariance(Entry):
     """The solution of the Lyapunov equation, from 1 for a map or 0 for a flow, F and D."""
 
     letter = "C"
+    meaning = "the solution of the Lyapunov equation for the Jacobian and the noise"
 
     @staticmethod
     def solved(size: int, *numbers: Any) -> Matrix:
@@ -227,6 +234,7 @@ class Spectrum(Entry):
     """G D G^+, from 1 for a map or 0 for a flow, omega, F and D."""
 
     letter = "P"
+    meaning = "the spectral matrix of the linear process"
 
     @staticmethod
     def solved(size: int, *numbers: Any) -> Matrix:
@@ -238,6 +246,7 @@ class Propagator(Entry):
     """J^lag or exp(J lag), from 1 for a map or 0 for a flow, the lag and F."""
 
     letter, latex = "Phi", r"\Phi"
+    meaning = "the propagator of the linear drift over the lag"
 
     @staticmethod
     def solved(size: int, *numbers: Any) -> Matrix:
@@ -248,6 +257,7 @@ class Solution(Entry):
     """The m of F m = b, from b and F."""
 
     letter, is_column = "m", True
+    meaning = "the solution of a linear system, such as that for the shift of the mean"
 
     @staticmethod
     def solved(size: int, *numbers: Any) -> Matrix:

@@ -141,8 +141,9 @@ class Signs:
         with suppress(OverBudgetError):
             ring = Ring([base])
             top, bottom = (self._of_terms(ring, poly) for poly in ring.quotient(base))
-            return _Sign(top.value * bottom.value, top.strict)
-        return _UNKNOWN
+            if top.value and bottom.value:
+                return _Sign(top.value * bottom.value, top.strict)
+        return _of_quadratic(base)
 
     def _of_terms(self, ring: Ring, poly: Poly) -> _Sign:
         """The sign that all terms share, once each x in [0, 1] is written as t / (1 + t)."""
@@ -187,6 +188,16 @@ def _telling_powers(product: sympy.Expr) -> Iterator[tuple[Any, Any]]:
             yield from ((inner, count * power) for inner, count in _telling_powers(exponent))
         else:
             yield base, power
+
+
+def _of_quadratic(total: sympy.Expr) -> _Sign:
+    """The sign of a definite form in two symbols, such as l^2 + l w + w^2."""
+    symbols = list(symbols_in(total))
+    if len(symbols) != 2 or len(total.args) != 3:
+        return _UNKNOWN
+    (u, v), numbers = symbols, total.as_coefficients_dict()
+    a, b, c = (numbers.get(term, 0) for term in (u**2, u * v, v**2))
+    return _Sign(1 if a > 0 else -1) if b and b**2 < 4 * a * c else _UNKNOWN
 
 
 def _stretched(ring: Ring, poly: Poly, index: int) -> Poly:

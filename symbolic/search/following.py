@@ -52,8 +52,8 @@ class Branch:
         for _ in range(_MAX_STEPS):
             if here is None or length < _SHORTEST_STEP or direction * (here.point[-1] - end) > 0:
                 return
-            there = self._step(here, length)
-            if there is None or not self._is_smooth(here, there):
+            there = self._advance(here, length)
+            if there is None:
                 length /= 2
                 continue
             has_turned = direction * there.tangent[-1] < 0
@@ -94,9 +94,13 @@ class Branch:
                 return _Place(point, tangent / np.linalg.norm(tangent))
         return None
 
-    def _is_smooth(self, here: _Place, there: _Place) -> bool:
+    def _advance(self, here: _Place, length: float) -> _Place | None:
+        """A step, unless it lands on another branch, as it may where two of them meet."""
+        there = self._step(here, length)
+        if there is None:
+            return None
         move = abs(self.system.states(there.point) - self.system.states(here.point)).max()
-        return bool(here.tangent @ there.tangent > 0.97 and move < _LARGEST_MOVE)
+        return there if here.tangent @ there.tangent > 0.97 and move < _LARGEST_MOVE else None
 
     def _bracket(
         self, here: _Place, length: float, is_past: Callable[[_Place], bool], accuracy: float
@@ -104,7 +108,7 @@ class Branch:
         """The last place before a change that lies within `length`, and how far it is at most."""
         while length > accuracy:
             length /= 2
-            trial = self._step(here, length)
+            trial = self._advance(here, length)
             here = here if trial is None or is_past(trial) else trial
         return here, length
 
@@ -122,7 +126,8 @@ class Branch:
         }
         kind: Literal["fold", "pitchfork"] = "fold" if len(signs) > 1 else "pitchfork"
         near, span = self._bracket(here, length, partial(_has_turned, here), _TURN_SPANS[kind])
-        before, after = self._step(near, -span) or near, self._step(near, 2 * span) or there
+        beyond = (self._advance(near, span * steps) for steps in (2, 4, 8, 16))
+        before, after = self._advance(near, -span) or near, next(filter(None, beyond), there)
         distance = (after.point - before.point) / before.scale @ before.tangent
         bend = (after.tangent - before.tangent) / distance
         reach = -before.tangent[-1] / bend[-1]

@@ -69,6 +69,8 @@ def _freed(point: "Point", theory: "Theory", parameter: sympy.Symbol, present: A
     if not point.implicit and not any(residual.has(parameter) for residual in residuals):
         return replace(point, theory=theory)
     face = _face(point, theory)
+    if point.implicit and len(face.unknowns) == len(point.unknowns):
+        return theory.at(point.state)
     rests = [] if point.implicit or present is None else solve_face(face, theory.signs).points
     at = replacer({parameter: present})
     passing = (r for r in rests if all(map(vanishes, column(list(map(at, r.state))) - state)))

@@ -8,6 +8,7 @@ import sympy
 
 from gamenoise.errors import LimitError, UndefinedError
 from gamenoise.processes.process import Process
+from gamenoise.symbolic.algebra.implicit import Entry
 from gamenoise.symbolic.typesetting import blocks
 from gamenoise.symbolic.typesetting.boxes import (
     ABOUT,
@@ -172,3 +173,10 @@ class Writer:
             self.say("where")
             meanings = (sympy.Eq(*pair, evaluate=False) for pair in new.items())
             self._display(statement(self.layout, meaning) for meaning in meanings)
+        formulas = sympy.Tuple(*(e for e in (*short, *new.values()) if not e.is_Atom))
+        for letter, meaning in sorted({(e.letter, e.meaning) for e in formulas.atoms(Entry)}):
+            if self.is_first(meaning):
+                self.say(
+                    *("No closed form of ", sympy.Symbol(letter), " was found within the limits. "),
+                    f"It stands for {meaning}.",
+                )

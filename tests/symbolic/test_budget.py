@@ -24,6 +24,7 @@ def test_a_general_game_has_a_short_covariance_that_evaluates_in_a_thread():
         covariance = pool.submit(lambda: point.covariance).result()
     assert is_implicit(covariance)
     assert len(str(covariance)) < 300
+    assert "Lyapunov equation" in symbolic.latex(covariance)
     symbols = sorted(covariance.free_symbols, key=str)
     numbers = np.random.default_rng(0).uniform(0.2, 0.4, len(symbols))
     values = dict(zip(symbols, map(sympy.Float, numbers), strict=True))

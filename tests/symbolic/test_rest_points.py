@@ -177,3 +177,8 @@ def test_points_without_a_formula_keep_their_own_equations():
     game = Game.symmetric([[0, "a", -1], [-1, 0, 2], [3, -2, 0]])
     (point,) = fixed_points(Evolution(game, "moran", mutation="u"))
     assert point.unknowns == point.variables
+
+
+def test_conditions_that_exclude_each_other_leave_a_point_unstable():
+    points = fixed_points(Evolution(games.rock_paper_scissors("w", "l"), populations=2))
+    assert [point.stability for point in points[:2]] == ["unstable"] * 2

@@ -184,6 +184,26 @@ def test_a_threshold_that_holds_in_a_narrow_range_is_kept():
     assert [t.value for t in thresholds if t.conditions.subs("b", 99.995)] == [100]
 
 
-def test_rounding_makes_no_rotation_of_real_eigenvalues():
+@pytest.mark.parametrize("name", ["alpha", "r"])
+def test_rounding_makes_no_rotation_of_real_eigenvalues(name):
     point = symbolic.derive(Learning(Game.symmetric([[3, 0], ["T", 1]]))).at()
-    assert {threshold.kind for threshold in point.critical("alpha")} == {"fold"}
+    assert {threshold.kind for threshold in point.critical(name)} == {"fold"}
+
+
+def test_the_kind_is_read_off_where_the_point_rests():
+    centre = symbolic.derive(Learning(games.hawk_dove("b", "c"))).at([0.5, 0.5])
+    assert [threshold.kind for threshold in centre.critical("alpha")] == ["pitchfork"] * 2
+
+
+def test_a_threshold_keeps_the_unknowns_of_the_user():
+    point = symbolic.derive(Learning(Game.symmetric([[4, 0], [3, 2]]))).at(["p", "1 - p"])
+    p = sympy.Symbol("p")
+    assert [(t.value - 3 * p * (1 - p)).expand() for t in point.critical("r")] == [0]
+
+
+@pytest.mark.parametrize("selection", [0.5, 2, 20])
+def test_a_side_branch_is_followed_into_its_pitchfork(selection):
+    model = Evolution(Game.symmetric([[1, 0], [0, 1]]), "fermi", selection=selection, mutation=0.01)
+    (threshold,) = symbolic.derive(model).fixed_points()[1].critical("mutation")
+    assert threshold.kind == "pitchfork"
+    assert float(threshold.value) == pytest.approx(selection / (selection + 8), rel=1e-9)

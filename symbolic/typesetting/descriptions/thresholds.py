@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import sympy
 
-from gamenoise.symbolic.algebra.implicit import Window
 from gamenoise.symbolic.algebra.trees import length
 from gamenoise.symbolic.thresholds.bifurcations import Threshold
 from gamenoise.symbolic.typesetting.descriptions.notation import MOST_SYMBOLS
@@ -34,9 +33,6 @@ def describe_threshold(out: Writer, threshold: Threshold) -> None:
     parameter, conditions = threshold.parameter, threshold.conditions
     out.names.reserve([parameter, *conditions.free_symbols, *threshold.value.free_symbols])
     name = _name(threshold)
-    if threshold.value.has(Window):
-        out.say(f"A {name} in ", parameter, " may occur. Its value has no closed form here.")
-        return
     if threshold.value == parameter:
         out.conditions(f"A {name} lies where", conditions)
     else:
