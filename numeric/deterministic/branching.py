@@ -184,8 +184,10 @@ def branches(
         while waiting:
             node = waiting.pop()
             if not any(branch.passes(node.place) for branch in found):
-                found.append(_traced(setting, node))
-                waiting += [n for c in found[-1].crossings for n in offshoots(setting.curves, c)]
+                new = _traced(setting, node)
+                # A start that is known only roughly can give a piece of a branch.
+                found = [old for old in found if not all(map(new.passes, old.places))] + [new]
+                waiting += [n for c in new.crossings for n in offshoots(setting.curves, c)]
             if len(found) > MAX_BRANCHES:
                 raise LimitError(
                     f"There are more than {MAX_BRANCHES:,} branches. Narrow the range of {name}, "
@@ -225,11 +227,11 @@ def _seeds(setting: Setting) -> Iterator[Node]:
     imitative = setting.model.subs({setting.name: values[2]}).imitative
     found = [(solutions(curves.flows(v), imitative, quick=True).points, v) for v in values]
     for points, value in sorted(found, key=lambda pair: len(pair[0])):
-        flow = curves.flows(value)
         for y in points:
-            sizes = np.linalg.svd(curves.jacobian(flow, flow.state(y)), compute_uv=False)
-            regular = sizes[-1] > 1e-7 * min(sizes[0], flow.scale)
-            if (regular or curves.stays(np.append(y, value))) and (node := curves.start(y, value)):
+            place = np.append(y, value)
+            if (curves.is_regular(place) or curves.stays(place)) and (
+                node := curves.start(y, value)
+            ):
                 yield node
 
 

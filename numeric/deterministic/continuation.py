@@ -21,7 +21,7 @@ from gamenoise.table import Floats
 
 MAX_STEPS = 20_000
 _TOO_LONG = f"A branch may take {MAX_STEPS:,} steps. Choose a narrower range."
-_ABSENT = 1e-13
+_ABSENT = 1e-12
 
 
 class Node(NamedTuple):
@@ -81,14 +81,11 @@ class Curves:
         flow, _, drift, slope = self._evaluated(place)
         return self._is_still(flow, drift, slope, place[-1])
 
-    def jacobian(self, flow: Dynamics, x: Floats) -> Matrix:
-        """The flow's, but absent strategies that are neutral decay, so a curve keeps its face."""
-        jacobian = flow.jacobian(x)
-        if self._inside or flow.space.large:
-            return jacobian
-        rows = flow.space.embedding[flow.invariant & ~flow.logit & (abs(x) < _ABSENT)]
-        rows = rows[abs(rows @ jacobian).max(-1) <= _ABSENT * flow.scale]
-        return jacobian - flow.scale * np.linalg.pinv(rows) @ rows if len(rows) else jacobian
+    def is_regular(self, place: Floats) -> bool:
+        """Whether the Jacobian shows that one curve passes through a fixed point."""
+        flow, x, drift, _ = self._evaluated(place)
+        sizes = np.linalg.svd(self._kept_on_face(flow, x, drift)[0], compute_uv=False)
+        return bool(sizes[-1] > 1e-7 * min(sizes[0], flow.scale))
 
     def holds(self, place: Floats) -> bool:
         """Whether a place is in the range and in the simplices."""
@@ -189,7 +186,21 @@ class Curves:
         if normal[-1] and self._is_still(flow, drift, slope, place[-1]):
             # This is a branch however singular the Jacobian is, and no step can stray from it.
             return 0 * place, np.eye(1, len(place), len(drift))[0] / normal[-1], np.sign(normal[-1])
-        return _bordered(self.jacobian(flow, x), slope, normal, drift)
+        jacobian, drift = self._kept_on_face(flow, x, drift)
+        return _bordered(jacobian, slope, normal, drift)
+
+    def _kept_on_face(self, flow: Dynamics, x: Floats, drift: Floats) -> tuple[Matrix, Floats]:
+        """The Jacobian and the drift if absent strategies decayed; neutral, they are singular."""
+        jacobian = flow.jacobian(x)
+        if self._inside or flow.space.large:
+            return jacobian, drift
+        absent = flow.invariant & ~flow.logit & (abs(x) < _ABSENT)
+        rows = flow.space.embedding[absent]
+        back = np.linalg.pinv(rows)
+        return (
+            jacobian - back @ (rows @ jacobian + flow.scale * rows),
+            drift - back @ (rows @ drift + flow.scale * x[absent]),
+        )
 
     def _evaluated(self, place: Floats) -> tuple[Dynamics, Floats, Floats, Floats]:
         """The flow, the state, the drift and its derivative by the parameter."""

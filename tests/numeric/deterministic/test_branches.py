@@ -244,11 +244,17 @@ def test_a_threshold_of_tiny_payoffs():
 
 
 @pytest.mark.parametrize(
-    "payoffs", [[[3, 3, 3], [-4, 3, 4], [-2, -3, "k"]], [[-1, 1, 1], [0, 1, 1], [1, -2, "k"]]]
+    "payoffs",
+    [
+        [[3, 3, 3], [-4, 3, 4], [-2, -3, "k"]],
+        [[-1, 1, 1], [0, 1, 1], [1, -2, "k"]],
+        [["k", 0, -1], [1, 1, 1], [1, 1, -1]],
+    ],
 )
 def test_branches_on_which_an_absent_strategy_is_always_neutral(payoffs):
     model = Evolution(Game.symmetric(payoffs), "fermi", selection=1)
     found = numeric.branches(model, "k", (-3, 3.5))
+    assert min(len(branch.values) for branch in found) > 5
     for k in (-2.6, 1.5, 3.2):
         wanted = [point.flat for point in numeric.fixed_points(model.subs(k=k))]
         assert np.array([point.flat for point in found.at(k)]) == pytest.approx(np.array(wanted))
