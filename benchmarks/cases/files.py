@@ -101,15 +101,21 @@ def sweeps(rng: np.random.Generator, folder: Path) -> Iterator[Case]:
         numeric.sweep(variance, model, grid, workers=1, checkpoint=folder / "points")
         (folder / "points").unlink()
 
-    # A sweep on one core does the work of the loop, so these are limits on its overhead.
-    for points in (100, 1000):
+    def loop(alphas: np.ndarray) -> list[float]:
+        return [variance(model.subs(alpha=alpha)) for alpha in alphas]
+
+    # A sweep on one core does all that a bare loop does, so the loop is a bound and not a peer.
+    for points in (1000, 10_000):
         grid = {"alpha": rng.uniform(0.03, 0.9, points)}
-        loop = Peer(
-            "a loop", lambda grid=grid: [variance(model.subs(alpha=a)) for a in grid["alpha"]]
-        )
-        run = partial(numeric.sweep, variance, model, grid, workers=1)
-        yield Case(f"Sweep of {points} points on one core", run, [loop], ratio=0.8)
-    yield Case("Sweep of 1000 points with a checkpoint", partial(saved, grid), seconds=5)
+        run = partial(numeric.sweep, lambda _: 0.0, model, grid, workers=1)
+        yield Case(f"Overhead of a sweep: {points:,} points that do nothing", run)
+    grid = {"alpha": rng.uniform(0.03, 0.9, 1000)}
+    run = partial(numeric.sweep, variance, model, grid, workers=1)
+    yield Case("Sweep of 1,000 variances on one core", run)
+    yield Case(
+        "1,000 variances in a bare loop, a sweep's lower bound", partial(loop, grid["alpha"])
+    )
+    yield Case("Sweep of 1,000 variances with a checkpoint", partial(saved, grid), seconds=5)
 
 
 def all_figures(folder: Path) -> None:

@@ -35,9 +35,11 @@ def cases(rng):
     yield from start_up()
 
 
-def simulation(name, model, runs, steps, baselines=(), ratio=2, workers=1, every=None, **limits):
+def simulation(
+    name, model, runs, steps, baselines=(), ratio=2, workers=1, every=None, share=SHARE, **limits
+):
     """Each baseline is a name and a function of the runs, the steps and a generator."""
-    shape, fewer = model.shape, max(1, round(steps * SHARE))
+    shape, fewer = model.shape, max(1, round(steps * share))
     start = np.full(shape[0], 1 / shape[0])
     run = partial(numeric.simulate, model, start, steps, runs, every or steps, 0, workers)
     rng = np.random.default_rng(0)
@@ -52,11 +54,13 @@ def pair_baselines(A, B, N, runs, alpha=ALPHA, beta=BETA):
     return [(name, partial(way, A, B, alpha, beta, N)) for name, way in ways.items()]
 
 
-def pair(rng, size, N, runs, steps, ratio=2):
+def pair(rng, size, N, runs, steps, ratio=2, share=SHARE):
     A, B = rng.normal(size=(2, size, size))
     model = Learning(Game.bimatrix(A, B), ALPHA, BETA, N)
     baselines = pair_baselines(A, B, N, runs)
-    return simulation(f"{size}x{size}, N = {N:,}", model, runs, steps, baselines, ratio)
+    return simulation(
+        f"{size}x{size}, N = {N:,}", model, runs, steps, baselines, ratio, share=share
+    )
 
 
 def ensembles(rng):
@@ -71,6 +75,9 @@ def ensembles(rng):
 def awkward_pairs(rng):
     for size, N, runs in (2, 1, 1), (2, 100, 1), (3, 100, 1), (10, 10_000, 1), (2, 100, 4):
         yield pair(rng, size, N, runs, 600_000 // size // runs, ratio=1 if runs == 1 else 2)
+    # The fixed cost of a call shows in short runs, so the baseline plays them in full.
+    for steps in 1000, 10_000:
+        yield pair(rng, 2, 100, 1, steps, ratio=1, share=1)
     A, B = rng.normal(size=(2, 3, 3))
     game, baselines = Game.bimatrix(A, B), pair_baselines(A, B, 100, ENSEMBLE)
     model = Learning(game, [0.05, 0.08], [0.1, 0.2], [100, 30])
