@@ -10,7 +10,7 @@ from gamenoise.errors import UndefinedError
 from gamenoise.expressions import substitute
 from gamenoise.processes.process import Process
 from gamenoise.regions import Ball, Radial, Region, Slab, SlowestMode
-from gamenoise.symbolic.algebra.decimals import Matrix
+from gamenoise.symbolic.algebra.decimals import DIGITS, Matrix
 from gamenoise.symbolic.algebra.signs import vanishes
 from gamenoise.symbolic.escape_formulas import Asymptote, escape_asymptotes, series_form
 from gamenoise.symbolic.escape_motion import Linearisation
@@ -104,13 +104,20 @@ def escape_time(point: "Point", region: Region) -> EscapeFormula:
         rate, noise, dimension = linear.slowest_motion(point.eigenvalues, embedding.T * embedding)
     else:
         rate, noise, dimension = linear.closed_motion(*_distance(point.model, region, embedding))
-    if noise.is_zero:
+    if noise.is_zero or _is_rounding(noise, point.noise):
         raise UndefinedError(
             f"No noise acts along {region!r} at this point, so a run never leaves. "
             "Start from a point inside the simplex."
         )
     radius = substitute(region.radius, point.model.values)
     return EscapeFormula(rate, noise, radius, dimension, point.model.size)
+
+
+def _is_rounding(part: sympy.Expr, whole: Matrix) -> bool:
+    """Whether a decimal is no more than the error in the last digits of a matrix."""
+    if not part.is_Float or whole.free_symbols:
+        return False
+    return bool(part < max(map(abs, whole.flat())) * 10.0 ** (5 - DIGITS))
 
 
 def _distance(model: Process, region: Radial, embedding: Matrix) -> tuple[Matrix, int]:

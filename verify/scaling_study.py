@@ -11,6 +11,7 @@ from gamenoise import numeric
 from gamenoise.errors import InputError, LimitError, UndefinedError, abridged
 from gamenoise.expressions import Value
 from gamenoise.limits import whole_number
+from gamenoise.numeric.defaults import generator
 from gamenoise.processes.process import Process
 from gamenoise.regions import Region
 from gamenoise.states import nested
@@ -123,7 +124,7 @@ def scaling(
         raise InputError(f"A law needs three sizes or more, such as [10, 100, 1000], not {counts}.")
     quantity, models = EscapeTime(region), [_at_size(model, size) for size in counts]
     start = nested(starting_state(models[-1], at), model.shape)
-    streams = np.random.default_rng(seed).spawn(len(counts))
+    streams = generator(seed).spawn(len(counts))
     passages = tuple(
         numeric.passage_time(sized, region, start, method, runs, stream, workers, limit)
         for sized, stream in zip(models, streams, strict=True)

@@ -61,6 +61,12 @@ def _orbits(rng):
                 )
             ],
         )
+    crowd = Evolution(Game.symmetric(rng.normal(size=(30, 30))), "fermi", selection=1)
+    yield Case(
+        "The first call for a population of 30 strategies",
+        partial(numeric.velocity, crowd, np.ones(30) / 30),
+        repeat=False,
+    )
     for size, count, steps in ((3, 1, 20_000), (3, 1000, 500), (100, 1, 5000)):
         A, B = rng.normal(size=(2, size, size))
         starts = rng.dirichlet(np.ones(size), (count, 2))

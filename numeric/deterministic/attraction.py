@@ -7,6 +7,7 @@ import numpy as np
 
 from gamenoise.expressions import Value
 from gamenoise.limits import require_memory, whole_number
+from gamenoise.numeric.defaults import generator
 from gamenoise.numeric.deterministic.dynamics import Dynamics
 from gamenoise.numeric.deterministic.equilibria import in_order
 from gamenoise.numeric.deterministic.models import dynamics_of
@@ -64,7 +65,7 @@ def basins(
     if isinstance(starts, Real):
         count = whole_number(starts, "starts")
         require_memory(200 * count * space.size, "The basins", "Use fewer starts")
-        x = space.random(np.random.default_rng(seed), count)
+        x = space.random(generator(seed), count)
     else:
         x = np.atleast_2d(read_states(starts, model.shape))
     total = (

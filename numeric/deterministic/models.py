@@ -18,7 +18,7 @@ from gamenoise.numeric.deterministic.rules import rules_of
 from gamenoise.numeric.deterministic.simplices import Simplices
 from gamenoise.processes.learning import Learning
 from gamenoise.processes.population import Population
-from gamenoise.processes.process import Process, Time
+from gamenoise.processes.process import Process, Time, require_process
 from gamenoise.processes.selection import Selection
 from gamenoise.table import Array, Table, require_values
 
@@ -49,11 +49,7 @@ def varying(model: Process, names: Sequence[str], time: Time | None = None) -> V
 
 def freed(model: Process, names: Sequence[str]) -> Process:
     """The model in which these parameters are symbols."""
-    if not isinstance(model, Process):
-        raise InputError(
-            f"The dynamics need a model, not a {type(model).__name__}. "
-            "Make one with Learning(game, ...) or Evolution(game, ...)."
-        )
+    require_process(model, "A deterministic calculation")
     for name in names:
         model = model.free(name)
         if name in model.table("N").symbols:

@@ -17,6 +17,7 @@ from gamenoise.table import Array, Floats
 
 # Rates and noises that agree to this share of the largest are equal.
 _EQUAL = 1e-7
+_ROUNDING = 1e-15
 # Rounding splits an eigenvalue that lacks eigenvectors by up to this share of the largest.
 _WIDEST_SPLIT = 1e-3
 
@@ -40,7 +41,10 @@ class Mode:
     def escape_time(self, radius: float, size: float) -> float | mpmath.mpf:
         """R^2 / (d s) 2F2(1, 1; 2, d/2 + 1; -rate R^2 / s), with s = noise / N."""
         if self.noise <= 0:
-            raise UndefinedError("No noise reaches this mode, so a run never leaves. Start inside.")
+            raise UndefinedError(
+                "No noise reaches this mode, so in the linear theory a run never leaves. "
+                "Start inside the simplex, or take a Ball and verify.predict."
+            )
         diffusive = mpmath.mpf(radius) ** 2 * size / self.noise
         series = hypergeometric.series([1, 1], [2, self.dimension / 2 + 1], -self.rate * diffusive)
         time = diffusive / self.dimension * mpmath.re(series)
@@ -63,7 +67,7 @@ def slowest_mode(jacobian: Matrix, noise: Matrix, space: Simplices, time: Time) 
     weights = np.vstack([_amplitude(eigenspace, space) for eigenspace in spaces])
     rate = rates(np.array([eigenspace.value for eigenspace in spaces]), time).max()
     reach = weights @ space.embedding
-    return Mode(weights, float(rate), float(np.trace(reach @ noise @ reach.T)) / len(weights))
+    return Mode(weights, float(rate), _mean_noise(reach, noise))
 
 
 def isotropic_mode(
@@ -83,7 +87,14 @@ def isotropic_mode(
             "The escape time has a closed form only where all directions of the region have one "
             "rate and one noise, and these do not. Use SlowestMode(radius), or verify.predict."
         )
-    return Mode(weights, float(rates(np.linalg.eigvals(inner), time).max()), float(spread[0, 0]))
+    rate = rates(np.linalg.eigvals(inner), time).max()
+    return Mode(weights, float(rate), _mean_noise(reach, noise))
+
+
+def _mean_noise(reach: Floats, noise: Matrix) -> float:
+    """The mean variance along the rows, or 0 if it is only the rounding of other directions'."""
+    variance = float(np.trace(reach @ noise @ reach.T)) / len(reach)
+    return variance if variance > _ROUNDING * abs(noise).max() * abs(reach).max() ** 2 else 0.0
 
 
 def _dense_eigenspaces(jacobian: Floats, time: Time) -> list[_Eigenspace]:

@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-import sympy
 
+from gamenoise.numeric.deterministic.derivatives import analytic
 from gamenoise.numeric.deterministic.dynamics import Dynamics
 from gamenoise.numeric.deterministic.models import dynamics_of
 from gamenoise.numeric.deterministic.simplices import Simplices, dense
@@ -135,8 +135,4 @@ def flow_of(step: Callable[[Floats], Floats], state: Floats, order: int) -> Floa
 
 @lru_cache(maxsize=64)
 def _compiled(rules: Formulas) -> Callable[..., list[Any]]:
-    arguments = rules.frequencies + rules.constants
-    function: Callable[..., list[Any]] = sympy.lambdify(
-        arguments, list(rules.values), "numpy", cse=True, docstring_limit=0
-    )
-    return function
+    return analytic(rules.frequencies + rules.constants, rules.values)

@@ -53,6 +53,16 @@ def test_a_repeated_eigenvalue_counts_only_its_eigenvectors():
     assert point.escape_time(region) == pytest.approx(float(derived))
 
 
+def test_a_mode_without_noise_is_refused_by_both_routes():
+    model = Learning(
+        Game.bimatrix([[-2, -2, 2], [0, -2, 0]], [[0, 0, 0], [0, -2, 0]]), 0.05, 0.02, 9
+    )
+    (point,) = numeric.fixed_points(model)
+    for route in (point, symbolic.derive(model).at(point.state)):
+        with pytest.raises(UndefinedError, match="No noise"):
+            route.escape_time(SlowestMode(0.02))
+
+
 @pytest.mark.parametrize("size", [10**20, 10**200])
 def test_barriers_of_any_height(size):
     with mpmath.workdps(250):

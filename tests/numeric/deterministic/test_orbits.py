@@ -151,5 +151,5 @@ def test_refusals():
         numeric.trajectory(model, [[[0.5, 0.5]] * 2, [[0.5, 0.6]] * 2], 2)
     with pytest.raises(LimitError, match="every="):
         numeric.trajectory(model, [0.5, 0.5], 1e12)
-    with pytest.raises(InputError, match="need a model"):
+    with pytest.raises(InputError, match="needs a process"):
         numeric.trajectory(model.game, [0.5, 0.5], 1)
