@@ -1,6 +1,6 @@
 """An immutable array of payoffs or parameters that remembers which symbols were given values."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeAlias, cast
@@ -127,6 +127,12 @@ class Table:
     def free(self, name: str) -> "Table":
         """Take a symbol's value away again."""
         return Table(self.template, {n: v for n, v in self.values.items() if n != name})
+
+    def forgetting(self, names: Container[str]) -> "Table":
+        """The same entries, in which the values of these names are plain numbers."""
+        fixed = {n: v for n, v in self.values.items() if n in names}
+        kept = {n: v for n, v in self.values.items() if n not in names}
+        return Table(_substituted(self.template, fixed), kept) if fixed else self
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Table) and np.array_equal(self.exact, other.exact)

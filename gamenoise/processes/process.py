@@ -85,7 +85,8 @@ class Process(ABC):
     @cached_property
     def values(self) -> dict[str, sympy.Expr]:
         """The number behind each name that has one. Per-player keywords are left out."""
-        found = dict(self._symbol_values)
+        valued = (item for table in self._tables for item in table.values.items())
+        found = {name: value for name, value in valued if not self._is_keyword(name)}
         for name in self.given.keys() & self.parameters.keys():
             table = self.table(name)
             if table.shape == () and not table.symbols:
@@ -182,11 +183,6 @@ class Process(ABC):
     def _tables(self) -> list[Table]:
         return [*self.given.values(), *([self.game.table] if self.game else [])]
 
-    @property
-    def _symbol_values(self) -> dict[str, sympy.Expr]:
-        valued = (item for table in self._tables for item in table.values.items())
-        return {name: value for name, value in valued if not self._is_keyword(name)}
-
     def _is_keyword(self, name: str) -> bool:
         return name in self.parameters
 
@@ -210,19 +206,12 @@ class Process(ABC):
                 self.parameters[name].check(name, self.table(name), len(self.shape))
 
     def _check_symbols(self) -> None:
-        """A name must mean one thing throughout the model."""
+        """A keyword's name stands for that keyword, which must then be one plain value."""
         for name in filter(self._is_keyword, self.game.symbols if self.game else ()):
             raise InputError(
                 f"The payoff symbol {name} has the name of the {self.parameters[name].meaning}. "
                 f'Rename it, for example with game.subs({name}="{name}_0").'
             )
-        for name, value in self._symbol_values.items():
-            if any(name in table.symbols for table in self._tables):
-                raise InputError(
-                    f"The symbol {name} already has the value {value} elsewhere in this model. Use "
-                    f"another name; or, to tie the two, first make it a symbol there as well, as "
-                    f'with game.subs({name}="{name}") or model.free("{name}").'
-                )
         for name, table in self.given.items():
             if name in table.symbols and (table.shape or not table.first.is_Symbol):
                 raise InputError(f"{name} cannot be written in terms of itself. Use a new symbol.")
@@ -279,15 +268,23 @@ def require_game(game: object) -> Game:
 def _with_shared_symbols(
     game: Game | None, given: dict[str, Table]
 ) -> tuple[Game | None, dict[str, Table]]:
-    """Namesakes that were made with different assumptions become one symbol."""
+    """Make each name mean one thing.
+
+    Namesakes with different assumptions become one symbol. A name that is a symbol in one place,
+    as in beta="b", is forgotten where it has a value, as in a game with b = 1.
+    """
     tables = [*given.values(), *([game.table] if game else [])]
-    found = {symbol for table in tables for symbol in table.symbols.values()}
-    shared = symbols_of(found)
-    changes = {s.name: shared[s.name] for s in found if s != shared[s.name]}
-    if not changes:
+    shared = symbols_of(symbol for table in tables for symbol in table.symbols.values())
+    if not shared:
         return game, given
-    game = game and replace(game, table=game.table.subs(changes))
-    return game, {name: table.subs(changes) for name, table in given.items()}
+
+    def settled(table: Table) -> Table:
+        table = table.forgetting(shared)
+        return table.subs({n: shared[n] for n, own in table.symbols.items() if own != shared[n]})
+
+    if game and (payoffs := settled(game.table)) is not game.table:
+        game = replace(game, table=payoffs)
+    return game, {name: settled(table) for name, table in given.items()}
 
 
 def _read(name: str, value: Value) -> Table:

@@ -189,8 +189,9 @@ def test_namesakes_in_the_game_and_a_parameter_are_one_symbol():
 
 def test_a_name_cannot_be_both_a_symbol_and_a_number():
     game = Game.symmetric([["b", 0], [1, 1]])
-    with pytest.raises(GameNoiseError, match="b already has the value 3"):
-        Learning(game.subs(b=3), beta="b")
+    apart = Learning(game.subs(b=3), beta="b")
+    assert apart.values == {}
+    assert apart.subs(b=0.5) == Learning(game.subs(b=3), beta=0.5)
     model = Learning(game).subs(alpha="b/10", b=2)
     assert model.alpha == sympy.Rational(1, 5)
     assert model.free("b") == Learning(game.subs(b=3).subs(b="b"), alpha="b/10")
