@@ -1,6 +1,7 @@
 """States: one probability vector per player. Inside the package they are joined end to end."""
 
 from collections.abc import Sized
+from decimal import Decimal
 from itertools import accumulate
 from typing import TypeAlias
 
@@ -95,7 +96,7 @@ def require_countable(size: int) -> None:
     """Refuse populations whose counts floats cannot tell apart."""
     if size > MAX_COUNT:
         raise LimitError(
-            f"Individuals are counted up to N = {MAX_COUNT:.0e}, not {size:.3g}. "
+            f"Individuals are counted up to N = {MAX_COUNT:.0e}, not {Decimal(size):.3g}. "
             "Use numeric.trajectory for the limit of large N."
         )
 

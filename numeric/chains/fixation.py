@@ -13,7 +13,7 @@ from gamenoise.numeric.formulas import formulas
 from gamenoise.processes.population import JumpProcess, Population
 from gamenoise.processes.process import Process
 from gamenoise.processes.selection import Selection
-from gamenoise.states import offsets
+from gamenoise.states import offsets, require_countable
 from gamenoise.table import Integers
 
 Strategies: TypeAlias = int | str | Sequence[int | str]
@@ -64,6 +64,7 @@ def _profile(model: Population, strategies: Strategies) -> Profile:
 
 def _on_a_line(model: Population, gaining: Integers, losing: Integers) -> Iterator[Wide]:
     size, (up,), (down,) = int(model.size), gaining[gaining != losing], losing[gaining != losing]
+    require_countable(size)
     require_states(size + 1, dimensions=1, extent=size + 1)
     counts = np.zeros((sum(model.shape), size + 1), np.int64)
     counts[losing], counts[up] = size, np.arange(size + 1)

@@ -192,3 +192,11 @@ def test_too_large_a_chain_is_refused_before_it_is_built(model):
 def test_refusals(question, error, words):
     with pytest.raises(error, match=words):
         question()
+
+
+def test_a_population_beyond_floats_is_refused():
+    model = Evolution(Game.symmetric([[3, 0], [5, 1]]), "fermi", 10**400, 1)
+    with pytest.raises(GameNoiseError, match="counted up to"):
+        numeric.fixation_probability(model, 0, 1)
+    with pytest.raises(GameNoiseError, match="counted up to"):
+        numeric.stationary_distribution(model)
