@@ -13,7 +13,7 @@ from benchmarks.harness import Case, Peer
 from gamenoise import Evolution, Game, Learning, games, symbolic
 
 # Plain SymPy is stopped after this long, so a ratio against a stopped run is a lower bound.
-CAP_SECONDS = 3
+CAP_SECONDS = 5
 
 TWO_BY_TWO = Game.symmetric([["R", "S"], ["T", "P"]])
 BIMATRIX = Game.bimatrix([["a", "b"], ["c", "d"]], [["e", "f"], ["g", "h"]])
@@ -36,7 +36,7 @@ def everything(model, parameter, state=None):
     points = theory.fixed_points()
     point = points[0] if state is None else theory.at(state)
     results = [theory.equations, point.jacobian, point.eigenvalues, point.noise, point.resonance]
-    if point.stability not in ("unstable", "marginal", sympy.false):
+    if point.may_be_stable:
         results += [point.covariance, point.mean_shift]
         results += [point.spectrum("omega"), point.autocorrelation("t")]
     return results, point.critical(parameter)
@@ -149,6 +149,10 @@ def cases(rng):
         ("3x3 in 16-digit floats", Learning(small, alpha=0.2, beta=0.1), "alpha", 2),
         ("10x10 in 16-digit floats", Learning(large, alpha=0.5, beta=0.1), "alpha", 5),
     ):
-        yield Case(f"Everything, {name}", partial(everything, model, parameter), seconds=seconds)
+        # Tracing memory slows SymPy tenfold, so the long cases run once.
+        run = partial(everything, model, parameter)
+        yield Case(f"Everything, {name}", run, seconds=seconds, repeat=seconds < CAP_SECONDS)
     model = Evolution(Game.symmetric(rng.normal(size=(8, 8))), "fermi")
-    yield Case("Exact rest points, 8 strategies", partial(rest_points, model), seconds=5)
+    yield Case(
+        "Exact rest points, 8 strategies", partial(rest_points, model), seconds=5, repeat=False
+    )
