@@ -1,13 +1,13 @@
 """Names for the parts that recur in all formulas about a point."""
 
 from collections.abc import Collection, Iterable, Mapping
-from itertools import count
 from typing import Any
 
 import sympy
 
 from gamenoise.symbolic.algebra.implicit import Implicit
 from gamenoise.symbolic.algebra.trees import length, powers, symbols_in
+from gamenoise.symbolic.unused import unused_symbols
 
 _MOST_NAMES = 10
 
@@ -30,8 +30,7 @@ def abbreviations(
     ]
     named: dict[sympy.Symbol, sympy.Expr] = {}
     for stem, parts in (("Delta", sums), ("g", spreads)):
-        numbered = (f"{stem}_{number}" if number else stem for number in count(len(parts) > 1))
-        names = (sympy.Symbol(name) for name in numbered if name not in taken)
+        names = unused_symbols(stem, {*taken, stem} if len(parts) > 1 else taken)
         named |= dict(zip(names, parts[:_MOST_NAMES], strict=False))
     return named
 

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import sympy
@@ -25,6 +24,7 @@ from gamenoise.symbolic.linear import LinearProcess
 from gamenoise.symbolic.modes import Modes, Stability
 from gamenoise.symbolic.thresholds import Thresholds, critical
 from gamenoise.symbolic.typesetting.notebook import Typeset
+from gamenoise.symbolic.unused import unused_symbols
 from gamenoise.table import Array
 
 if TYPE_CHECKING:
@@ -113,8 +113,7 @@ class Point(Located, Typeset):
     @property
     def eigenvalue_symbol(self) -> sympy.Symbol:
         """The variable of `characteristic_polynomial`."""
-        names = (f"lambda_{number}" if number else "lambda" for number in count())
-        return sympy.Symbol(next(name for name in names if name not in self._taken))
+        return next(unused_symbols("lambda", self._taken))
 
     @cached_property
     def characteristic_polynomial(self) -> sympy.Expr:
@@ -129,6 +128,11 @@ class Point(Located, Typeset):
         if any(loss != 0 and 0 in vector for vector, loss in vectors):
             return "unstable"
         return self.modes.stability
+
+    @property
+    def may_be_stable(self) -> bool:
+        """Whether the stationary quantities exist, at least for some values of the symbols."""
+        return self.stability not in ("unstable", "marginal", sympy.false)
 
     @cached_property
     def noise(self) -> Matrix:
@@ -225,7 +229,7 @@ class Point(Located, Typeset):
         return found
 
     def _stationary(self, quantity: str) -> LinearProcess:
-        if self.stability in ("unstable", "marginal", sympy.false):
+        if not self.may_be_stable:
             verdict = "never stable" if self.stability is sympy.false else self.stability
             raise UndefinedError(
                 f"No stationary {quantity}: the fixed point {self.description} is {verdict}. "

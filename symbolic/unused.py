@@ -1,5 +1,6 @@
 """Symbols that a result brings in, which must not be mistaken for the user's."""
 
+from collections.abc import Collection, Iterator
 from itertools import chain, count
 
 import sympy
@@ -7,8 +8,13 @@ import sympy
 from gamenoise.processes.process import Process
 
 
-def unused_symbol(name: str, model: Process, **assumptions: bool) -> sympy.Symbol:
-    """`name`, or name_0, name_1, ... if the model has a symbol or variable called that."""
+def unused_symbols(stem: str, taken: Collection[str]) -> Iterator[sympy.Symbol]:
+    """Those of stem, stem_1, stem_2, ... that are not taken."""
+    names = chain([stem], (f"{stem}_{number}" for number in count(1)))
+    return (sympy.Symbol(name) for name in names if name not in taken)
+
+
+def unused_symbol(name: str, model: Process) -> sympy.Symbol:
+    """`name`, or name_1, name_2, ... if the model has a symbol or variable called that."""
     taken = {*model.names, *(x.name for x in chain.from_iterable(model.variables[:3]))}
-    candidates = chain([name], (f"{name}_{k}" for k in count()))
-    return sympy.Symbol(next(c for c in candidates if c not in taken), **assumptions)
+    return next(unused_symbols(name, taken))

@@ -63,7 +63,7 @@ class PopulationDynamics(Dynamics):
         """Where the strategies in use earn the same, the exponential of their difference is 1."""
         if self._payoffs is None:
             return expressions
-        pairs = (combinations([0, *own.values()], 2) for own in self.gains(state))
+        pairs = (combinations([sympy.Integer(0), *own.values()], 2) for own in self.gains(state))
         gaps = tidy(self.model.table("selection").first * (a - b) for a, b in chain(*pairs))
         ones = {
             power: sympy.S.One

@@ -65,7 +65,7 @@ def describe_surroundings(out: Writer, point: Point) -> None:
     _eigenvalues(out, point)
     _stability(out, point)
     _noise(out, point)
-    if point.stability in ("unstable", "marginal", sympy.false):
+    if not point.may_be_stable:
         out.say("As the point is not stable, it has no stationary covariance or spectrum.")
     else:
         _covariance(out, point)
