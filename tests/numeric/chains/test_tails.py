@@ -196,7 +196,7 @@ def test_refusals(question, error, words):
 
 def test_a_population_beyond_floats_is_refused():
     model = Evolution(Game.symmetric([[3, 0], [5, 1]]), "fermi", 10**400, 1)
-    with pytest.raises(GameNoiseError, match="counted up to"):
+    with pytest.raises(LimitError, match="counted up to"):
         numeric.fixation_probability(model, 0, 1)
-    with pytest.raises(GameNoiseError, match="counted up to"):
+    with pytest.raises(LimitError, match="counted up to"):
         numeric.stationary_distribution(model)
