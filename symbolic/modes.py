@@ -15,7 +15,7 @@ from gamenoise.symbolic.algebra.blocks import Blocks, closed_form, readable
 from gamenoise.symbolic.algebra.decimals import DIGITS, Matrix, is_rounded
 from gamenoise.symbolic.algebra.matrices import determinant, resolvent
 from gamenoise.symbolic.algebra.polynomials import Poly, Ring, tidy
-from gamenoise.symbolic.algebra.radicals import monic, scaled_roots
+from gamenoise.symbolic.algebra.radicals import monic, radicands, scaled_roots
 from gamenoise.symbolic.algebra.signs import Signs, tightest
 from gamenoise.symbolic.algebra.trees import symbols_in
 from gamenoise.symbolic.linear import wants_decimals
@@ -61,6 +61,7 @@ class Modes:
         found: list[sympy.Expr] = (
             exact or implicit.Eigenvalue.matrix(self.drift.rows, self.drift).flat()
         )
+        found = [_with_imaginary_unit(rate, self.signs) for rate in found]
         if self.is_numeric:
             found.sort(key=lambda rate: -self._growth(*rate.evalf(DIGITS).as_real_imag()))
         return found
@@ -237,6 +238,17 @@ def _rates(ring: Ring, factors: Factors) -> list[sympy.Expr]:
             readable(centre + unit * deviation, _LONGEST_RATE) for deviation in deviations
         ] * count
     return rates
+
+
+def _with_imaginary_unit(rate: sympy.Expr, signs: Signs) -> sympy.Expr:
+    """i sqrt(-r) for the root of an r that is never positive, which NumPy would make NaN."""
+    if implicit.is_implicit(rate):
+        return rate
+    roots = [p for p in rate.atoms(sympy.Pow) if p.exp == sympy.S.Half]
+    # The sign of a sum that holds an imaginary root would mean nothing.
+    imaginary = [p for p in roots if not radicands(p.base) and signs.usual(p.base) == -1]
+    turned: sympy.Expr = rate.xreplace({p: sympy.I * sympy.sqrt(-p.base) for p in imaginary})
+    return turned
 
 
 def _unrolled(factor: Sequence[Poly]) -> list[Poly]:

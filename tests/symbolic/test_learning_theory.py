@@ -183,3 +183,18 @@ def test_results_survive_pickling():
     points = theory.fixed_points()
     for result in (theory, theory.equations, points, points[0], points[0].critical("alpha")):
         assert repr(pickle.loads(pickle.dumps(result))) == repr(result)
+
+
+@pytest.mark.parametrize(
+    ("game", "state"),
+    [
+        (Game.symmetric([np.roll([0, 2, -1, 2, -1], k) for k in range(5)]), ["1/5"] * 5),
+        (Game.zero_sum([[2, -1], [-1, 1]]), None),
+    ],
+)
+def test_eigenvalues_that_always_rotate_are_lambdified_for_floats(game, state):
+    point = symbolic.derive(Learning(game)).at(state)
+    symbols = sorted(point.jacobian.free_symbols, key=str)
+    function = sympy.lambdify(symbols, [point.eigenvalues, point.jacobian])
+    eigenvalues, jacobian = function(*[0.3] * len(symbols))
+    assert np.poly(eigenvalues) == pytest.approx(np.poly(jacobian))
