@@ -1,4 +1,4 @@
-"""Mean escape times of dz = rate z dt + sqrt(variance) dW from the ball |z| <= radius.
+"""Mean escape times of dz = rate z dt + sqrt(variance) dW from the ball `|z| <= radius`.
 
 Equation numbers are those of Realpe-Gomez et al., and w = rate radius^2 / variance.
 """

@@ -26,7 +26,7 @@ _WIDEST_SPLIT = 1e-3
 class Mode:
     """The amplitude `norm(weights @ (x - x*))`, where the rows of `weights` lie in the simplices.
 
-    It grows at `rate` (for a map, ln |eigenvalue|), and in unit time each of its `dimension`
+    It grows at `rate` (for a map, `ln abs(eigenvalue)`), and in unit time each of its `dimension`
     components gains on average the variance `noise / N`.
     """
 

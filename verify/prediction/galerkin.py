@@ -54,7 +54,8 @@ def _approximation(problem: Problem, points: int, functions: int) -> Prediction 
     if not (time > early and 0.6 < rough / time < 1 / 0.6):
         return None
     errors = {
-        _TRUNCATED: 1.5 * abs(math.log(time / rough)),
+        # Thin layers at the edge of the simplex make the convergence slow.
+        _TRUNCATED: (1.5 if problem.radial else 2.5) * abs(math.log(time / rough)),
         COARSE: _step_error(problem, math.log(time)),
     }
     method = "a Galerkin solution of the backward Fokker-Planck equation"

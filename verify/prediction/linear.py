@@ -82,7 +82,7 @@ class Linear:
         return total
 
     def time_to_fill(self, reach: Floats) -> float:
-        """Roughly when |reach z| is typically 1, or has stopped growing."""
+        """Roughly when `|reach z|` is typically 1, or has stopped growing."""
         diffusive = 1 / np.trace(reach @ self.noise @ reach.T).clip(1e-30)
         span = self.span(min(diffusive, 1 / max(self.pace, 1e-30)) / 8)
         for _ in range(_MOST_DOUBLINGS):

@@ -71,7 +71,7 @@ class Problem:
 
     @cached_property
     def reach(self) -> Floats:
-        """P, for which a change z of the independent coordinates has left when |P z| > 1.
+        """P, for which a change z of the independent coordinates has left when `|P z| > 1`.
 
         Where a distance takes evenly spaced values, the boundary is halfway between two of them.
         """
