@@ -1,6 +1,5 @@
 """From quantities to rows: the experiment that each needs, within one budget and one seed."""
 
-import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Real
@@ -10,7 +9,7 @@ import sympy
 
 from gamenoise.errors import InputError
 from gamenoise.expressions import Value
-from gamenoise.limits import whole_number
+from gamenoise.numeric.defaults import whole_seed
 from gamenoise.processes.process import Process
 from gamenoise.states import split
 from gamenoise.table import Floats
@@ -51,7 +50,7 @@ class Inquiry:
     ) -> None:
         require_process(model)
         self.model, self.workers = model, workers
-        self.seed = read_seed(seed)
+        self.seed = whole_seed(seed)
         self.tolerance = None if tolerance is None else _positive(tolerance, "tolerance", 1)
         self.budget = DEFAULT_BUDGET if budget is None else _positive(budget, "budget", 1e9)
         self.rng = np.random.default_rng(self.seed)
@@ -149,11 +148,6 @@ def require_quantity(quantity: object) -> None:
             "A quantity is one such as verify.Variance(0) or verify.EscapeTime(Ball(0.1)), "
             f"not {quantity!r}."
         )
-
-
-def read_seed(seed: int | None) -> int:
-    """The seed, or a fresh one that the report can record."""
-    return secrets.randbelow(10**9) if seed is None else whole_number(seed, "seed", least=0)
 
 
 def _positive(value: object, name: str, limit: float) -> float:
