@@ -28,7 +28,7 @@ class Boundary:
 
     A point z has left when, for the kind
     `ball`: sum(weights (z - centre)^2) > limit, where the weights are 0 or 1;
-    `projection`: |weights @ (z - centre)|^2 > limit, where the weights are a matrix;
+    `projection`: sum((weights @ (z - centre))^2) > limit, where the weights are a matrix;
     `fixation`: in every player's vector, all entries but the largest sum to at most limit;
     `extinction`: some entry whose weight is 1 is at most limit.
     For counts, everything is a whole number wherever a tie is possible.

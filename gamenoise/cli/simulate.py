@@ -1,6 +1,5 @@
 """gamenoise simulate"""
 
-import secrets
 from pathlib import Path
 
 import click
@@ -43,6 +42,7 @@ def simulate(
     from gamenoise.cli import reading, terminal
     from gamenoise.cli.runs import FILE, Passage, Trajectories, write_csv
     from gamenoise.errors import InputError
+    from gamenoise.numeric.defaults import whole_seed
     from gamenoise.symbolic.typesetting.writer import Writer
 
     model, region = reading.read_model(request), reading.read_region(escape)
@@ -51,7 +51,7 @@ def simulate(
         raise InputError("--method goes with --escape, and --every without. Leave one out.")
     if out:
         outputs.require_writable(out / FILE)
-    seed = secrets.randbelow(2**32) if seed is None else seed
+    seed = whole_seed(seed)
     shared = options.given(runs=runs, seed=seed, workers=workers)
     result: Trajectories | Passage
     if region is None:
