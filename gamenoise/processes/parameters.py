@@ -19,6 +19,8 @@ class Parameter:
     high: int | None = None
     whole: bool = False
     per_player: bool = False
+    # What a paper writes for a keyword that is a word: the first of these that is free.
+    letters: tuple[str, ...] = ()
 
     def check(self, name: str, table: Table, players: int) -> None:
         """Refuse values of the wrong shape, and numbers outside the range."""

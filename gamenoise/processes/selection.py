@@ -33,8 +33,8 @@ class Selection(Population):
 
     parameters: ClassVar[Mapping[str, Parameter]] = {
         **Population.parameters,
-        "selection": Parameter("intensity of selection"),
-        "mutation": Parameter("mutation probability", high=1),
+        "selection": Parameter("intensity of selection", letters=("w", "s")),
+        "mutation": Parameter("mutation probability", high=1, letters=("mu", "nu")),
     }
 
     game: Game

@@ -51,6 +51,8 @@ class Layout:
 
     def __init__(self, probabilities: Collection[str] = ()) -> None:
         self.probabilities = set(probabilities)
+        # The letters that stand for symbols whose names are words.
+        self.letters: dict[str, str] = {}
         self._namesakes: dict[Box, list[str]] = {}
         self._factors: dict[tuple[Any, Any], tuple[int, Box]] = {}
         self._boxes: dict[sympy.Basic, Box] = {}
@@ -96,7 +98,7 @@ class Layout:
 
     def _box(self, expression: Any) -> Box:
         if isinstance(expression, sympy.Symbol):
-            return self._symbol(expression.name)
+            return self._symbol(self.letters.get(expression.name, expression.name))
         if isinstance(expression, sympy.Add):
             signed = [self._signed(term) for term in sorted(expression.args, key=_term_order)]
             leader = next((k for k, (negative, _) in enumerate(signed) if not negative), 0)

@@ -44,12 +44,17 @@ class Writer:
         self._topics: set[Hashable] = set()
         self._level = 1
 
-    def introduce(self, model: Process) -> None:
-        """Keep the model's names for the model."""
+    def introduce(self, model: Process, *, tabled: bool = False) -> None:
+        """Keep the model's names for it, and say what its letters mean unless a table will."""
         variables = [variable.name for own in model.variables for variable in own]
         shares = [name for name, parameter in model.parameters.items() if parameter.high == 1]
         self.names.reserve([*model.names, *variables])
         self.layout.probabilities |= {*variables, *shares}
+        for name, parameter in model.parameters.items():
+            if parameter.letters and name not in self.layout.letters:
+                self.layout.letters[name] = self.names.letter(*parameter.letters).name
+                if name in model.symbols and not tabled:
+                    self.say(sympy.Symbol(name), f" is the {parameter.meaning}.")
 
     @contextmanager
     def section(self, title: str) -> Iterator[None]:

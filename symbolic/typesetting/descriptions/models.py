@@ -44,7 +44,7 @@ def title(subject: Game | Process) -> str:
 
 def describe_model(out: Writer, model: Process, values: Process | None = None) -> None:
     """The model, with the parameters of `values` if its symbols have been given some there."""
-    out.introduce(model)
+    out.introduce(model, tabled=True)
     out.is_first(id(model))
     if model.game is not None:
         describe_game(out, model.game)

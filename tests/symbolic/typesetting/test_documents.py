@@ -104,3 +104,12 @@ def test_the_users_letters_are_not_given_a_second_meaning():
     latex = symbolic.latex(symbolic.derive(Learning(game)).at([0.5, 0.5]))
     assert r"\Lambda_{1}" in latex
     assert r"\lambda_{1}" not in latex
+
+
+@pytest.mark.parametrize(("payoff", "letter"), [("a", "w"), ("w", "s")])
+def test_selection_gets_a_letter_that_no_payoff_has(payoff, letter):
+    theory = symbolic.derive(Evolution(Game.symmetric([[payoff, 0], [0, 1]]), mutation="mutation"))
+    text = symbolic.latex(theory)
+    assert f"${letter}$ is the intensity of selection." in text
+    assert r"$\mu$ is the mutation probability." in text
+    assert "mathit" not in text
