@@ -32,7 +32,8 @@ def main(topics: tuple[str, ...], only: str, seed: int | None, cpu: bool) -> Non
     missed = False
     for topic in topics or TOPICS:
         module = importlib.import_module(f"benchmarks.cases.{topic}")
-        print(f"\n### {str(module.__doc__).splitlines()[0].rstrip('.')}\n\n{HEADER}")
+        title, *method = str(module.__doc__).strip().split("\n\n")
+        print(f"\n### {title.rstrip('.')}", *method, HEADER, sep="\n\n")
         for case in module.cases(np.random.default_rng(seed)):
             if only in case.name:
                 result = measure(case, time.process_time if cpu else time.perf_counter)

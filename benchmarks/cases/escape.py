@@ -6,6 +6,7 @@ A prediction is set beside the simulation that would reach its accuracy of about
 from functools import partial
 
 import networkx
+import numpy as np
 import sympy
 
 from benchmarks.harness import Case, Peer
@@ -81,7 +82,9 @@ def predictions(rng):
     for size in 3, 30:
         model = Learning(Game.bimatrix(*rng.uniform(-1, 1, (2, size, size))), 0.05, 0.1, 100)
         point = numeric.fixed_points(model)[0]
-        region = Ball(round(3 * (point.covariance.trace() / 100) ** 0.5, 5))
+        # Four deviations of the widest mode further out: about as rare in any dimension.
+        variances = np.linalg.eigvalsh(point.covariance) / 100
+        region = Ball(round((variances.sum() + 16 * variances[-1]) ** 0.5, 5))
         yield predicted(f"Random {size}x{size}, stable", model, region, point.state, share=None)
     generations = WrightFisher(games.rock_paper_scissors(), 1000, 0.05)
     yield predicted("Wright-Fisher extinction", generations, Extinction(), [1 / 3] * 3)
