@@ -1,7 +1,6 @@
 """How the outcome depends on the parameters and on the start."""
 
 from collections.abc import Sequence
-from itertools import groupby, pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -27,17 +26,9 @@ def bifurcations(branches: "Branches", *, entry: int = 0, ax: Axes | None = None
     """
     ax, model = prepared(ax), branches.model
     checked(model, [entry])
-    for branch in branches:
-        stability = branch.stability.tolist()
-        # A piece between two nodes is marginal only if both are; a bifurcation is a single one.
-        pieces = [b if a == "marginal" else a for a, b in pairwise(stability)]
-        start = 0
-        for kind, run in groupby(pieces):
-            end = start + len(list(run))
-            x, y = branch.values[start : end + 1], branch.states[start : end + 1, entry]
-            dashes, width = _LINES[kind]
-            ax.plot(x, y, "k", linestyle=dashes, linewidth=width, label=kind)
-            start = end
+    for kind, values, states in (part for branch in branches for part in branch.stretches):
+        dashes, width = _LINES[kind]
+        ax.plot(values, states[:, entry], "k", linestyle=dashes, linewidth=width, label=kind)
     for index, kind in enumerate(sorted({found.kind for found in branches.bifurcations})):
         chosen = [found for found in branches.bifurcations if found.kind == kind]
         x, y = np.transpose([(found.value, position(found.point)[entry]) for found in chosen])

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
-from typing import Any, overload
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 
@@ -57,6 +57,12 @@ class Setting:
         return {name: vars(self)[name] for name in self.__dataclass_fields__}
 
 
+class Stretch(NamedTuple):
+    stability: str
+    values: Floats
+    states: Floats
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Branch:
     """A curve of fixed points: `values[i]` of the parameter, `states[i, k]` and `stability[i]`."""
@@ -74,19 +80,43 @@ class Branch:
 
     @cached_property
     def states(self) -> Floats:
-        states: Floats = self.setting.curves.flows(self.values[0]).state(self.places[:, :-1])
-        return states.clip(0, 1)
+        return self._states_at(self.places)
 
     @cached_property
     def stability(self) -> Array:
         dynamics = self.setting.watcher.dynamics
         return np.array([growth.stability(dynamics(p[-1]), p[:-1]) for p in self.places])
 
-    @cached_property
+    @property
     def crossings(self) -> list[Crossing]:
+        return [crossing for step in self._crossings_by_step for crossing in step]
+
+    @cached_property
+    def stretches(self) -> list[Stretch]:
+        """The branch in parts of one stability each, which meet exactly at the bifurcations."""
+        points = [(self.places[0], self.stability[0])]
+        steps = self._crossings_by_step, self.places[1:], self.stability[1:]
+        for crossings, end, stability in zip(*steps, strict=True):
+            inner = sorted((c.place for c in crossings), key=lambda p: -np.linalg.norm(p - end))
+            points += [*((place, "marginal") for place in inner), (end, stability)]
+        places = np.array([place for place, _ in points])
+        # A piece between two points is marginal only if both are; a bifurcation is a single one.
+        kinds = [b if a == "marginal" else a for (_, a), (_, b) in pairwise(points)]
+        found, start = [], 0
+        for kind, run in groupby(kinds):
+            part = places[start : start + len(list(run)) + 1]
+            found.append(Stretch(str(kind), part[:, -1], self._states_at(part)))
+            start += len(part) - 1
+        return found
+
+    @cached_property
+    def _crossings_by_step(self) -> list[list[Crossing]]:
         watcher = self.setting.watcher
-        pieces = pairwise(map(watcher.sample, self.nodes))
-        return [crossing for piece in pieces for crossing in watcher.crossings(*piece)]
+        return [[*watcher.crossings(*ends)] for ends in pairwise(map(watcher.sample, self.nodes))]
+
+    def _states_at(self, places: Floats) -> Floats:
+        states: Floats = self.setting.curves.flows(self.values[0]).state(places[:, :-1])
+        return states.clip(0, 1)
 
     def passes(self, place: Floats) -> bool:
         curves = self.setting.curves
