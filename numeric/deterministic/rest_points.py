@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gamenoise.errors import LimitError
 from gamenoise.numeric.deterministic.derivatives import directional
 from gamenoise.numeric.deterministic.enclosure import enclose
-from gamenoise.numeric.deterministic.intervals import Interval
+from gamenoise.numeric.deterministic.jets import Jet, stacked
 from gamenoise.numeric.deterministic.newton import distinct, newton, shortest_solution
 from gamenoise.numeric.deterministic.payoffs import Payoffs
 from gamenoise.numeric.deterministic.simplices import Simplices
@@ -149,11 +149,10 @@ class _Curved:
     def _possible(self, faces: Supports) -> Supports:
         """The faces on which the payoffs in use can meet."""
         alone = faces & (self.space.sums(1.0 * faces) == 1)
-        x = Interval.variables(alone.astype(float), faces.astype(float), gradient=False)
-        earned = self.earned(x) + x[0] * 0.0
-        low, high = (np.array([getattr(p, end)[0] for p in earned]).T for end in ("low", "high"))
-        floor = self.space.largest(np.where(faces, low, -np.inf))
-        possible: Supports = faces[((floor <= high) | ~faces).all(-1)]
+        x = Jet.variables(alone.astype(float), faces.astype(float), gradient=False)
+        earned = stacked(self.earned(x) + x[0] * 0.0)[..., 0]
+        floor = self.space.largest(np.where(faces, earned.low, -np.inf))
+        possible: Supports = faces[((floor <= earned.high) | ~faces).all(-1)]
         return possible
 
     def _enclosed(self, face: Supports) -> tuple[Floats, bool]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from gamenoise.errors import UndefinedError
-from gamenoise.numeric.deterministic import intervals
+from gamenoise.numeric.deterministic import jets
 from gamenoise.numeric.deterministic.continuation import from_uniform_play, partner
 from gamenoise.numeric.deterministic.dynamics import Dynamics
 from gamenoise.numeric.deterministic.enclosure import MAX_DIMENSION, Enclosure, enclose
@@ -85,7 +85,7 @@ def _enclosed(flow: Dynamics) -> Enclosure:
         parts = split(y, tuple(n - 1 for n in space.shape))
         for start, odds in zip(offsets(space.shape), parts, strict=False):
             if flow.logit[start] and len(odds):
-                x[start : start + len(odds) + 1] = intervals.softmax(odds)
+                x[start : start + len(odds) + 1] = jets.softmax(odds)
         return flow.balance(y, x)
 
     return enclose(drift, -reach * inside, reach, space.siblings[:, space.free] * ~inside)

@@ -4,6 +4,8 @@ from contextlib import suppress
 
 import numpy as np
 
+from gamenoise.proofs.boxes import halves, krawczyk, widened
+from gamenoise.proofs.intervals import Interval
 from gamenoise.symbolic.algebra.budget import Budget
 from gamenoise.symbolic.search.systems import Compiled, System
 from gamenoise.table import Array, Floats
@@ -67,7 +69,7 @@ class _Search:
             if self.finished or (widths.max(-1) < _NARROWEST).all():
                 return
             if widths.sum(-1).mean() > 0.7 * before:
-                self._bisect(widths.argmax(-1))
+                self.low, self.high = halves(self.low, self.high, widths.argmax(-1))
 
     def starts(self) -> Floats:
         """For Newton's method: the origin, and points of the boxes that are still in doubt."""
@@ -80,17 +82,11 @@ class _Search:
         return np.concatenate((origin, low + (high - low) * generator.random(low.shape)))
 
     def _test(self) -> None:
-        centre = (self.low + self.high) / 2
-        # A little wider than the box, so that a solution on its edge is inside.
-        radius = 0.55 * (self.high - self.low) + 1e-11 * (1 + abs(centre))
-        bounds = self.system.slopes.bounds(centre - radius, centre + radius)
-        slope, slope_error = (a.reshape(-1, self.size, self.size) for a in _ball(*bounds))
-        value, value_error = _ball(*self.system.values.bounds(centre, centre))
-        inverse = np.linalg.pinv(np.nan_to_num(slope, posinf=0, neginf=0))
-        gain = abs(np.eye(self.size) - inverse @ slope) + abs(inverse) @ slope_error
-        image = centre - _times(inverse, value)
-        reach = _times(gain, radius) + _times(abs(inverse), value_error) + 1e-15 * abs(image)
-        unique = (abs(image - centre) + reach < radius).all(-1)
+        centres, radii = widened(self.low, self.high)
+        values = Interval(*self.system.values.bounds(centres, centres), slack=None)
+        ends = self.system.slopes.bounds(centres - radii, centres + radii)
+        least, most = (end.reshape(-1, self.size, self.size) for end in ends)
+        image, reach, unique = krawczyk(centres, radii, values, Interval(least, most, slack=None))
         self.proved.append(image[unique])
         self._keep(~unique)
         self._narrow((image - reach)[~unique], (image + reach)[~unique])
@@ -101,19 +97,3 @@ class _Search:
 
     def _keep(self, chosen: Array | np.bool) -> None:
         self.low, self.high = self.low[chosen], self.high[chosen]
-
-    def _bisect(self, axes: Array) -> None:
-        cut = np.eye(self.size, dtype=bool)[axes]
-        middle = (self.low + self.high) / 2
-        self.low, self.high = (
-            np.concatenate((self.low, np.where(cut, middle, self.low))),
-            np.concatenate((np.where(cut, middle, self.high), self.high)),
-        )
-
-
-def _ball(low: Floats, high: Floats) -> tuple[Floats, Floats]:
-    return (low + high) / 2, (high - low) / 2
-
-
-def _times(matrices: Floats, vectors: Floats) -> Floats:
-    return (matrices @ vectors[..., np.newaxis])[..., 0]

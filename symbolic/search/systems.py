@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import sympy
 
+from gamenoise.proofs.intervals import Interval
 from gamenoise.symbolic.algebra.decimals import DIGITS
 from gamenoise.symbolic.algebra.trees import compiled, differentiator, replacer
-from gamenoise.symbolic.search.intervals import Interval
 from gamenoise.table import Floats
 
 _NEWTON_STEPS = 60

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from gamenoise import Evolution, Game, Learning, games, numeric
 from gamenoise.errors import LimitError
-from gamenoise.numeric.deterministic import intervals, search
+from gamenoise.numeric.deterministic import jets, search
 from gamenoise.numeric.deterministic.derivatives import directional
 from gamenoise.numeric.deterministic.models import dynamics_of
 from gamenoise.numeric.deterministic.simplices import Simplices
@@ -89,8 +89,8 @@ def test_intervals_hold_values_and_slopes(rng):
 
     low = rng.normal(size=(20, 2))
     high = low + rng.exponential(0.3, (20, 2))
-    boxes = intervals.Interval.variables(low, high)
-    bounds = function(*boxes, intervals.softmax(boxes)[1])
+    boxes = jets.Jet.variables(low, high)
+    bounds = function(*boxes, jets.softmax(boxes)[1]).rows
 
     def plain(z):
         space = Simplices((3,))
