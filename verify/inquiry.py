@@ -10,7 +10,7 @@ import sympy
 from gamenoise.errors import InputError
 from gamenoise.expressions import Value
 from gamenoise.numeric.defaults import whole_seed
-from gamenoise.processes.process import Process
+from gamenoise.processes.process import Process, require_process
 from gamenoise.states import split
 from gamenoise.table import Floats
 from gamenoise.verify.displacements import Displacements
@@ -48,7 +48,7 @@ class Inquiry:
         budget: float | None,
         workers: int | None,
     ) -> None:
-        require_process(model)
+        require_process(model, "A check")
         self.model, self.workers = model, workers
         self.seed = whole_seed(seed)
         self.tolerance = None if tolerance is None else _positive(tolerance, "tolerance", 1)
@@ -131,14 +131,6 @@ class Inquiry:
             return rows
         state = tuple(tuple(own.tolist()) for own in split(flat, self.model.shape))
         return [replace(row, state=state) for row in rows]
-
-
-def require_process(model: object) -> None:
-    if not isinstance(model, Process):
-        raise InputError(
-            f"A check needs a process, not a {type(model).__name__}. "
-            "Make one with Learning(game, ...) or Evolution(game, ...)."
-        )
 
 
 def require_quantity(quantity: object) -> None:

@@ -17,7 +17,7 @@ from gamenoise.numeric.deterministic.learners import Learners
 from gamenoise.numeric.deterministic.models import dynamics_of
 from gamenoise.numeric.deterministic.simplices import dense
 from gamenoise.processes.process import Process, Time
-from gamenoise.states import SUM_TOLERANCE, Shape, offsets, read_state, totals
+from gamenoise.states import SUM_TOLERANCE, Shape, offsets, read_state, split, totals
 from gamenoise.table import Floats, Table
 
 Advance: TypeAlias = Callable[[Floats, Floats], Floats]
@@ -180,7 +180,7 @@ def read_states(states: Value, shape: Shape) -> Floats:
         rows = array.reshape(-1, sum(shape))
         sums = totals(rows, shape)
         for row in rows[(rows < 0).any(-1) | (abs(sums - 1) > SUM_TOLERANCE).any(-1)][:1]:
-            read_state(np.split(row, np.cumsum(shape)[:-1]), shape)
+            read_state(split(row, shape), shape)
         scaled: Floats = rows / np.repeat(sums, shape, axis=-1)
         return scaled if array.ndim > 1 else scaled[0]
     return read_state(array, shape)
