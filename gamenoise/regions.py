@@ -83,7 +83,7 @@ class Radial(Region):
         """radius^2 in the units of a run; given weights that are whole, floored on a lattice."""
         radius = substitute(self.radius, model.values)
         require_values(symbols_of([radius]))
-        limit = (radius * _unit(model)) ** 2
+        limit = (radius * unit(model)) ** 2
         if stretch is None:
             return float(limit)
         limit *= stretch
@@ -180,7 +180,7 @@ class Absorbing(Region):
     def limit(self, model: Process) -> float:
         """The threshold in the units of a run."""
         if isinstance(model, Population):
-            return float(sympy.floor((self.threshold or 0) * _unit(model)))
+            return float(sympy.floor((self.threshold or 0) * unit(model)))
         if self.threshold == 0:
             raise InputError("Learners never become exactly pure. Give a threshold such as 1e-5.")
         return float(self.threshold or DEFAULT_THRESHOLD)
@@ -210,11 +210,12 @@ class Extinction(Absorbing):
         return Boundary("extinction", model.shape, start.astype(float), weights, self.limit(model))
 
 
-def _unit(model: Process) -> sympy.Expr:
+def unit(model: Process) -> int:
+    """What a probability of 1 is in the units of a run: N individuals, or 1 for learners."""
     if not isinstance(model, Population):
-        return sympy.S.One
+        return 1
     require_values(model.table("N").symbols)
-    return model.size
+    return int(model.size)
 
 
 def _chosen(model: Process, strategies: Sequence[int | str] | None) -> Floats:

@@ -5,8 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from gamenoise import numeric
-from gamenoise.numeric.simulation.families import starting_point, unit
+from gamenoise.numeric.simulation.families import starting_point
 from gamenoise.processes.process import Process
+from gamenoise.regions import unit
 from gamenoise.states import independent, nested
 from gamenoise.table import Floats
 from gamenoise.verify.experiment import Experiment, Predictor

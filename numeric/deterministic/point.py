@@ -22,9 +22,8 @@ from gamenoise.numeric.deterministic.models import dynamics_of
 from gamenoise.numeric.deterministic.newton import zeros_from
 from gamenoise.numeric.deterministic.simplices import Matrix, Simplices, dense
 from gamenoise.numeric.deterministic.thresholds import thresholds
-from gamenoise.processes.population import Population
 from gamenoise.processes.process import Process, Time
-from gamenoise.regions import Boundary, Radial, Region, SlowestMode
+from gamenoise.regions import Boundary, Radial, Region, SlowestMode, unit
 from gamenoise.states import nested, read_state
 from gamenoise.table import Array, Floats
 
@@ -159,7 +158,7 @@ class FixedPoint:
             )
         self.model.require_values()
         size = float(self.model.size)
-        radius = math.sqrt(region.squared_limit(self.model)) / _unit(self.model)
+        radius = math.sqrt(region.squared_limit(self.model)) / unit(self.model)
         if isinstance(region, SlowestMode):
             return self.slowest_mode.escape_time(radius, size)
         edge = region.boundary(self.model, self.flat)
@@ -283,9 +282,9 @@ def boundary(model: Process, region: Region, start: Array) -> Boundary:
     if not isinstance(region, SlowestMode):
         return region.boundary(model, start)
     model.require_values()
-    unit = _unit(model)
-    reach = NEAR + (1 / unit if unit > 1 else 0)
-    point = _polished(model, None, dynamics_of(model, "continuous"), start / unit, reach)
+    total = unit(model)
+    reach = NEAR + (1 / total if total > 1 else 0)
+    point = _polished(model, None, dynamics_of(model, "continuous"), start / total, reach)
     weights = point.slowest_mode.weights
     # Where the limit is a distance that the lattice has, rounding must not decide the tie.
     limit = region.squared_limit(model) * (1 + 1e-12)
@@ -305,11 +304,6 @@ def _in_range(jacobian: Matrix) -> Matrix:
             'Use time="continuous", whose eigenvalue is the logarithm of that factor.'
         )
     return jacobian
-
-
-def _unit(model: Process) -> float:
-    """What a run's state sums to."""
-    return float(model.size) if isinstance(model, Population) else 1.0
 
 
 def _polished(

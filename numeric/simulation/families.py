@@ -7,6 +7,7 @@ from gamenoise.expressions import Value
 from gamenoise.processes.learning import Learning
 from gamenoise.processes.population import GenerationProcess, JumpProcess, Population
 from gamenoise.processes.process import Process, require_process
+from gamenoise.regions import unit
 from gamenoise.states import nearest_counts, read_state
 from gamenoise.table import Array, Floats
 
@@ -41,11 +42,6 @@ def estimated_work(model: Process, engine: "Engine") -> float:
 def reinforces_by_payoffs(model: Learning) -> bool:
     """Whether the payoffs and the weight on forgone ones are all that a rule's rewards rest on."""
     return type(model).reinforcement is Learning.reinforcement
-
-
-def unit(model: Process) -> int:
-    """What a probability of 1 is in the units of a run: N individuals, or 1 for learners."""
-    return int(model.size) if isinstance(model, Population) else 1
 
 
 def as_probabilities(model: Process, points: Floats) -> Floats:

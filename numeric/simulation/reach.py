@@ -3,11 +3,11 @@
 import numpy as np
 
 from gamenoise.errors import UndefinedError
-from gamenoise.numeric.simulation.families import reinforces_by_payoffs, unit
+from gamenoise.numeric.simulation.families import reinforces_by_payoffs
 from gamenoise.numeric.simulation.learning.confinement import Confinement, confinement
 from gamenoise.processes.learning import Learning
 from gamenoise.processes.process import Process
-from gamenoise.regions import Boundary
+from gamenoise.regions import Boundary, unit
 from gamenoise.states import offsets, owners, totals
 from gamenoise.table import Floats
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from gamenoise.numeric.simulation.families import engine_for, estimated_work, unit
+from gamenoise.numeric.simulation.families import engine_for, estimated_work
 from gamenoise.numeric.simulation.first_exits import require_no_trap
 from gamenoise.numeric.simulation.runs import TIMED_OUT, Runs, new_runs, require_room
 from gamenoise.numeric.simulation.scheduling import finish
 from gamenoise.numeric.simulation.stopping import stop_at
 from gamenoise.numeric.splitting.levels import Levels, depths, main_axes, resample
 from gamenoise.processes.process import Process
-from gamenoise.regions import Boundary
+from gamenoise.regions import Boundary, unit
 from gamenoise.table import Array, Floats, Integers
 
 TEAMS = 20
