@@ -162,6 +162,14 @@ class Process(ABC):
         keywords = {name: table.subs(constants) for name, table in keywords.items()}
         return self._with(game, self._overwritten(given, keywords))
 
+    def allows(self, name: str, value: Value) -> bool:
+        """Whether the model exists at this value. A rate may be negative there, for one."""
+        try:
+            self.subs({name: value})
+        except InputError:
+            return False
+        return True
+
     def free(self, name: str | sympy.Symbol) -> Self:
         """The model in which `name` is a symbol again, as `model.symbols[name]`."""
         name = str(name)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gamenoise.errors import InputError, UndefinedError
+from gamenoise.errors import UndefinedError
 from gamenoise.numeric.deterministic.bifurcations import Crossing, Sample, Watcher, without_repeats
 from gamenoise.numeric.deterministic.continuation import Curves, Node
 from gamenoise.numeric.deterministic.models import freed, varying
@@ -29,7 +29,7 @@ def thresholds(model: Process, time: Time, x: Floats, y: Floats, name: str) -> l
     first = watcher.sample(start)
     found = [*_along(watcher, first), *_along(watcher, first._replace(node=start.turned()))]
     found = without_repeats(curves, found)
-    return [crossing for crossing in found if _is_allowed(model, name, crossing.place[-1])]
+    return [crossing for crossing in found if model.allows(name, float(crossing.place[-1]))]
 
 
 def _along(watcher: Watcher, before: Sample) -> Iterator[Crossing]:
@@ -94,11 +94,3 @@ def _natural_range(model: Process, name: str, value: float) -> tuple[float, floa
                 )
                 low, high = max(low, least), min(high, most)
     return low, high
-
-
-def _is_allowed(model: Process, name: str, value: float) -> bool:
-    try:
-        model.subs({name: float(value)})
-    except InputError:
-        return False
-    return True

@@ -120,12 +120,7 @@ def _trials(
 
 
 def _is_allowed(model: Process, threshold: Threshold) -> bool:
-    """Whether the model exists at the threshold. Its rates may be negative there, for one."""
-    if not threshold.value.is_number:
+    value = threshold.value
+    if not value.is_number:
         return True
-    try:
-        value = threshold.value
-        model.subs({threshold.parameter: value if value.is_Rational else float(value)})
-    except InputError:
-        return False
-    return True
+    return model.allows(threshold.parameter.name, value if value.is_Rational else float(value))
