@@ -12,7 +12,7 @@ from gamenoise.errors import LimitError
 from gamenoise.expressions import Value
 from gamenoise.limits import require_memory, whole_number
 from gamenoise.numeric.defaults import Seed, generator
-from gamenoise.numeric.deterministic.orbits import Trajectory, read_span
+from gamenoise.numeric.deterministic.motion.orbits import Trajectory, read_span
 from gamenoise.processes.process import Process, Time
 from gamenoise.states import independent, offsets, read_state, totals
 from gamenoise.table import Array, Floats

@@ -6,7 +6,7 @@ import mpmath
 import numpy as np
 
 from gamenoise.errors import UndefinedError
-from gamenoise.numeric.deterministic.modes import Mode, isotropic_mode
+from gamenoise.numeric.deterministic.linear.modes import Mode, isotropic_mode
 from gamenoise.verify.prediction.nonlinear import corrected
 from gamenoise.verify.prediction.problem import COARSE, Problem
 from gamenoise.verify.prediction.result import Prediction

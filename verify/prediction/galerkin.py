@@ -12,7 +12,7 @@ import numpy as np
 import scipy.special
 import scipy.stats.qmc
 
-from gamenoise.numeric.deterministic.modes import slowest_mode
+from gamenoise.numeric.deterministic.linear.modes import slowest_mode
 from gamenoise.table import Array, Floats
 from gamenoise.verify.prediction import jets
 from gamenoise.verify.prediction.linear import SMALL_STEP, root

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.linalg
 
-from gamenoise.numeric.deterministic.growth import rates
+from gamenoise.numeric.deterministic.linear.growth import rates
 from gamenoise.processes.process import Time
 from gamenoise.table import Array, Floats
 

@@ -13,9 +13,9 @@ import scipy.linalg
 import scipy.special
 import scipy.stats.qmc
 
-from gamenoise.numeric.deterministic.growth import rates, stability
-from gamenoise.numeric.deterministic.models import dynamics_of
-from gamenoise.numeric.deterministic.newton import distinct, zeros_from
+from gamenoise.numeric.deterministic.equations.models import dynamics_of
+from gamenoise.numeric.deterministic.linear.growth import rates, stability
+from gamenoise.numeric.deterministic.zeros.newton import distinct, zeros_from
 from gamenoise.processes.population import Population
 from gamenoise.table import Floats
 from gamenoise.verify.prediction.descent import Stepper, mean_durations

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from gamenoise.numeric.deterministic.derivatives import analytic
-from gamenoise.numeric.deterministic.dynamics import Dynamics
-from gamenoise.numeric.deterministic.models import dynamics_of
-from gamenoise.numeric.deterministic.simplices import Simplices, dense
+from gamenoise.numeric.deterministic.equations.derivatives import analytic
+from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
+from gamenoise.numeric.deterministic.equations.models import dynamics_of
+from gamenoise.numeric.deterministic.equations.simplices import Simplices, dense
 from gamenoise.numeric.formulas import Formulas, formulas
 from gamenoise.processes.population import GenerationProcess, JumpProcess, Population
 from gamenoise.processes.process import Process

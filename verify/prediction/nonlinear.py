@@ -10,7 +10,7 @@ from itertools import accumulate
 import numpy as np
 import scipy.special
 
-from gamenoise.numeric.deterministic.growth import rates
+from gamenoise.numeric.deterministic.linear.growth import rates
 from gamenoise.table import Floats
 from gamenoise.verify.prediction.linear import Span
 from gamenoise.verify.prediction.problem import Problem

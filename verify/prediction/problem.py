@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import scipy.special
 
-from gamenoise.numeric.deterministic.point import boundary
+from gamenoise.numeric.deterministic.linear.point import boundary
 from gamenoise.processes.population import JumpProcess, Population
 from gamenoise.processes.process import Process
 from gamenoise.regions import Boundary, Region

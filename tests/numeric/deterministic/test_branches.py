@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 from gamenoise import Evolution, Game, Learning, games, numeric
 from gamenoise.errors import InputError
-from gamenoise.numeric.deterministic import models
+from gamenoise.numeric.deterministic.equations import models
 
 HALF, THIRD = [0.5, 0.5], [1 / 3] * 3
 STAG = Game.symmetric([[4, 0], [3, 2]])

@@ -9,11 +9,11 @@ from scipy.special import expit
 
 from gamenoise import Evolution, Game, Learning, games, numeric
 from gamenoise.errors import LimitError
-from gamenoise.numeric.deterministic import jets, search
-from gamenoise.numeric.deterministic.derivatives import directional
-from gamenoise.numeric.deterministic.models import dynamics_of
-from gamenoise.numeric.deterministic.simplices import Simplices
-from gamenoise.numeric.deterministic.uniqueness import is_unique
+from gamenoise.numeric.deterministic.equations.derivatives import directional
+from gamenoise.numeric.deterministic.equations.models import dynamics_of
+from gamenoise.numeric.deterministic.equations.simplices import Simplices
+from gamenoise.numeric.deterministic.zeros import jets, search
+from gamenoise.numeric.deterministic.zeros.uniqueness import is_unique
 from gamenoise.states import compositions
 
 SEEDS = st.integers(0, 10**6).map(np.random.default_rng)

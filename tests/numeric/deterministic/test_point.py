@@ -24,7 +24,7 @@ from gamenoise import (
     numeric,
 )
 from gamenoise.errors import InputError, UndefinedError
-from gamenoise.numeric.deterministic import models
+from gamenoise.numeric.deterministic.equations import models
 from gamenoise.states import independent, offsets, owners, split
 
 RNG = np.random.default_rng(0)

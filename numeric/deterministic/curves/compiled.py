@@ -9,9 +9,9 @@ import numba
 import numpy as np
 from numba.extending import overload, register_jitable
 
-from gamenoise.numeric.deterministic import stepping
-from gamenoise.numeric.deterministic.learners import Learners
-from gamenoise.numeric.deterministic.models import Varying
+from gamenoise.numeric.deterministic.curves import stepping
+from gamenoise.numeric.deterministic.equations.learners import Learners
+from gamenoise.numeric.deterministic.equations.models import Varying
 from gamenoise.states import offsets
 from gamenoise.table import Floats, Integers
 

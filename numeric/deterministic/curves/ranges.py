@@ -6,10 +6,10 @@ import numpy as np
 
 from gamenoise.errors import InputError, UndefinedError
 from gamenoise.expressions import Value, exact
-from gamenoise.numeric.deterministic.continuation import Curves
-from gamenoise.numeric.deterministic.dynamics import Dynamics
-from gamenoise.numeric.deterministic.learners import Learners
-from gamenoise.numeric.deterministic.models import Varying
+from gamenoise.numeric.deterministic.curves.continuation import Curves
+from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
+from gamenoise.numeric.deterministic.equations.learners import Learners
+from gamenoise.numeric.deterministic.equations.models import Varying
 from gamenoise.processes.process import Process
 
 # An end at which the fixed points degenerate is approached to within this share of the range.

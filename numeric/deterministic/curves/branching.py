@@ -11,19 +11,19 @@ import numpy as np
 
 from gamenoise.errors import InputError, LimitError
 from gamenoise.expressions import Value
-from gamenoise.numeric.deterministic import growth
-from gamenoise.numeric.deterministic.bifurcations import (
+from gamenoise.numeric.deterministic.curves.bifurcations import (
     Crossing,
     Watcher,
     offshoots,
     without_repeats,
 )
-from gamenoise.numeric.deterministic.continuation import Curves, Node, from_uniform_play
-from gamenoise.numeric.deterministic.equilibria import in_order, solutions
-from gamenoise.numeric.deterministic.models import freed, varying
-from gamenoise.numeric.deterministic.newton import distinct, zeros_from
-from gamenoise.numeric.deterministic.point import Bifurcation, FixedPoint
-from gamenoise.numeric.deterministic.ranges import curves_over, read_range
+from gamenoise.numeric.deterministic.curves.continuation import Curves, Node, from_uniform_play
+from gamenoise.numeric.deterministic.curves.ranges import curves_over, read_range
+from gamenoise.numeric.deterministic.equations.models import freed, varying
+from gamenoise.numeric.deterministic.linear import growth
+from gamenoise.numeric.deterministic.linear.point import Bifurcation, FixedPoint
+from gamenoise.numeric.deterministic.zeros.equilibria import in_order, solutions
+from gamenoise.numeric.deterministic.zeros.newton import distinct, zeros_from
 from gamenoise.processes.process import Process, Time
 from gamenoise.table import Array, Floats
 

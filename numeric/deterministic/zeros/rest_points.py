@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gamenoise.errors import LimitError
-from gamenoise.numeric.deterministic.derivatives import directional
-from gamenoise.numeric.deterministic.enclosure import enclose
-from gamenoise.numeric.deterministic.jets import Jet, stacked
-from gamenoise.numeric.deterministic.newton import distinct, newton, shortest_solution
-from gamenoise.numeric.deterministic.payoffs import Payoffs
-from gamenoise.numeric.deterministic.simplices import Simplices
-from gamenoise.numeric.deterministic.solutions import (
+from gamenoise.numeric.deterministic.equations.derivatives import directional
+from gamenoise.numeric.deterministic.equations.payoffs import Payoffs
+from gamenoise.numeric.deterministic.equations.simplices import Simplices
+from gamenoise.numeric.deterministic.zeros.enclosure import enclose
+from gamenoise.numeric.deterministic.zeros.jets import Jet, stacked
+from gamenoise.numeric.deterministic.zeros.newton import distinct, newton, shortest_solution
+from gamenoise.numeric.deterministic.zeros.solutions import (
     SINGULAR,
     Family,
     Solutions,

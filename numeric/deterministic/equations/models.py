@@ -9,13 +9,13 @@ import sympy
 from gamenoise.errors import InputError
 from gamenoise.forms import BestShot, Pairwise
 from gamenoise.game import Game
-from gamenoise.numeric.deterministic.derivatives import analytic
-from gamenoise.numeric.deterministic.dynamics import Dynamics
-from gamenoise.numeric.deterministic.learners import Learners
-from gamenoise.numeric.deterministic.payoffs import Payoffs
-from gamenoise.numeric.deterministic.populations import Populations
-from gamenoise.numeric.deterministic.rules import rules_of
-from gamenoise.numeric.deterministic.simplices import Simplices
+from gamenoise.numeric.deterministic.equations.derivatives import analytic
+from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
+from gamenoise.numeric.deterministic.equations.learners import Learners
+from gamenoise.numeric.deterministic.equations.payoffs import Payoffs
+from gamenoise.numeric.deterministic.equations.populations import Populations
+from gamenoise.numeric.deterministic.equations.rules import rules_of
+from gamenoise.numeric.deterministic.equations.simplices import Simplices
 from gamenoise.processes.learning import Learning
 from gamenoise.processes.population import Population
 from gamenoise.processes.process import Process, Time, require_process

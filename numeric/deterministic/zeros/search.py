@@ -5,21 +5,21 @@ from contextlib import suppress
 import numpy as np
 
 from gamenoise.errors import UndefinedError
-from gamenoise.numeric.deterministic import jets
-from gamenoise.numeric.deterministic.continuation import from_uniform_play, partner
-from gamenoise.numeric.deterministic.dynamics import Dynamics
-from gamenoise.numeric.deterministic.enclosure import MAX_DIMENSION, Enclosure, enclose
-from gamenoise.numeric.deterministic.learners import Learners
-from gamenoise.numeric.deterministic.newton import distinct, newton_on, zeros_from
-from gamenoise.numeric.deterministic.rest_points import count_supports, rest_points
-from gamenoise.numeric.deterministic.solutions import (
+from gamenoise.numeric.deterministic.curves.continuation import from_uniform_play, partner
+from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
+from gamenoise.numeric.deterministic.equations.learners import Learners
+from gamenoise.numeric.deterministic.zeros import jets
+from gamenoise.numeric.deterministic.zeros.enclosure import MAX_DIMENSION, Enclosure, enclose
+from gamenoise.numeric.deterministic.zeros.newton import distinct, newton_on, zeros_from
+from gamenoise.numeric.deterministic.zeros.rest_points import count_supports, rest_points
+from gamenoise.numeric.deterministic.zeros.solutions import (
     SINGULAR,
     Family,
     Solutions,
     flat_directions,
     one_of_each,
 )
-from gamenoise.numeric.deterministic.uniqueness import is_unique
+from gamenoise.numeric.deterministic.zeros.uniqueness import is_unique
 from gamenoise.states import offsets, split
 from gamenoise.table import Array, Floats
 

@@ -3,10 +3,15 @@
 from collections.abc import Iterator
 
 from gamenoise.errors import UndefinedError
-from gamenoise.numeric.deterministic.bifurcations import Crossing, Sample, Watcher, without_repeats
-from gamenoise.numeric.deterministic.continuation import Curves, Node
-from gamenoise.numeric.deterministic.models import freed, varying
-from gamenoise.numeric.deterministic.ranges import curves_over
+from gamenoise.numeric.deterministic.curves.bifurcations import (
+    Crossing,
+    Sample,
+    Watcher,
+    without_repeats,
+)
+from gamenoise.numeric.deterministic.curves.continuation import Curves, Node
+from gamenoise.numeric.deterministic.curves.ranges import curves_over
+from gamenoise.numeric.deterministic.equations.models import freed, varying
 from gamenoise.processes.learning import Learning
 from gamenoise.processes.process import Process, Time
 from gamenoise.table import Floats

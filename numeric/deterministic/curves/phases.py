@@ -10,9 +10,9 @@ import numpy as np
 from gamenoise.errors import InputError, abridged
 from gamenoise.expressions import Value
 from gamenoise.limits import whole_number
-from gamenoise.numeric.deterministic.branching import branches
-from gamenoise.numeric.deterministic.models import freed
-from gamenoise.numeric.deterministic.ranges import read_range
+from gamenoise.numeric.deterministic.curves.branching import branches
+from gamenoise.numeric.deterministic.curves.ranges import read_range
+from gamenoise.numeric.deterministic.equations.models import freed
 from gamenoise.processes.process import Process, Time
 from gamenoise.table import Array, Floats, Integers
 

@@ -7,11 +7,11 @@ import numpy as np
 import sympy
 from numpy.typing import NDArray
 
-from gamenoise.numeric.deterministic.derivatives import directional
-from gamenoise.numeric.deterministic.dynamics import Dynamics
-from gamenoise.numeric.deterministic.learners import Learners
-from gamenoise.numeric.deterministic.payoffs import Payoffs
-from gamenoise.numeric.deterministic.rules import Rules, formulas
+from gamenoise.numeric.deterministic.equations.derivatives import directional
+from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
+from gamenoise.numeric.deterministic.equations.learners import Learners
+from gamenoise.numeric.deterministic.equations.payoffs import Payoffs
+from gamenoise.numeric.deterministic.equations.rules import Rules, formulas
 from gamenoise.processes.population import Population
 from gamenoise.table import Array, Floats
 

@@ -10,8 +10,8 @@ import scipy.linalg
 
 from gamenoise import hypergeometric
 from gamenoise.errors import UndefinedError
-from gamenoise.numeric.deterministic.growth import NEGLIGIBLE, outermost, rates
-from gamenoise.numeric.deterministic.simplices import Matrix, Simplices, dense, is_sparse
+from gamenoise.numeric.deterministic.equations.simplices import Matrix, Simplices, dense, is_sparse
+from gamenoise.numeric.deterministic.linear.growth import NEGLIGIBLE, outermost, rates
 from gamenoise.processes.process import Time
 from gamenoise.table import Array, Floats
 

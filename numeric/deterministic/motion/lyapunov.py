@@ -7,10 +7,10 @@ import scipy.linalg
 
 from gamenoise.expressions import Value
 from gamenoise.limits import require_memory
-from gamenoise.numeric.deterministic.dynamics import Dynamics
-from gamenoise.numeric.deterministic.models import dynamics_of
-from gamenoise.numeric.deterministic.orbits import orbit, read_span
-from gamenoise.numeric.deterministic.simplices import dense
+from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
+from gamenoise.numeric.deterministic.equations.models import dynamics_of
+from gamenoise.numeric.deterministic.equations.simplices import dense
+from gamenoise.numeric.deterministic.motion.orbits import orbit, read_span
 from gamenoise.processes.process import Process, Time
 from gamenoise.states import read_state
 from gamenoise.table import Floats

@@ -3,9 +3,9 @@
 import numpy as np
 
 from gamenoise.forms import BestShot, Group, NormalForm, Pairwise
-from gamenoise.numeric.deterministic.learners import Learners
-from gamenoise.numeric.deterministic.payoffs import adjacency
-from gamenoise.numeric.deterministic.simplices import Matrix, dense, is_sparse, scale_rows
+from gamenoise.numeric.deterministic.equations.learners import Learners
+from gamenoise.numeric.deterministic.equations.payoffs import adjacency
+from gamenoise.numeric.deterministic.equations.simplices import Matrix, dense, is_sparse, scale_rows
 from gamenoise.states import offsets
 from gamenoise.table import Floats
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from gamenoise.numeric.deterministic.simplices import Matrix, Simplices
+from gamenoise.numeric.deterministic.equations.simplices import Matrix, Simplices
 from gamenoise.processes.process import Time
 from gamenoise.table import Array, Floats
 

@@ -10,13 +10,13 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from gamenoise.errors import LimitError, UndefinedError
-from gamenoise.numeric.deterministic import stepping
-from gamenoise.numeric.deterministic.derivatives import STEP
-from gamenoise.numeric.deterministic.dynamics import Dynamics
-from gamenoise.numeric.deterministic.learners import Learners
-from gamenoise.numeric.deterministic.models import Varying
-from gamenoise.numeric.deterministic.newton import solve, zeros_from
-from gamenoise.numeric.deterministic.simplices import Matrix, is_sparse
+from gamenoise.numeric.deterministic.curves import stepping
+from gamenoise.numeric.deterministic.equations.derivatives import STEP
+from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
+from gamenoise.numeric.deterministic.equations.learners import Learners
+from gamenoise.numeric.deterministic.equations.models import Varying
+from gamenoise.numeric.deterministic.equations.simplices import Matrix, is_sparse
+from gamenoise.numeric.deterministic.zeros.newton import solve, zeros_from
 from gamenoise.table import Floats
 
 MAX_STEPS = 20_000
@@ -158,7 +158,7 @@ class Curves:
             return []
         if not isinstance(self._sample, Learners) or self._sample.gain is None:
             return None
-        from gamenoise.numeric.deterministic import compiled
+        from gamenoise.numeric.deterministic.curves import compiled
 
         system = compiled.affine(self.flows, self.low, self.high)
         if system is None:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.linalg import MatrixRankWarning, gmres, spsolve
 
-from gamenoise.numeric.deterministic.dynamics import Dynamics
-from gamenoise.numeric.deterministic.simplices import Matrix, is_sparse
+from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
+from gamenoise.numeric.deterministic.equations.simplices import Matrix, is_sparse
 from gamenoise.table import Array, Floats
 
 # A drift below this share of its terms is zero.

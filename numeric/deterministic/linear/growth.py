@@ -8,8 +8,8 @@ from scipy import sparse
 from scipy.sparse.linalg import ArpackNoConvergence, eigs, eigsh
 
 from gamenoise.errors import LimitError
-from gamenoise.numeric.deterministic.dynamics import Dynamics
-from gamenoise.numeric.deterministic.simplices import Matrix, is_sparse
+from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
+from gamenoise.numeric.deterministic.equations.simplices import Matrix, is_sparse
 from gamenoise.processes.process import Time
 from gamenoise.table import Array, Floats
 

@@ -7,11 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gamenoise.forms import BestShot, Pairwise
-from gamenoise.numeric.deterministic.derivatives import mean_curvature
-from gamenoise.numeric.deterministic.dynamics import Dynamics
-from gamenoise.numeric.deterministic.payoffs import Payoffs
-from gamenoise.numeric.deterministic.round_noise import round_covariance
-from gamenoise.numeric.deterministic.simplices import Matrix, dense, scale_rows, transposed
+from gamenoise.numeric.deterministic.equations.derivatives import mean_curvature
+from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
+from gamenoise.numeric.deterministic.equations.payoffs import Payoffs
+from gamenoise.numeric.deterministic.equations.round_noise import round_covariance
+from gamenoise.numeric.deterministic.equations.simplices import (
+    Matrix,
+    dense,
+    scale_rows,
+    transposed,
+)
 from gamenoise.table import Array, Floats
 
 

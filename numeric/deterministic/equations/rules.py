@@ -10,7 +10,7 @@ import numpy as np
 import sympy
 
 from gamenoise.expressions import symbols_of
-from gamenoise.numeric.deterministic.derivatives import analytic
+from gamenoise.numeric.deterministic.equations.derivatives import analytic
 from gamenoise.processes.population import GenerationProcess, JumpProcess, Population
 from gamenoise.table import Array, Floats
 

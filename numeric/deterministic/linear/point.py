@@ -14,14 +14,14 @@ from numpy.typing import ArrayLike
 from gamenoise.errors import InputError, LimitError, UndefinedError, abridged
 from gamenoise.expressions import Value
 from gamenoise.limits import require_memory
-from gamenoise.numeric.deterministic import growth, modes
-from gamenoise.numeric.deterministic.bifurcations import Crossing, Kind
-from gamenoise.numeric.deterministic.derivatives import mean_curvature
-from gamenoise.numeric.deterministic.dynamics import Dynamics
-from gamenoise.numeric.deterministic.models import dynamics_of
-from gamenoise.numeric.deterministic.newton import zeros_from
-from gamenoise.numeric.deterministic.simplices import Matrix, Simplices, dense
-from gamenoise.numeric.deterministic.thresholds import thresholds
+from gamenoise.numeric.deterministic.curves.bifurcations import Crossing, Kind
+from gamenoise.numeric.deterministic.curves.thresholds import thresholds
+from gamenoise.numeric.deterministic.equations.derivatives import mean_curvature
+from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
+from gamenoise.numeric.deterministic.equations.models import dynamics_of
+from gamenoise.numeric.deterministic.equations.simplices import Matrix, Simplices, dense
+from gamenoise.numeric.deterministic.linear import growth, modes
+from gamenoise.numeric.deterministic.zeros.newton import zeros_from
 from gamenoise.processes.process import Process, Time
 from gamenoise.regions import Boundary, Radial, Region, SlowestMode, unit
 from gamenoise.states import nested, read_state

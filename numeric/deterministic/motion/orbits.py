@@ -12,10 +12,10 @@ from scipy.integrate import odeint
 from gamenoise.errors import InputError, LimitError
 from gamenoise.expressions import Value
 from gamenoise.limits import require_memory, whole_number
-from gamenoise.numeric.deterministic.dynamics import Dynamics
-from gamenoise.numeric.deterministic.learners import Learners
-from gamenoise.numeric.deterministic.models import dynamics_of
-from gamenoise.numeric.deterministic.simplices import dense
+from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
+from gamenoise.numeric.deterministic.equations.learners import Learners
+from gamenoise.numeric.deterministic.equations.models import dynamics_of
+from gamenoise.numeric.deterministic.equations.simplices import dense
 from gamenoise.processes.process import Process, Time
 from gamenoise.states import SUM_TOLERANCE, Shape, offsets, read_state, split, totals
 from gamenoise.table import Floats, Table
@@ -155,7 +155,7 @@ def _rate(
     """du/dt of a flat u and its further arguments, where `gone` is -inf for absent strategies."""
     alone = gone.size == dynamics.space.size <= _MAX_COMPILED and advance == dynamics.advance
     if alone and isinstance(dynamics, Learners) and dynamics.gain is not None:
-        from gamenoise.numeric.deterministic.compiled import logarithmic_rate
+        from gamenoise.numeric.deterministic.curves.compiled import logarithmic_rate
 
         terms = np.ascontiguousarray(np.vstack((dynamics.gain, dynamics.alpha, gone)))
         return logarithmic_rate, (terms, offsets(dynamics.space.shape))

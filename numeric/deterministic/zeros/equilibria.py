@@ -6,14 +6,14 @@ from typing import overload
 
 import numpy as np
 
-from gamenoise.numeric.deterministic.dynamics import Dynamics
-from gamenoise.numeric.deterministic.learners import Learners
-from gamenoise.numeric.deterministic.models import dynamics_of
-from gamenoise.numeric.deterministic.point import FixedPoint
-from gamenoise.numeric.deterministic.populations import Populations
-from gamenoise.numeric.deterministic.rest_points import rest_points
-from gamenoise.numeric.deterministic.search import search
-from gamenoise.numeric.deterministic.solutions import Family, Solutions
+from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
+from gamenoise.numeric.deterministic.equations.learners import Learners
+from gamenoise.numeric.deterministic.equations.models import dynamics_of
+from gamenoise.numeric.deterministic.equations.populations import Populations
+from gamenoise.numeric.deterministic.linear.point import FixedPoint
+from gamenoise.numeric.deterministic.zeros.rest_points import rest_points
+from gamenoise.numeric.deterministic.zeros.search import search
+from gamenoise.numeric.deterministic.zeros.solutions import Family, Solutions
 from gamenoise.processes.process import Process, Time
 from gamenoise.table import Floats, Integers
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamenoise.numeric.deterministic.jets import Jet, stacked
+from gamenoise.numeric.deterministic.zeros.jets import Jet, stacked
 from gamenoise.proofs.boxes import halves, krawczyk, widened
 from gamenoise.table import Array, Floats
 

@@ -8,12 +8,12 @@ import numpy as np
 from gamenoise.expressions import Value
 from gamenoise.limits import require_memory, whole_number
 from gamenoise.numeric.defaults import generator
-from gamenoise.numeric.deterministic.dynamics import Dynamics
-from gamenoise.numeric.deterministic.equilibria import in_order
-from gamenoise.numeric.deterministic.models import dynamics_of
-from gamenoise.numeric.deterministic.newton import distinct, zeros_from
-from gamenoise.numeric.deterministic.orbits import orbit, read_span, read_states
-from gamenoise.numeric.deterministic.point import FixedPoint
+from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
+from gamenoise.numeric.deterministic.equations.models import dynamics_of
+from gamenoise.numeric.deterministic.linear.point import FixedPoint
+from gamenoise.numeric.deterministic.motion.orbits import orbit, read_span, read_states
+from gamenoise.numeric.deterministic.zeros.equilibria import in_order
+from gamenoise.numeric.deterministic.zeros.newton import distinct, zeros_from
 from gamenoise.processes.process import Process, Time
 from gamenoise.table import Floats, Integers
 

@@ -7,13 +7,13 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from scipy.optimize import brentq
 
-from gamenoise.numeric.deterministic.continuation import Curves, Node
-from gamenoise.numeric.deterministic.derivatives import second_derivative
-from gamenoise.numeric.deterministic.dynamics import Dynamics
-from gamenoise.numeric.deterministic.growth import NEGLIGIBLE, Leading, null_vectors, rates
-from gamenoise.numeric.deterministic.models import Varying
-from gamenoise.numeric.deterministic.newton import distinct
-from gamenoise.numeric.deterministic.stepping import CROSSING
+from gamenoise.numeric.deterministic.curves.continuation import Curves, Node
+from gamenoise.numeric.deterministic.curves.stepping import CROSSING
+from gamenoise.numeric.deterministic.equations.derivatives import second_derivative
+from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
+from gamenoise.numeric.deterministic.equations.models import Varying
+from gamenoise.numeric.deterministic.linear.growth import NEGLIGIBLE, Leading, null_vectors, rates
+from gamenoise.numeric.deterministic.zeros.newton import distinct
 from gamenoise.table import Array, Floats
 
 Kind: TypeAlias = Literal[

@@ -7,8 +7,8 @@ from scipy import sparse
 
 from gamenoise.forms import BestShot, Group
 from gamenoise.limits import require_memory
-from gamenoise.numeric.deterministic.payoffs import Payoffs, adjacency
-from gamenoise.numeric.deterministic.simplices import Matrix, scale_rows, transposed
+from gamenoise.numeric.deterministic.equations.payoffs import Payoffs, adjacency
+from gamenoise.numeric.deterministic.equations.simplices import Matrix, scale_rows, transposed
 from gamenoise.states import split
 from gamenoise.table import Floats
 

@@ -8,8 +8,8 @@ from scipy import sparse, special
 
 from gamenoise.forms import BestShot, Form, Group, NormalForm, Pairwise
 from gamenoise.graphs import Neighbours
-from gamenoise.numeric.deterministic.derivatives import directional
-from gamenoise.numeric.deterministic.simplices import Matrix, Simplices, dense
+from gamenoise.numeric.deterministic.equations.derivatives import directional
+from gamenoise.numeric.deterministic.equations.simplices import Matrix, Simplices, dense
 from gamenoise.table import Array, Floats
 
 

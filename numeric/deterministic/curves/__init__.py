@@ -1,0 +1,1 @@
+"""Following fixed points as parameters change: branches, thresholds and boundaries."""

@@ -1,0 +1,1 @@
+"""A model's drift, Jacobian and noise as NumPy functions, which all the solvers share."""

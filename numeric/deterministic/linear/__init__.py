@@ -1,0 +1,1 @@
+"""The linear process around one fixed point: its stability, modes and noise."""

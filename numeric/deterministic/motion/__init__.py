@@ -1,0 +1,1 @@
+"""Orbits, and what is read from them: basins and Lyapunov exponents."""
