@@ -13,18 +13,18 @@ from gamenoise.expressions import Value, exact, read_changes, substitute
 from gamenoise.processes.process import Process, Time
 from gamenoise.regions import Region
 from gamenoise.states import split
-from gamenoise.symbolic.abbreviations import abbreviated, abbreviations
 from gamenoise.symbolic.algebra.decimals import DIGITS, Matrix
 from gamenoise.symbolic.algebra.implicit import is_implicit
 from gamenoise.symbolic.algebra.polynomials import tidy_matrix
 from gamenoise.symbolic.algebra.signs import Signs
 from gamenoise.symbolic.algebra.trees import leaves, symbols_in
 from gamenoise.symbolic.dynamics.base import column
-from gamenoise.symbolic.linear import LinearProcess
-from gamenoise.symbolic.modes import Modes, Stability
+from gamenoise.symbolic.linear.abbreviations import abbreviated, abbreviations
+from gamenoise.symbolic.linear.fluctuations import LinearProcess
+from gamenoise.symbolic.linear.modes import Modes, Stability
+from gamenoise.symbolic.new_symbols import new_symbols
 from gamenoise.symbolic.thresholds import Thresholds, critical
 from gamenoise.symbolic.typesetting.notebook import Typeset
-from gamenoise.symbolic.unused import unused_symbols
 from gamenoise.table import Array
 
 if TYPE_CHECKING:
@@ -113,7 +113,7 @@ class Point(Located, Typeset):
     @property
     def eigenvalue_symbol(self) -> sympy.Symbol:
         """The variable of `characteristic_polynomial`."""
-        return next(unused_symbols("lambda", self._taken))
+        return next(new_symbols("lambda", self._taken))
 
     @cached_property
     def characteristic_polynomial(self) -> sympy.Expr:
@@ -183,7 +183,7 @@ class Point(Located, Typeset):
 
     def escape_time(self, region: Region) -> sympy.Expr:
         """The mean time in which the linear process leaves a region centred on the point."""
-        from gamenoise.symbolic.escape import escape_time
+        from gamenoise.symbolic.escape.from_point import escape_time
 
         return escape_time(self, region)
 

@@ -23,13 +23,13 @@ from gamenoise.symbolic.dynamics.learning import LearningDynamics
 from gamenoise.symbolic.dynamics.populations import GenerationDynamics, JumpDynamics
 from gamenoise.symbolic.point import Point
 from gamenoise.symbolic.rest.faces import Face, imbalance, inside
+from gamenoise.symbolic.rest.points import FixedPoints, fixed_points
 from gamenoise.symbolic.rest.solutions import NEARBY, recognised, refined
-from gamenoise.symbolic.rest_points import FixedPoints, fixed_points
 from gamenoise.symbolic.typesetting.notebook import Typeset
 from gamenoise.table import Array
 
 if TYPE_CHECKING:
-    from gamenoise.symbolic.master_equation import FokkerPlanck, MasterEquation
+    from gamenoise.symbolic.populations.master_equation import FokkerPlanck, MasterEquation
 
 MAX_DIMENSION = 60
 # Of the others' actions that one payoff depends on.
@@ -113,14 +113,14 @@ class Theory(Typeset):
     @cached_property
     def master_equation(self) -> "MasterEquation":
         """The equation for the probability of each state of a jump process."""
-        from gamenoise.symbolic.master_equation import master_equation
+        from gamenoise.symbolic.populations.master_equation import master_equation
 
         return master_equation(self.model)
 
     @cached_property
     def fokker_planck(self) -> "FokkerPlanck":
         """The master equation to first order in 1 / N."""
-        from gamenoise.symbolic.master_equation import fokker_planck
+        from gamenoise.symbolic.populations.master_equation import fokker_planck
 
         return fokker_planck(self.model)
 

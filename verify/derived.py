@@ -11,7 +11,7 @@ from gamenoise.errors import LimitError
 from gamenoise.processes.population import JumpProcess
 from gamenoise.processes.process import Process
 from gamenoise.states import independent, nested
-from gamenoise.symbolic.fixation import Contest
+from gamenoise.symbolic.populations.fixation import Contest
 from gamenoise.table import Floats
 from gamenoise.verify.callables import evaluate, generated, is_elementary
 from gamenoise.verify.langevin import Lambdified

@@ -8,7 +8,7 @@ import sympy
 from sympy.logic.boolalg import BooleanAtom
 
 from gamenoise.symbolic.algebra.implicit import Entry, Root
-from gamenoise.symbolic.escape import EscapeFormula
+from gamenoise.symbolic.escape.from_point import EscapeFormula
 from gamenoise.symbolic.typesetting.boxes import (
     COMMA,
     EMPTY,

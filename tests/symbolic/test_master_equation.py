@@ -2,7 +2,7 @@ import pytest
 import sympy
 
 from gamenoise import Evolution, GameNoiseError, Learning, games, numeric
-from gamenoise.symbolic.master_equation import fokker_planck, master_equation
+from gamenoise.symbolic.populations.master_equation import fokker_planck, master_equation
 
 
 def test_the_stationary_distribution_solves_the_master_equation():

@@ -5,8 +5,8 @@ from typing import Any
 import sympy
 
 from gamenoise.regions import Radial, Slab, SlowestMode
-from gamenoise.symbolic.escape import EscapeFormula
-from gamenoise.symbolic.escape_formulas import Asymptote, escape_asymptotes, mean_escape_time
+from gamenoise.symbolic.escape.formulas import Asymptote, escape_asymptotes, mean_escape_time
+from gamenoise.symbolic.escape.from_point import EscapeFormula
 from gamenoise.symbolic.typesetting.boxes import ABOUT, Scripts, name, word
 from gamenoise.symbolic.typesetting.descriptions.notation import SIZE, is_readable
 from gamenoise.symbolic.typesetting.rounding import decimal

@@ -1,7 +1,7 @@
 """Learning on a regular graph, around the state in which all players are alike."""
 
-from gamenoise.symbolic.network_threshold import CriticalRatio
-from gamenoise.symbolic.networks import HomogeneousTheory
+from gamenoise.symbolic.networks.homogeneous import HomogeneousTheory
+from gamenoise.symbolic.networks.thresholds import CriticalRatio
 from gamenoise.symbolic.typesetting.boxes import ABOUT, EQUALS, Scripts, name, row, word
 from gamenoise.symbolic.typesetting.descriptions.notation import JACOBIAN, NOISE, SIZE
 from gamenoise.symbolic.typesetting.writer import Writer

@@ -2,8 +2,8 @@
 
 import sympy
 
-from gamenoise.symbolic.fixation_series import WeakSelection
-from gamenoise.symbolic.master_equation import FokkerPlanck, MasterEquation
+from gamenoise.symbolic.populations.fixation_series import WeakSelection
+from gamenoise.symbolic.populations.master_equation import FokkerPlanck, MasterEquation
 from gamenoise.symbolic.typesetting.boxes import (
     MINUS,
     NEGATIVE,

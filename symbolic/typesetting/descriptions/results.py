@@ -12,14 +12,14 @@ from gamenoise.errors import InputError
 from gamenoise.expressions import exact
 from gamenoise.game import Game
 from gamenoise.processes.process import Process
-from gamenoise.symbolic.escape import EscapeFormula
-from gamenoise.symbolic.escape_formulas import Asymptote
-from gamenoise.symbolic.fixation_series import WeakSelection
-from gamenoise.symbolic.master_equation import FokkerPlanck, MasterEquation
-from gamenoise.symbolic.network_threshold import CriticalRatio
-from gamenoise.symbolic.networks import HomogeneousTheory
+from gamenoise.symbolic.escape.formulas import Asymptote
+from gamenoise.symbolic.escape.from_point import EscapeFormula
+from gamenoise.symbolic.networks.homogeneous import HomogeneousTheory
+from gamenoise.symbolic.networks.thresholds import CriticalRatio
 from gamenoise.symbolic.point import Point
-from gamenoise.symbolic.rest_points import Family, FixedPoints
+from gamenoise.symbolic.populations.fixation_series import WeakSelection
+from gamenoise.symbolic.populations.master_equation import FokkerPlanck, MasterEquation
+from gamenoise.symbolic.rest.points import Family, FixedPoints
 from gamenoise.symbolic.theory import Equations, Theory
 from gamenoise.symbolic.thresholds.bifurcations import Threshold
 from gamenoise.symbolic.thresholds.freeing import Thresholds

@@ -17,10 +17,10 @@ from gamenoise.graphs import Neighbours
 from gamenoise.processes.learning import Learning
 from gamenoise.processes.process import Process
 from gamenoise.processes.variables import state_variables
-from gamenoise.symbolic.neighbourhood import Neighbourhood
-from gamenoise.symbolic.network_threshold import CriticalRatio, critical_ratios, lowest_eigenvalue
+from gamenoise.symbolic.networks.neighbourhood import Neighbourhood
+from gamenoise.symbolic.networks.thresholds import CriticalRatio, critical_ratios, lowest_eigenvalue
+from gamenoise.symbolic.new_symbols import new_symbol
 from gamenoise.symbolic.typesetting.notebook import Typeset
-from gamenoise.symbolic.unused import unused_symbol
 from gamenoise.table import require_values
 
 
@@ -42,11 +42,11 @@ class HomogeneousTheory(Typeset):
 
     @cached_property
     def mu(self) -> sympy.Symbol:
-        return unused_symbol("mu", self.model)
+        return new_symbol("mu", self.model)
 
     @cached_property
     def shared(self) -> sympy.Symbol:
-        return unused_symbol("c", self.model)
+        return new_symbol("c", self.model)
 
     @cached_property
     def payoffs(self) -> sympy.Matrix:
@@ -56,7 +56,7 @@ class HomogeneousTheory(Typeset):
     @cached_property
     def node_equations(self) -> list[sympy.Eq]:
         """The flow of player i among the neighbours j = 1, ..., K: Eqs. 29 and 32."""
-        i, j = (unused_symbol(name, self.model) for name in "ij")
+        i, j = (new_symbol(name, self.model) for name in "ij")
         # The bases have labels of their own, so that replacing x leaves x[j] alone.
         bases = {x: sympy.IndexedBase(sympy.Symbol(x.name, real=True)) for x in self.variables}
         own, other = ({x: base[k] for x, base in bases.items()} for k in (i, j))
@@ -110,7 +110,7 @@ class HomogeneousTheory(Typeset):
 
         The mode that turns first has the lowest mu if rho > 0, and mu = K if rho < 0.
         """
-        critical = unused_symbol("r_c", self.model)
+        critical = new_symbol("r_c", self.model)
         force = self._forces(self.payoffs, critical)[0]
         return [sympy.Eq(critical, -self.mu * self.rho), sympy.Eq(force, 0, evaluate=False)]
 
@@ -170,7 +170,7 @@ class HomogeneousTheory(Typeset):
         return [_collected(gain) + ratio * sympy.log(last / x) for gain, x in pairs]
 
     def _flow(self, payoffs: sympy.Matrix) -> list[sympy.Eq]:
-        time = unused_symbol("t", self.model)
+        time = new_symbol("t", self.model)
         speeds = self._setting("beta") * self._response * sympy.Matrix(self._forces(payoffs))
         pairs = zip(self.variables, speeds, strict=True)
         return [sympy.Eq(sympy.Derivative(x, time), v, evaluate=False) for x, v in pairs]

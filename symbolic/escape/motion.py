@@ -13,8 +13,8 @@ from gamenoise.symbolic.algebra.decimals import DIGITS, Matrix
 from gamenoise.symbolic.algebra.implicit import Entry
 from gamenoise.symbolic.algebra.polynomials import tidy, tidy_matrix
 from gamenoise.symbolic.algebra.signs import Signs, vanishes
-from gamenoise.symbolic.escape_modes import Mode, left_eigenvectors, slowest_modes
-from gamenoise.symbolic.solution import solution
+from gamenoise.symbolic.algebra.solution import solution
+from gamenoise.symbolic.escape.modes import Mode, left_eigenvectors, slowest_modes
 
 _WAY_OUT = "verify.predict(model, verify.EscapeTime(region)) gives a number for any region."
 

@@ -10,8 +10,8 @@ from gamenoise.errors import UndefinedError
 from gamenoise.processes.population import JumpProcess
 from gamenoise.processes.process import Process
 from gamenoise.states import independent
+from gamenoise.symbolic.new_symbols import new_symbol
 from gamenoise.symbolic.typesetting.notebook import Typeset
-from gamenoise.symbolic.unused import unused_symbol
 
 
 class Jump(NamedTuple):
@@ -102,6 +102,6 @@ def fokker_planck(model: Process) -> FokkerPlanck:
 
 
 def _density(model: Process, variables: tuple[sympy.Symbol, ...]) -> tuple[Any, sympy.Symbol]:
-    time = unused_symbol("t", model)
-    function: Any = sympy.Function(unused_symbol("P", model).name)
+    time = new_symbol("t", model)
+    function: Any = sympy.Function(new_symbol("P", model).name)
     return function(*variables, time), time

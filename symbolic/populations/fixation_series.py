@@ -10,7 +10,7 @@ from sympy.polys.ring_series import rs_mul, rs_trunc
 from gamenoise.errors import LimitError, UndefinedError
 from gamenoise.limits import whole_number
 from gamenoise.processes.process import Process
-from gamenoise.symbolic.fixation import Contest
+from gamenoise.symbolic.populations.fixation import Contest
 from gamenoise.symbolic.typesetting.notebook import Typeset
 
 MAX_ORDER = 3

@@ -13,7 +13,7 @@ from gamenoise.symbolic.algebra.decimals import DIGITS, Matrix
 from gamenoise.symbolic.algebra.implicit import Implicit
 from gamenoise.symbolic.algebra.polynomials import tidy, tidy_matrix
 from gamenoise.symbolic.algebra.signs import Signs, equation, vanishes
-from gamenoise.symbolic.solution import solution
+from gamenoise.symbolic.algebra.solution import solution
 
 _RANK_TOLERANCE = 1e-11
 # Past so many roots of unknown sign, or modes that may be the slowest, the cases are unreadable.

@@ -13,8 +13,8 @@ from gamenoise.processes.population import GenerationProcess, JumpProcess, Popul
 from gamenoise.processes.process import Process
 from gamenoise.symbolic.algebra.budget import OverBudgetError
 from gamenoise.symbolic.algebra.decimals import Matrix
-from gamenoise.symbolic.solution import solution
-from gamenoise.symbolic.unused import unused_symbol
+from gamenoise.symbolic.algebra.solution import solution
+from gamenoise.symbolic.new_symbols import new_symbol
 from gamenoise.table import Array
 
 # The largest N that is written out: with rational rates, and with symbols or exponentials.
@@ -46,7 +46,7 @@ class Contest:
     @cached_property
     def count(self) -> sympy.Symbol:
         """The number of mutants."""
-        return unused_symbol("i", self.model)
+        return new_symbol("i", self.model)
 
     @cached_property
     def state(self) -> Array:
@@ -164,7 +164,7 @@ def _weights(ratios: list[sympy.Expr]) -> list[sympy.Expr]:
 
 def _weight_sum(contest: Contest, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
     """The sum of W_k over low <= k < high."""
-    k = unused_symbol("k", contest.model)
+    k = new_symbol("k", contest.model)
     total: sympy.Expr = sympy.Sum(_weight(contest, k), (k, low, high - 1))
     return total
 
@@ -175,7 +175,7 @@ def _weight(contest: Contest, count: sympy.Expr) -> sympy.Expr:
 
 
 def _time_sum(contest: Contest, conditional: bool) -> sympy.Expr:
-    n, size, zero = unused_symbol("n", contest.model), contest.model.size, sympy.S.Zero
+    n, size, zero = new_symbol("n", contest.model), contest.model.size, sympy.S.Zero
     head = _weight_sum(contest, zero, n) if conditional else 1
     up = contest.rates[0].xreplace({contest.count: n})
     stay = head * _weight_sum(contest, n, size) / (up * _weight(contest, n))

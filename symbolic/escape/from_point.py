@@ -12,8 +12,8 @@ from gamenoise.processes.process import Process
 from gamenoise.regions import Ball, Radial, Region, Slab, SlowestMode
 from gamenoise.symbolic.algebra.decimals import DIGITS, Matrix
 from gamenoise.symbolic.algebra.signs import vanishes
-from gamenoise.symbolic.escape_formulas import Asymptote, escape_asymptotes, series_form
-from gamenoise.symbolic.escape_motion import Linearisation
+from gamenoise.symbolic.escape.formulas import Asymptote, escape_asymptotes, series_form
+from gamenoise.symbolic.escape.motion import Linearisation
 
 if TYPE_CHECKING:
     from gamenoise.symbolic.point import Point

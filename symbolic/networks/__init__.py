@@ -1,0 +1,1 @@
+"""Learning on a regular graph, in formulas that hold for any number of players."""
