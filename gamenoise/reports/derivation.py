@@ -12,8 +12,9 @@ from gamenoise.expressions import Value
 from gamenoise.processes.process import Process, Time
 from gamenoise.regions import Radial, Region, SlowestMode
 from gamenoise.reports import extras
+from gamenoise.symbolic.new_symbols import new_symbol
 from gamenoise.symbolic.point import Point
-from gamenoise.symbolic.rest_points import FixedPoints
+from gamenoise.symbolic.rest.points import FixedPoints
 from gamenoise.symbolic.theory import Theory
 from gamenoise.symbolic.typesetting.blocks import Document
 from gamenoise.symbolic.typesetting.descriptions.escapes import describe_region
@@ -21,7 +22,6 @@ from gamenoise.symbolic.typesetting.descriptions.models import describe_model, t
 from gamenoise.symbolic.typesetting.descriptions.points import describe_surroundings
 from gamenoise.symbolic.typesetting.descriptions.results import describe
 from gamenoise.symbolic.typesetting.writer import Writer
-from gamenoise.symbolic.unused import unused_symbol
 
 # In a report, larger models get their numbers but no formulas.
 MOST_COORDINATES = 12
@@ -110,7 +110,7 @@ class Derivation:
         """The region of the escape formula. Every point has one for its slowest mode."""
         if isinstance(self.escape, Radial):
             return self.escape
-        return SlowestMode(unused_symbol("R", self.model))
+        return SlowestMode(new_symbol("R", self.model))
 
     @cached_property
     def document(self) -> Document:

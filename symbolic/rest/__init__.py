@@ -1,1 +1,1 @@
-"""The rest points on one face of the state space."""
+"""Rest points: the faces of the state space, the solutions on each, and the list of all."""

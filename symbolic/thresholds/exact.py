@@ -19,7 +19,7 @@ from gamenoise.symbolic.algebra.signs import Signs, equation
 from gamenoise.symbolic.algebra.trees import powers, replacer, symbols_in
 from gamenoise.symbolic.algebra.zeros import Zero, modulo, zeros
 from gamenoise.symbolic.dynamics.base import column
-from gamenoise.symbolic.modes import Margin
+from gamenoise.symbolic.linear.modes import Margin
 from gamenoise.symbolic.thresholds.bifurcations import Threshold, rotating_kind, stationary_kind
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from typing import Any
 
 import sympy
 
-from gamenoise.symbolic.abbreviations import abbreviated
 from gamenoise.symbolic.algebra.implicit import Implicit
 from gamenoise.symbolic.algebra.trees import length, powers, symbols_in
+from gamenoise.symbolic.linear.abbreviations import abbreviated
 from gamenoise.symbolic.typesetting.boxes import Box
 from gamenoise.symbolic.typesetting.grouping import OPEN
 from gamenoise.symbolic.typesetting.layout import symbol

@@ -7,7 +7,7 @@ from gamenoise.processes.population import JumpProcess
 from gamenoise.symbolic.algebra.implicit import is_implicit
 from gamenoise.symbolic.algebra.trees import length
 from gamenoise.symbolic.point import Point
-from gamenoise.symbolic.rest_points import Family, FixedPoints
+from gamenoise.symbolic.rest.points import Family, FixedPoints
 from gamenoise.symbolic.theory import Equations, Theory
 from gamenoise.symbolic.typesetting.boxes import PRIME, Box, label, marked, row
 from gamenoise.symbolic.typesetting.descriptions.indexed import describe_jumps, describe_learners

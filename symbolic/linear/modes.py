@@ -18,7 +18,7 @@ from gamenoise.symbolic.algebra.polynomials import Poly, Ring, tidy
 from gamenoise.symbolic.algebra.radicals import monic, radicands, scaled_roots
 from gamenoise.symbolic.algebra.signs import Signs, tightest
 from gamenoise.symbolic.algebra.trees import symbols_in
-from gamenoise.symbolic.linear import wants_decimals
+from gamenoise.symbolic.linear.fluctuations import wants_decimals
 
 Stability: TypeAlias = Literal["stable", "unstable", "marginal"] | Boolean
 # Symbols and numbers in an eigenvalue, beyond which its polynomial says more.

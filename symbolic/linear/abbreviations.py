@@ -7,7 +7,7 @@ import sympy
 
 from gamenoise.symbolic.algebra.implicit import Implicit
 from gamenoise.symbolic.algebra.trees import length, powers, symbols_in
-from gamenoise.symbolic.unused import unused_symbols
+from gamenoise.symbolic.new_symbols import new_symbols
 
 _MOST_NAMES = 10
 
@@ -30,7 +30,7 @@ def abbreviations(
     ]
     named: dict[sympy.Symbol, sympy.Expr] = {}
     for stem, parts in (("Delta", sums), ("g", spreads)):
-        names = unused_symbols(stem, {*taken, stem} if len(parts) > 1 else taken)
+        names = new_symbols(stem, {*taken, stem} if len(parts) > 1 else taken)
         named |= dict(zip(names, parts[:_MOST_NAMES], strict=False))
     return named
 

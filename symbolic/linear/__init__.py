@@ -1,0 +1,1 @@
+"""The expansion about a fixed point: its modes and its fluctuations."""
