@@ -1,7 +1,7 @@
 """Refusals. Each message gives the rule, the value and the way out."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 class GameNoiseError(Exception):
@@ -26,6 +26,13 @@ def unknown_name(what: str, name: object, known: Iterable[str]) -> InputError:
     nearest = difflib.get_close_matches(str(name), choices, n=1)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     return InputError(f"No {what} is called {name!r}.{hint} Choose from: {abridged(choices)}.")
+
+
+def require_known(what: str, names: Iterable[object], known: Collection[str]) -> None:
+    """Refuse the first of the names that is not among the known ones."""
+    for name in names:
+        if name not in known:
+            raise unknown_name(what, name, known)
 
 
 def abridged(items: Iterable[object], most: int = 24) -> str:

@@ -74,8 +74,8 @@ def exact(value: Value, what: str = "A number") -> sympy.Expr:
     elif isinstance(value, sympy.Expr) and not value.is_Matrix:
         if value.is_Rational:
             return value
-        for function in value.atoms(AppliedUndef):
-            raise InputError(f"{what} has the undefined function {function}. Write it out.")
+        if undefined := value.atoms(AppliedUndef):
+            raise InputError(f"{what} has the undefined function {undefined.pop()}. Write it out.")
         decimals = {number: _decimal(_shortest(number)) for number in value.atoms(sympy.Float)}
         result = value.xreplace(decimals)
     elif isinstance(value, Rational) and not isinstance(value, bool):
@@ -88,8 +88,13 @@ def exact(value: Value, what: str = "A number") -> sympy.Expr:
             f"{what} must be a number, a SymPy expression or text, not {reprlib.repr(value)}."
         )
     if not _is_real(result):
-        raise InputError(f"{what} must be real and finite, not {reprlib.repr(value)}.")
+        raise not_real(value, what)
     return result
+
+
+def not_real(value: Value, what: str) -> InputError:
+    """The refusal of NaN, an infinity or a complex number."""
+    return InputError(f"{what} must be real and finite, not {reprlib.repr(value)}.")
 
 
 def read_changes(values: Any, named: Mapping[str, Value]) -> dict[str, Value]:
@@ -115,7 +120,12 @@ def substitute(expression: sympy.Expr, values: Mapping[str, sympy.Expr]) -> symp
 def symbols_of(expressions: Iterable[sympy.Basic]) -> dict[str, sympy.Symbol]:
     """The symbols by name, in order. Of two namesakes, the one with assumptions stands for both."""
     found = {s for e in expressions for s in e.free_symbols if isinstance(s, sympy.Symbol)}
-    return {s.name: s for s in sorted(found, key=lambda s: (s.name, len(s.assumptions0)))}
+    named: dict[str, sympy.Symbol] = {}
+    for symbol in sorted(found, key=operator.attrgetter("name")):
+        rival = named.get(symbol.name)
+        if rival is None or len(symbol.assumptions0) > len(rival.assumptions0):
+            named[symbol.name] = symbol
+    return named
 
 
 def _replace(expression: Any, values: Mapping[str, sympy.Expr]) -> Any:

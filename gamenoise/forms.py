@@ -67,15 +67,19 @@ class Group:
 
     def expected_payoffs(self, table: Array, state: Array) -> Array:
         vectors = state.reshape(*state.shape[:-1], self.size, self.strategies)
-        chance = np.ones((*vectors.shape[:-1], 1), state.dtype)
-        for distance, successor in enumerate(self.successors, start=1):
+        payoffs: Array = self.composition_chances(vectors) @ table.T
+        return payoffs.reshape(state.shape)
+
+    def composition_chances(self, vectors: Array) -> Array:
+        """For each of some members' vectors, the chance of each composition of the other ones."""
+        chance = np.ones((*vectors.shape[:-1], 1), vectors.dtype)
+        for distance, successor in enumerate(self.successors[: vectors.shape[-2] - 1], start=1):
             joining = np.roll(vectors, distance, axis=-2)
-            grown = np.zeros((*chance.shape[:-1], successor.max() + 1), state.dtype)
+            grown = np.zeros((*chance.shape[:-1], successor.max() + 1), vectors.dtype)
             for strategy in range(self.strategies):
                 grown[..., successor[:, strategy]] += chance * joining[..., [strategy]]
             chance = grown
-        payoffs: Array = chance @ table.T
-        return payoffs.reshape(state.shape)
+        return chance
 
 
 @dataclass(frozen=True)

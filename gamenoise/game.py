@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import sympy
 
-from gamenoise.errors import InputError, LimitError, abridged, unknown_name
+from gamenoise.errors import InputError, LimitError, abridged, require_known
 from gamenoise.expressions import Value, exact, read_changes
 from gamenoise.forms import Form, Group, NormalForm, Pairwise
 from gamenoise.graphs import Neighbours
 from gamenoise.states import Shape, compositions, split
-from gamenoise.table import MAX_ENTRIES, Array, Table
+from gamenoise.table import MAX_ENTRIES, Array, Table, is_row
 
 if TYPE_CHECKING:
     import networkx
@@ -186,8 +186,7 @@ class Game:
     def subs(self, values: Mapping[Any, Value] | None = None, /, **named: Value) -> "Game":
         """The game with values, or new values, for some of its symbols."""
         given = read_changes(values, named)
-        for name in given.keys() - self.table.names.keys():
-            raise unknown_name("payoff symbol", name, self.table.names)
+        require_known("payoff symbol", given, self.table.names)
         numbers = {name: exact(value, name) for name, value in given.items()}
         return replace(self, table=self.table.subs(numbers))
 
@@ -200,7 +199,7 @@ class Game:
 def strategy_labels(labels: Labels, shape: Shape) -> tuple[tuple[str, ...], ...]:
     """Each player's labels, from one list for all or one for each."""
     given = None if labels is None else listed_labels(labels, "strategies")
-    if given and all(isinstance(g, list | tuple | np.ndarray) for g in given):
+    if given and all(map(is_row, given)):
         if len(given) != len(shape):
             raise InputError(f"Give {len(shape)} lists of strategies or one, not {len(given)}.")
         pairs = zip(given, shape, strict=True)

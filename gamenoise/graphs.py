@@ -31,9 +31,9 @@ class Neighbours:
             raise InputError("The graph must be undirected. Pass graph.to_undirected().")
         rows = dict(graph.adjacency())
         position = {node: index for index, node in enumerate(graph)}
-        for node in (node for node in position if node in rows[node]):
+        if looped := [node for node in position if node in rows[node]]:
             raise InputError(
-                f"A player cannot be its own neighbour, but node {node!r} has a loop. "
+                f"A player cannot be its own neighbour, but node {looped[0]!r} has a loop. "
                 "Use graph.remove_edges_from(list(networkx.selfloop_edges(graph)))."
             )
         starts = np.cumsum([0, *(len(rows[node]) for node in position)], dtype=np.int64)

@@ -15,7 +15,7 @@ from gamenoise.expressions import Value, exact, substitute, symbols_of
 from gamenoise.processes.population import Population
 from gamenoise.processes.process import Process
 from gamenoise.states import Shape, offsets, owners, read_vectors, totals
-from gamenoise.table import Array, Floats, require_values
+from gamenoise.table import Array, Floats, is_row, require_values
 
 DEFAULT_THRESHOLD = sympy.Rational(1, 100_000)
 # Whole-number directions up to this size keep the arithmetic on a lattice exact in floats.
@@ -231,5 +231,4 @@ def _chosen(model: Process, strategies: Sequence[int | str] | None) -> Floats:
 
 def _frozen(value: Value) -> Value:
     value = value.tolist() if hasattr(value, "tolist") else value
-    is_row = isinstance(value, list | tuple | range)
-    return tuple(map(_frozen, value)) if is_row else value
+    return tuple(map(_frozen, value)) if is_row(value) else value

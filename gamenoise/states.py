@@ -2,7 +2,7 @@
 
 from collections.abc import Sized
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -10,7 +10,7 @@ import sympy
 
 from gamenoise.errors import InputError, LimitError, abridged
 from gamenoise.expressions import Value
-from gamenoise.table import Array, Floats, Integers, Table
+from gamenoise.table import Array, Floats, Integers, Table, is_row
 
 # The number of strategies of each player or population.
 Shape: TypeAlias = tuple[int, ...]
@@ -32,12 +32,13 @@ def owners(shape: Shape) -> Integers:
 
 def independent(shape: Shape) -> Integers:
     """The entries that Jacobians and covariances use: each player's strategies but the last."""
-    return np.delete(np.arange(sum(shape)), offsets(shape)[1:] - 1)
+    owner = owners(shape)
+    return np.flatnonzero(owner[:-1] == owner[1:])
 
 
 def split(flat: Array, shape: Shape) -> list[Array]:
     """Each player's part of the last axis."""
-    return np.split(flat, offsets(shape)[1:-1], axis=-1)
+    return [flat[..., start:end] for start, end in pairwise(accumulate(shape, initial=0))]
 
 
 def nested(flat: Floats, shape: Shape) -> Floats | list[Floats]:
@@ -54,12 +55,15 @@ def read_vectors(vectors: Value, shape: Shape, what: str) -> Table:
     """One vector per player, flattened. A single vector stands for the same one for everybody."""
     if len(set(shape)) == 1:
         table = Table.read(vectors, what)
-        if table.shape in ((len(shape), shape[0]), (shape[0],)):
-            return table.rearranged(lambda a: np.full((len(shape), shape[0]), a).ravel())
+        if table.shape == (len(shape), shape[0]):
+            return table.rearranged(np.ravel)
+        if table.shape == (shape[0],):
+            return table.rearranged(lambda vector: np.tile(vector, len(shape)))
         found = f"an array of shape {table.shape}"
     else:
         rows = list(vectors) if np.iterable(vectors) and isinstance(vectors, Sized) else []
-        lengths = tuple(len(row) if _is_vector(row) else 0 for row in rows)
+        # A row from pandas or xarray is not an array, but has an ndim.
+        lengths = tuple(len(r) if is_row(r) or getattr(r, "ndim", 0) == 1 else 0 for r in rows)
         if lengths == shape:
             return Table.read([entry for row in rows for entry in row], what)
         found = f"lengths {abridged(lengths)}"
@@ -71,13 +75,22 @@ def read_vectors(vectors: Value, shape: Shape, what: str) -> Table:
 
 def read_state(state: Value, shape: Shape, what: str = "The state") -> Floats:
     """The user's state as flat floats on the simplex."""
-    flat = read_vectors(state, shape, what).floats
-    sums = totals(flat, shape)
-    lowest = np.minimum.reduceat(flat, offsets(shape)[:-1])
-    for player in np.flatnonzero((lowest < 0) | (abs(sums - 1) > SUM_TOLERANCE))[:1]:
-        raise _off_simplex(what, player, split(flat, shape)[player])
-    scaled: Floats = flat / np.repeat(sums, shape)
-    return scaled
+    return _on_simplex(read_vectors(state, shape, what).floats, shape, what)
+
+
+def read_states(states: Value, shape: Shape, what: str = "The state") -> Floats:
+    """One state as `[k]`, or a stack of them as `[state, k]`. Each may be flat already."""
+    if len(set(shape)) > 1 and not isinstance(states, np.ndarray):
+        if _depth(states) > 2:
+            return np.array([read_state(state, shape, what) for state in states])
+        return read_state(states, shape, what)
+    array = Table.read(states, what).floats
+    by_player, flat = (len(shape), shape[0]), (sum(shape),)
+    if array.shape == flat:
+        return _on_simplex(array, shape, what)
+    if array.shape != by_player and array.shape[1:] in (by_player, flat):
+        return _on_simplex(array.reshape(len(array), -1), shape, what)
+    return read_state(array, shape, what)
 
 
 def read_exact_state(state: Value, shape: Shape, what: str = "The state") -> Array:
@@ -123,8 +136,20 @@ def compositions(total: int, parts: int) -> Integers:
     return np.column_stack((rows, left))
 
 
-def _is_vector(row: Value) -> bool:
-    return getattr(row, "ndim", None) == 1 or isinstance(row, list | tuple)
+def _on_simplex(flat: Floats, shape: Shape, what: str) -> Floats:
+    """Flat states, or a stack of them, scaled so that no rounding is left in their sums."""
+    starts = offsets(shape)[:-1]
+    sums = np.add.reduceat(flat, starts, axis=-1)
+    off = (np.minimum.reduceat(flat, starts, axis=-1) < 0) | (abs(sums - 1) > SUM_TOLERANCE)
+    if off.any():
+        *row, player = np.argwhere(off)[0]
+        raise _off_simplex(what, player, split(flat[tuple(row)], shape)[player])
+    scaled: Floats = flat / sums.repeat(shape, axis=-1)
+    return scaled
+
+
+def _depth(entries: Value) -> int:
+    return 1 + _depth(entries[0]) if is_row(entries) and len(entries) > 0 else 0
 
 
 def _off_simplex(what: str, player: int, vector: Array) -> InputError:

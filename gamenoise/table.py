@@ -1,5 +1,6 @@
 """An immutable array of payoffs or parameters that remembers which symbols were given values."""
 
+import math
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +11,7 @@ import sympy
 from numpy.typing import NDArray
 
 from gamenoise.errors import InputError, LimitError, abridged
-from gamenoise.expressions import Value, exact, substitute, symbols_of
+from gamenoise.expressions import Value, exact, not_real, substitute, symbols_of
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
@@ -19,6 +20,8 @@ Array: TypeAlias = NDArray[Any]
 
 MAX_ENTRIES = 20_000_000
 MAX_AXES = 24
+
+_ROW_TYPES = (list, tuple, range)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +41,10 @@ class Table:
     @classmethod
     def read(cls, entries: Value, what: str) -> "Table":
         """A copy of the user's number, nested lists or array. `what` names it in messages."""
+        if isinstance(entries, sympy.Symbol):
+            return cls(np.array(entries, object))
+        if _is_plain(entries) and math.isfinite(entries):
+            return cls(np.array(entries, float))
         if np.ma.is_masked(entries):
             raise InputError(f"{what} has masked entries. Fill them in.")
         if isinstance(entries, sympy.MatrixBase | sympy.NDimArray):
@@ -48,7 +55,7 @@ class Table:
         if array.dtype != object:
             if not np.isfinite(array).all():
                 index = tuple(np.argwhere(~np.isfinite(array))[0])
-                exact(float(array[index]), _place(what, index))
+                raise not_real(float(array[index]), _place(what, index))
             return cls(array)
         for place, entry in np.ndenumerate(array):
             array[place] = exact(entry, _place(what, place))
@@ -92,6 +99,8 @@ class Table:
     def floats(self) -> Floats:
         """The entries as floats."""
         require_values(self.symbols)
+        if self.template.dtype == float:
+            return self.template
         result = (self.exact if self.template.dtype == object else self.template).astype(float)
         if not np.isfinite(result).all():
             raise InputError("Numerical work needs numbers below 1e308. Rescale the quantity.")
@@ -141,6 +150,11 @@ class Table:
         return hash((self.shape, *self.exact.flat))
 
 
+def is_row(item: object) -> bool:
+    """Whether the user gave several things in order, and not one."""
+    return isinstance(item, _ROW_TYPES) or (isinstance(item, np.ndarray) and item.ndim > 0)
+
+
 def require_values(symbols: Mapping[str, sympy.Symbol]) -> None:
     """Refuse numerical work while any of these symbols has no value."""
     if symbols:
@@ -160,7 +174,7 @@ def _gather(entries: Value, what: str) -> Array:
         if entries.dtype == np.float64:
             return entries.copy()
     level, shape = [entries], list[int]()
-    while any(nested := [_is_row(item) for item in level]):
+    while any(nested := list(map(is_row, level))):
         lengths = [len(item) if row else None for item, row in zip(level, nested, strict=True)]
         if len(set(lengths)) > 1:
             found = abridged("a single value" if n is None else n for n in lengths)
@@ -170,14 +184,13 @@ def _gather(entries: Value, what: str) -> Array:
         if len(shape) > MAX_AXES:
             raise LimitError(f"{what} may be nested {MAX_AXES} deep, and is nested deeper.")
         level = [inner for item in level for inner in item]
-    plain = all(isinstance(n, float) or (type(n) is int and abs(n) < 10**15) for n in level)
-    return np.fromiter(level, float if plain else object, len(level)).reshape(shape)
+    kind = float if all(map(_is_plain, level)) else object
+    return np.fromiter(level, kind, len(level)).reshape(shape)
 
 
-def _is_row(item: object) -> bool:
-    return isinstance(item, list | tuple | range) or (
-        isinstance(item, np.ndarray) and item.ndim > 0
-    )
+def _is_plain(entry: object) -> bool:
+    """Whether a float holds the entry without loss."""
+    return isinstance(entry, float) or (type(entry) is int and abs(entry) < 10**15)
 
 
 def _check_size(size: int, what: str) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 import sympy
 from sympy.logic.boolalg import Boolean
 
-from gamenoise.errors import InputError, abridged, unknown_name
+from gamenoise.errors import InputError, abridged, require_known, unknown_name
 from gamenoise.expressions import Value, exact, read_changes, symbols_of
 from gamenoise.game import Game
 from gamenoise.processes.parameters import Parameter
@@ -113,7 +113,7 @@ class Process(ABC):
     def table(self, name: str) -> Table:
         """A keyword's value, with the other keywords that it mentions filled in."""
         table = self.given[name]
-        mentioned = table.symbols and table.symbols.keys() & self.given.keys() - {name}
+        mentioned = table.symbols and self._mentioned_by(name)
         if not mentioned:
             return table
         return Table(table.exact).subs({n: self.given[n].first for n in mentioned})
@@ -150,8 +150,7 @@ class Process(ABC):
     def subs(self, values: Mapping[Any, Value] | None = None, /, **named: Value) -> Self:
         """The model with values, or new values, for keywords and symbols."""
         changes = read_changes(values, named)
-        for name in changes.keys() - set(self.names):
-            raise unknown_name("parameter", name, self.names)
+        require_known("parameter", changes, self.names)
         keywords = {n: _read(n, changes.pop(n)) for n in list(changes) if self._is_keyword(n)}
         numbers = {name: exact(value, name) for name, value in changes.items()}
         game = self.game
@@ -173,14 +172,13 @@ class Process(ABC):
     def free(self, name: str | sympy.Symbol) -> Self:
         """The model in which `name` is a symbol again, as `model.symbols[name]`."""
         name = str(name)
-        if name not in self.names:
-            raise unknown_name("parameter", name, self.names)
+        require_known("parameter", [name], self.names)
         if name in self.symbols:
             return self
         if not self._is_keyword(name):
             game = self.game and replace(self.game, table=self.game.table.free(name))
             return self._with(game, {n: table.free(name) for n, table in self.given.items()})
-        if len(set(self.table(name).exact.flat)) > 1:
+        if self.table(name).shape and len(set(self.table(name).exact.flat)) > 1:
             raise InputError(
                 f"{name} differs between players ({abridged(self.table(name).exact.flat)}), so it "
                 f'is not one parameter. Write it with a symbol, as in {name}=["k", "2*k"].'
@@ -215,24 +213,28 @@ class Process(ABC):
 
     def _check_symbols(self) -> None:
         """A keyword's name stands for that keyword, which must then be one plain value."""
-        for name in filter(self._is_keyword, self.game.symbols if self.game else ()):
-            raise InputError(
-                f"The payoff symbol {name} has the name of the {self.parameters[name].meaning}. "
-                f'Rename it, for example with game.subs({name}="{name}_0").'
-            )
+        for name in self.game.symbols if self.game else ():
+            if self._is_keyword(name):
+                raise InputError(
+                    f"The payoff symbol {name} has the name of the "
+                    f"{self.parameters[name].meaning}. "
+                    f'Rename it, for example with game.subs({name}="{name}_0").'
+                )
         for name, table in self.given.items():
             if name in table.symbols and (table.shape or not table.first.is_Symbol):
                 raise InputError(f"{name} cannot be written in terms of itself. Use a new symbol.")
             for other in filter(self._is_keyword, table.symbols.keys() - {name}):
-                source = self.given.get(other)
-                if (
-                    not source
-                    or source.shape
-                    or source.symbols.keys() & self.given.keys() - {other}
-                ):
+                if not self._is_plain(other):
                     raise InputError(
                         f"{name} mentions {other}, which is not one plain value. Write it out."
                     )
+
+    def _is_plain(self, name: str) -> bool:
+        """Whether a keyword was given as one value that mentions no other keyword."""
+        return name in self.given and not self.given[name].shape and not self._mentioned_by(name)
+
+    def _mentioned_by(self, name: str) -> set[str]:
+        return {other for other in self.given[name].symbols if other in self.given} - {name}
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"A model is immutable. Use model.subs({name}=...) for a new one.")
@@ -287,6 +289,8 @@ def _with_shared_symbols(
         return game, given
 
     def settled(table: Table) -> Table:
+        if not table.names:
+            return table
         table = table.forgetting(shared)
         return table.subs({n: shared[n] for n, own in table.symbols.items() if own != shared[n]})
 

@@ -7,13 +7,13 @@ from typing import Any, Self
 import numpy as np
 import sympy
 
-from gamenoise.errors import InputError, UndefinedError, abridged, unknown_name
+from gamenoise.errors import InputError, UndefinedError, abridged, require_known
 from gamenoise.expressions import NAME, Value, exact, substitute
 from gamenoise.game import listed_labels
 from gamenoise.processes.population import JumpProcess, Transition
 from gamenoise.processes.probes import probe_states
 from gamenoise.states import nearest_counts, owners
-from gamenoise.table import Array, Floats, Table
+from gamenoise.table import Array, Floats, Table, is_row
 
 _ROUNDING = 1e-13
 
@@ -140,7 +140,8 @@ class UserRates(JumpProcess):
             f"vanish when no {origin} is left": (states[:, source] == 0) & (rate > _ROUNDING),
         }
         for demand, wrong in faults.items():
-            for row in np.flatnonzero(wrong)[:1]:
+            if wrong.any():
+                row = wrong.argmax()
                 pairs = zip(self._frequencies, states[row], strict=True)
                 raise InputError(
                     f"The rate from {origin} to {destination} must {demand}, but it is "
@@ -151,7 +152,7 @@ class UserRates(JumpProcess):
 
 def _read_strategies(strategies: Sequence[Any]) -> tuple[tuple[str, ...], ...]:
     strategies = listed_labels(strategies, "strategies")
-    several = all(isinstance(own, list | tuple) for own in strategies)
+    several = all(map(is_row, strategies))
     labels = tuple(tuple(map(str, own)) for own in (strategies if several else [strategies]))
     flat = [label for own in labels for label in own]
     usable = all(NAME.fullmatch(label) and label != "N" for label in flat)
@@ -166,9 +167,7 @@ def _read_strategies(strategies: Sequence[Any]) -> tuple[tuple[str, ...], ...]:
 def _read_move(key: Any, labels: list[str], owner: Array) -> tuple[int, int]:
     if not isinstance(key, tuple) or len(key) != 2:
         raise InputError(f"A rate's key must be a pair (from, to), not {key!r}.")
-    for label in key:
-        if str(label) not in labels:
-            raise unknown_name("strategy", label, labels)
+    require_known("strategy", map(str, key), labels)
     source, target = (labels.index(str(label)) for label in key)
     if source == target or owner[source] != owner[target]:
         raise InputError(f"A rate must join two strategies of one population, not {key!r}.")
