@@ -12,6 +12,7 @@ from gamenoise.table import Array, Integers
 
 if TYPE_CHECKING:
     import networkx
+    import scipy.sparse
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,6 +57,13 @@ class Neighbours:
         pairs = np.column_stack((np.repeat(np.arange(len(self.nodes)), self.degrees), self.indices))
         once: Integers = pairs[pairs[:, 0] < pairs[:, 1]]
         return once
+
+    def adjacency(self) -> "scipy.sparse.csr_array":
+        """A new sparse matrix with 1 for each pair of neighbours."""
+        import scipy.sparse
+
+        entries = np.ones(len(self.indices)), self.indices, self.starts
+        return scipy.sparse.csr_array(entries, shape=(len(self.nodes),) * 2)
 
     def reduce(self, operation: np.ufunc, values: Array) -> Array:
         """The sum or product, over each node's neighbours, of the last axis of `values`."""

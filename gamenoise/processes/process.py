@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from numbers import Integral
 from typing import Any, ClassVar, Literal, NoReturn, Self, TypeAlias
 
@@ -67,6 +68,11 @@ class Process(ABC):
         return state_variables(self.strategies, self.names)
 
     @cached_property
+    def flat_variables(self) -> tuple[sympy.Symbol, ...]:
+        """All `variables` in the order of the rows of a Jacobian."""
+        return tuple(chain.from_iterable(self.variables))
+
+    @cached_property
     def general_state(self) -> Array:
         """The flat state in terms of `variables`."""
         return np.array([x for own in self.variables for x in (*own, 1 - sympy.Add(*own))], object)
@@ -117,6 +123,10 @@ class Process(ABC):
         if not mentioned:
             return table
         return Table(table.exact).subs({n: self.given[n].first for n in mentioned})
+
+    def value(self, name: str) -> sympy.Expr:
+        """What a symbol or a keyword stands for: the first player's, if they differ."""
+        return self.values[name] if name in self.values else self.table(name).first
 
     def exact(self, name: str) -> Array:
         """A keyword's value for each player, as SymPy expressions."""
