@@ -63,6 +63,11 @@ class Process(ABC):
         return tuple(map(len, self.strategies))
 
     @cached_property
+    def dimension(self) -> int:
+        """The number of independent probabilities."""
+        return sum(self.shape) - len(self.shape)
+
+    @cached_property
     def variables(self) -> tuple[tuple[sympy.Symbol, ...], ...]:
         """A symbol for each player's strategies but the last."""
         return state_variables(self.strategies, self.names)
