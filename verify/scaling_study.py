@@ -16,7 +16,7 @@ from gamenoise.processes.process import Process
 from gamenoise.regions import Region
 from gamenoise.states import nested
 from gamenoise.table import Floats
-from gamenoise.verify.points import starting_state
+from gamenoise.verify.fixed_points import starting_state
 from gamenoise.verify.prediction.result import Prediction
 from gamenoise.verify.prediction.values import predict
 from gamenoise.verify.quantities import EscapeTime

@@ -91,7 +91,7 @@ def sweep(
         text.command(command)
         terminal.show(text.blocks)
     if "verdict" in dataset:
-        from gamenoise.verify.report import worst
+        from gamenoise.verify.reporting.report import worst
 
         finish(worst(filter(None, dataset["verdict"].values.flat)))
 

@@ -12,7 +12,7 @@ from gamenoise.outputs import Location, require_writable, write, writing
 
 if TYPE_CHECKING:
     from gamenoise.verify import Report, Row
-    from gamenoise.verify.report import Verdict
+    from gamenoise.verify.reporting.report import Verdict
 
 # The script of each figure: "fixation" is Realpe-Gomez et al., and "noise" is Galla.
 FIGURES = {
@@ -44,7 +44,7 @@ class Reproduction:
     @property
     def verdict(self) -> "Verdict":
         """The worst of all."""
-        from gamenoise.verify.report import worst
+        from gamenoise.verify.reporting.report import worst
 
         return worst(report.verdict for reports in self.reports.values() for report in reports)
 

@@ -12,12 +12,12 @@ from gamenoise.symbolic.typesetting import html, tex
 from gamenoise.symbolic.typesetting.blocks import Document, Figure
 from gamenoise.symbolic.typesetting.descriptions.models import title
 from gamenoise.symbolic.typesetting.writer import Writer
-from gamenoise.verify.description import (
+from gamenoise.verify.reporting.report import library_versions
+from gamenoise.verify.reporting.typeset import (
     describe_check,
     describe_check_conventions,
     verdict_sentence,
 )
-from gamenoise.verify.report import library_versions
 
 TEX, HTML, PDF = "report.tex", "report.html", "report.pdf"
 

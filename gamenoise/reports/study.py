@@ -7,7 +7,7 @@ from gamenoise.errors import LimitError, UndefinedError, abridged
 from gamenoise.expressions import Value
 from gamenoise.processes.process import Process
 from gamenoise.regions import Region
-from gamenoise.verify.points import candidates
+from gamenoise.verify.fixed_points import candidates
 
 
 @dataclass(frozen=True)

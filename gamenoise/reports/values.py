@@ -16,7 +16,7 @@ from gamenoise.symbolic.typesetting.descriptions.notation import (
 )
 from gamenoise.symbolic.typesetting.writer import Writer
 from gamenoise.table import Floats
-from gamenoise.verify.report import describe_state
+from gamenoise.verify.reporting.report import describe_state
 
 MOST_LISTED = 24
 MOST_IN_DETAIL = 3

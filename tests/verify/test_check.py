@@ -17,7 +17,7 @@ from gamenoise import (
     games,
     verify,
 )
-from gamenoise.verify.commands import model_source
+from gamenoise.verify.reporting.repeat_command import model_source
 
 HAWK_DOVE = games.hawk_dove()
 QUICK = Learning(HAWK_DOVE, 0.3, 0.3, 100)

@@ -4,7 +4,7 @@ import pytest
 import sympy
 
 from gamenoise import Evolution, GameNoiseError, Learning, games, numeric, symbolic, verify
-from gamenoise.verify.formula import spectrum_function
+from gamenoise.verify.theory.formula import spectrum_function
 
 x, y = sympy.symbols("x y")
 

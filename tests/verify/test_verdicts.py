@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from gamenoise import Learning, games, verify
-from gamenoise.verify.experiment import Experiment
-from gamenoise.verify.statistics import Comparison, critical_value, mean_and_stderr
-from gamenoise.verify.verdicts import Study
+from gamenoise.verify.experiments.base import Experiment
+from gamenoise.verify.verdicts.intervals import Comparison, critical_value, mean_and_stderr
+from gamenoise.verify.verdicts.study import Study
 
 
 class Known(Experiment):

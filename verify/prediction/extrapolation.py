@@ -9,10 +9,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from gamenoise.verify.experiments.resizing import untied
 from gamenoise.verify.prediction.galerkin import galerkin
 from gamenoise.verify.prediction.problem import Problem
 from gamenoise.verify.prediction.result import Prediction, from_logarithm
-from gamenoise.verify.sizes import untied
 
 # The heights of the linear theory's barrier in those two populations.
 _BARRIERS = np.array([2.0, 4.0])

@@ -7,10 +7,9 @@ from gamenoise.errors import UndefinedError, unknown_name
 from gamenoise.expressions import Value
 from gamenoise.processes.process import Process
 from gamenoise.states import independent, nested
-from gamenoise.verify.fluctuations import Fluctuation
-from gamenoise.verify.inquiry import require_quantity
-from gamenoise.verify.linear_noise import LinearNoise
-from gamenoise.verify.points import candidates, stable_points, starting_state
+from gamenoise.verify.checks.checker import require_quantity
+from gamenoise.verify.experiments.fluctuations import Fluctuation
+from gamenoise.verify.fixed_points import candidates, stable_points, starting_state
 from gamenoise.verify.prediction.escape import predict_escape
 from gamenoise.verify.prediction.result import Prediction
 from gamenoise.verify.quantities import (
@@ -20,6 +19,7 @@ from gamenoise.verify.quantities import (
     Quantity,
     Threshold,
 )
+from gamenoise.verify.theory.linear_noise import LinearNoise
 
 Method = Literal["best", "linear"]
 

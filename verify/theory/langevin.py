@@ -16,7 +16,7 @@ from gamenoise.numeric.deterministic.motion.orbits import Trajectory, read_span
 from gamenoise.processes.process import Process, Time
 from gamenoise.states import independent, offsets, read_state, totals
 from gamenoise.table import Array, Floats
-from gamenoise.verify.callables import lambdify
+from gamenoise.verify.theory.callables import lambdify
 
 # The Euler-Maruyama step of a flow, as a share of the shortest time scale at the start.
 _STEP = 0.01

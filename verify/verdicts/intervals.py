@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from gamenoise.table import Floats
-from gamenoise.verify.report import CONFIDENCE
+from gamenoise.verify.reporting.report import CONFIDENCE
 
 # Samples grow by a fixed factor, so the looks are known beforehand and can share the risk evenly.
 GROWTH = 1.6

@@ -12,16 +12,16 @@ from gamenoise.forms import BestShot, Pairwise
 from gamenoise.processes.process import Process
 from gamenoise.states import independent, split
 from gamenoise.table import Floats
-from gamenoise.verify import spectra
-from gamenoise.verify.experiment import Experiment, Predictor
-from gamenoise.verify.points import distance_to_edge
+from gamenoise.verify.experiments import spectra
+from gamenoise.verify.experiments.base import Experiment, Predictor
+from gamenoise.verify.experiments.costs import PER_RECORDED, work_per_time
+from gamenoise.verify.experiments.recording import Recording
+from gamenoise.verify.experiments.resizing import resized
+from gamenoise.verify.experiments.schedule import Schedule
+from gamenoise.verify.fixed_points import distance_to_edge
 from gamenoise.verify.quantities import Covariance, Mean, Quantity, Spectrum, Stationary
-from gamenoise.verify.recording import Recording
-from gamenoise.verify.report import Sample, SpectrumCurve
-from gamenoise.verify.schedule import Schedule
-from gamenoise.verify.sizes import resized
-from gamenoise.verify.statistics import Comparison, mean_and_stderr
-from gamenoise.verify.work import PER_RECORDED, work_per_time
+from gamenoise.verify.reporting.report import Sample, SpectrumCurve
+from gamenoise.verify.verdicts.intervals import Comparison, mean_and_stderr
 
 Fluctuation = Stationary | Covariance
 

@@ -10,9 +10,9 @@ from gamenoise import numeric
 from gamenoise.processes.process import Process
 from gamenoise.states import independent, nested, offsets
 from gamenoise.table import Floats, Integers
-from gamenoise.verify import spectra
+from gamenoise.verify.experiments import spectra
+from gamenoise.verify.experiments.schedule import Schedule
 from gamenoise.verify.quantities import Covariance, Spectrum
-from gamenoise.verify.schedule import Schedule
 
 # Probabilities that are held at once, so that memory does not grow with the number of runs.
 _BATCH = 2_000_000

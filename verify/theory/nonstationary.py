@@ -13,11 +13,11 @@ from gamenoise.processes.process import Process
 from gamenoise.states import independent, nested
 from gamenoise.symbolic.populations.fixation import Contest
 from gamenoise.table import Floats
-from gamenoise.verify.callables import evaluate, generated, is_elementary
-from gamenoise.verify.langevin import Lambdified
-from gamenoise.verify.linear_noise import is_derived
-from gamenoise.verify.points import candidates
+from gamenoise.verify.fixed_points import candidates
 from gamenoise.verify.quantities import Displacement, FixationProbability, Quantity, Threshold
+from gamenoise.verify.theory.callables import evaluate, generated, is_elementary
+from gamenoise.verify.theory.langevin import Lambdified
+from gamenoise.verify.theory.linear_noise import is_derived
 
 _MOST_TERMS = 20_000
 

@@ -13,13 +13,15 @@ from gamenoise.numeric.defaults import whole_seed
 from gamenoise.processes.process import Process, require_process
 from gamenoise.states import split
 from gamenoise.table import Floats
-from gamenoise.verify.displacements import Displacements
-from gamenoise.verify.exact import Fixations, Thresholds
-from gamenoise.verify.experiment import Experiment, Predictor
-from gamenoise.verify.fluctuations import Fluctuation, Fluctuations, Setting
-from gamenoise.verify.linear_noise import LinearNoise
-from gamenoise.verify.passages import Course, Passages
-from gamenoise.verify.points import starting_state
+from gamenoise.verify.experiments.base import Experiment, Predictor
+from gamenoise.verify.experiments.costs import DEFAULT_BUDGET
+from gamenoise.verify.experiments.displacements import Displacements
+from gamenoise.verify.experiments.fluctuations import Fluctuation, Fluctuations, Setting
+from gamenoise.verify.experiments.passages import Course, Passages
+from gamenoise.verify.experiments.resizing import untied
+from gamenoise.verify.experiments.schedule import Schedule
+from gamenoise.verify.experiments.without_sampling import Fixations, Thresholds
+from gamenoise.verify.fixed_points import starting_state
 from gamenoise.verify.quantities import (
     Displacement,
     EscapeTime,
@@ -27,11 +29,9 @@ from gamenoise.verify.quantities import (
     Quantity,
     Threshold,
 )
-from gamenoise.verify.report import Report, Row, Sample
-from gamenoise.verify.schedule import Schedule
-from gamenoise.verify.sizes import untied
-from gamenoise.verify.verdicts import Study
-from gamenoise.verify.work import DEFAULT_BUDGET
+from gamenoise.verify.reporting.report import Report, Row, Sample
+from gamenoise.verify.theory.linear_noise import LinearNoise
+from gamenoise.verify.verdicts.study import Study
 
 # A check does not retreat to a smaller N than this.
 _SMALLEST_STAND_IN = 100

@@ -8,16 +8,16 @@ from gamenoise.expressions import Value
 from gamenoise.processes.process import Process
 from gamenoise.states import nested, split
 from gamenoise.table import Floats
-from gamenoise.verify import selection
-from gamenoise.verify.commands import command
-from gamenoise.verify.derived import predicted
-from gamenoise.verify.fluctuations import LEFT, NEAREST_EDGE, Fluctuation
-from gamenoise.verify.inquiry import Inquiry, require_quantity
-from gamenoise.verify.linear_noise import MAX_DERIVED, LinearNoise, is_derived, require_small
-from gamenoise.verify.points import candidates, distance_to_edge, stable_points
+from gamenoise.verify.checks import default_quantities
+from gamenoise.verify.checks.checker import Inquiry, require_quantity
+from gamenoise.verify.experiments.fluctuations import LEFT, NEAREST_EDGE, Fluctuation
+from gamenoise.verify.fixed_points import candidates, distance_to_edge, stable_points
 from gamenoise.verify.quantities import Quantity
-from gamenoise.verify.report import Report, describe_state
-from gamenoise.verify.verdicts import UNSEEN
+from gamenoise.verify.reporting.repeat_command import command
+from gamenoise.verify.reporting.report import Report, describe_state
+from gamenoise.verify.theory.linear_noise import MAX_DERIVED, LinearNoise, is_derived, require_small
+from gamenoise.verify.theory.nonstationary import predicted
+from gamenoise.verify.verdicts.study import UNSEEN
 
 MOST_POINTS = 3
 
@@ -79,12 +79,12 @@ def _check_all(inquiry: Inquiry, at: Value) -> None:
     for point in first_few(inquiry, [point for point in mixed if point.stability == "stable"]):
         _check_stable(inquiry, point)
     for point in mixed:
-        if point.stability != "stable" and (escape := selection.escape_choice(point)):
+        if point.stability != "stable" and (escape := default_quantities.escape_choice(point)):
             _check_if_predicted(inquiry, escape, point.flat)
             break
-    for fixation in selection.fixation_choices(model) if at is None else ():
+    for fixation in default_quantities.fixation_choices(model) if at is None else ():
         _check_if_predicted(inquiry, fixation, None)
-    if not inquiry.rows and (orbit := selection.displacement_choice(model)):
+    if not inquiry.rows and (orbit := default_quantities.displacement_choice(model)):
         inquiry.notes.append("No fixed point has noise to measure, so only the drift was checked.")
         _check_if_predicted(inquiry, *orbit)
     if not inquiry.rows:
@@ -102,7 +102,7 @@ def first_few(inquiry: Inquiry, points: list[numeric.FixedPoint]) -> list[numeri
 
 def _check_stable(inquiry: Inquiry, point: numeric.FixedPoint) -> None:
     theory, where = LinearNoise(point), describe_state(split(point.flat, point.model.shape))
-    choices = selection.stationary_choices(theory)
+    choices = default_quantities.stationary_choices(theory)
     trials = [inquiry.affordable(theory, quantities, theory) for quantities in choices]
     feasible = [trial for trial in trials if inquiry.can_decide(trial)] or trials[-1:]
     # Fewer quantities at the model's own N say more than all of them at a smaller one.

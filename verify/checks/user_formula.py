@@ -9,14 +9,12 @@ import numpy as np
 from gamenoise.errors import InputError
 from gamenoise.expressions import Value
 from gamenoise.processes.process import Process
-from gamenoise.verify import spectra
-from gamenoise.verify.checking import first_few
-from gamenoise.verify.commands import command, formula_source
-from gamenoise.verify.fluctuations import Fluctuation
-from gamenoise.verify.formula import RADIUS, Formula
-from gamenoise.verify.inquiry import Inquiry, require_quantity
-from gamenoise.verify.linear_noise import LinearNoise
-from gamenoise.verify.points import stable_points
+from gamenoise.verify.checks.checker import Inquiry, require_quantity
+from gamenoise.verify.checks.own_theory import first_few
+from gamenoise.verify.experiments import spectra
+from gamenoise.verify.experiments.fluctuations import Fluctuation
+from gamenoise.verify.experiments.schedule import Schedule
+from gamenoise.verify.fixed_points import stable_points
 from gamenoise.verify.quantities import (
     Covariance,
     Displacement,
@@ -26,8 +24,10 @@ from gamenoise.verify.quantities import (
     Spectrum,
     Threshold,
 )
-from gamenoise.verify.report import Report
-from gamenoise.verify.schedule import Schedule
+from gamenoise.verify.reporting.repeat_command import command, formula_source
+from gamenoise.verify.reporting.report import Report
+from gamenoise.verify.theory.formula import RADIUS, Formula
+from gamenoise.verify.theory.linear_noise import LinearNoise
 
 
 def claim(
@@ -65,7 +65,7 @@ def claim(
         report = held(model)
     else:
         # Hypothesis takes longer to import than many checks take to run.
-        from gamenoise.verify.searching import search
+        from gamenoise.verify.checks.counterexamples import search
 
         gap = None
         if isinstance(quantity, Fluctuation):

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from gamenoise.verify.experiment import Experiment
+from gamenoise.verify.experiments.base import Experiment
 from gamenoise.verify.quantities import Quantity
-from gamenoise.verify.report import Row, Verdict
-from gamenoise.verify.statistics import GROWTH, LOOKS, Comparison, Errors, critical_value
+from gamenoise.verify.reporting.report import Row, Verdict
+from gamenoise.verify.verdicts.intervals import GROWTH, LOOKS, Comparison, Errors, critical_value
 
 GOOD = 0.05
 MAX_STEPS = 12

@@ -14,7 +14,8 @@ from gamenoise.processes.process import Process
 from gamenoise.regions import Radial
 from gamenoise.states import independent
 from gamenoise.table import Floats
-from gamenoise.verify.callables import (
+from gamenoise.verify.quantities import EscapeTime, Quantity, Spectrum
+from gamenoise.verify.theory.callables import (
     DIGITS,
     evaluate,
     generated,
@@ -22,7 +23,6 @@ from gamenoise.verify.callables import (
     lambdify,
     with_numbers,
 )
-from gamenoise.verify.quantities import EscapeTime, Quantity, Spectrum
 
 FREQUENCY = "omega"
 RADIUS = "radius"

@@ -18,12 +18,12 @@ from gamenoise.processes.process import Process
 from gamenoise.regions import Radial, Region
 from gamenoise.states import nested
 from gamenoise.table import Floats
-from gamenoise.verify.experiment import Experiment, Predictor, compare_numbers
+from gamenoise.verify.experiments.base import Experiment, Predictor, compare_numbers
+from gamenoise.verify.experiments.costs import work_per_time
+from gamenoise.verify.experiments.resizing import resized, untied
 from gamenoise.verify.prediction.result import Prediction
 from gamenoise.verify.quantities import EscapeTime, Quantity
-from gamenoise.verify.sizes import resized, untied
-from gamenoise.verify.statistics import Comparison
-from gamenoise.verify.work import work_per_time
+from gamenoise.verify.verdicts.intervals import Comparison
 
 _LARGER, _SLOWER = 16, 4
 _PILOT_RUNS = 32

@@ -12,8 +12,8 @@ from gamenoise.errors import LimitError
 from gamenoise.processes.process import Process
 from gamenoise.states import independent
 from gamenoise.table import Floats
-from gamenoise.verify.formula import FREQUENCY, spectrum_function
 from gamenoise.verify.quantities import Covariance, Mean, Quantity, Spectrum, Variance
+from gamenoise.verify.theory.formula import FREQUENCY, spectrum_function
 
 # By size and not by time, so that a busy machine checks the same thing as an idle one.
 MAX_DERIVED = 6

@@ -14,7 +14,7 @@ from gamenoise.symbolic.typesetting.descriptions.notation import (
 )
 from gamenoise.symbolic.typesetting.writer import Writer
 from gamenoise.verify.quantities import Spectrum
-from gamenoise.verify.report import Report, Row, describe_state
+from gamenoise.verify.reporting.report import Report, Row, describe_state
 
 _DIGITS = 5
 # An interval whose two sides differ by less than this is given by the longer one.

@@ -1,6 +1,6 @@
 """For test suites."""
 
-from gamenoise.verify.report import Report
+from gamenoise.verify.reporting.report import Report
 
 
 def assert_agrees(report: Report, *, asymptotic: bool = False) -> None:

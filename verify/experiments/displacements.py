@@ -10,11 +10,11 @@ from gamenoise.processes.process import Process
 from gamenoise.regions import unit
 from gamenoise.states import independent, nested
 from gamenoise.table import Floats
-from gamenoise.verify.experiment import Experiment, Predictor
+from gamenoise.verify.experiments.base import Experiment, Predictor
+from gamenoise.verify.experiments.costs import PER_RECORDED, work_per_time
+from gamenoise.verify.experiments.resizing import resized, untied
 from gamenoise.verify.quantities import Displacement, Quantity
-from gamenoise.verify.sizes import resized, untied
-from gamenoise.verify.statistics import Comparison, mean_and_stderr
-from gamenoise.verify.work import PER_RECORDED, work_per_time
+from gamenoise.verify.verdicts.intervals import Comparison, mean_and_stderr
 
 # The largest coordinates of the displacement, which are the ones compared.
 _PARTS = 8

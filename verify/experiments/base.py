@@ -11,7 +11,7 @@ import numpy as np
 from gamenoise.processes.process import Process
 from gamenoise.table import Floats
 from gamenoise.verify.quantities import Quantity
-from gamenoise.verify.statistics import Comparison
+from gamenoise.verify.verdicts.intervals import Comparison
 
 # The value of a quantity for a model at a flat state. That of a spectrum is a function of the
 # frequency, and that of an escape time may be a `Prediction`, which knows its own error.

@@ -6,11 +6,11 @@ from gamenoise import numeric
 from gamenoise.errors import UndefinedError
 from gamenoise.expressions import Value
 from gamenoise.processes.process import Process
-from gamenoise.verify.experiment import Experiment, Predictor, compare_numbers
-from gamenoise.verify.points import candidates
+from gamenoise.verify.experiments.base import Experiment, Predictor, compare_numbers
+from gamenoise.verify.experiments.resizing import resized
+from gamenoise.verify.fixed_points import candidates
 from gamenoise.verify.quantities import FixationProbability, Quantity, Threshold
-from gamenoise.verify.sizes import resized
-from gamenoise.verify.statistics import Comparison
+from gamenoise.verify.verdicts.intervals import Comparison
 
 _LARGEST_CHAIN = {"continuous": 1_000_000, "discrete": 2_000}
 

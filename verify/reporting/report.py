@@ -138,7 +138,7 @@ class Report(Typeset):
 
     def describe(self, out: "Writer") -> None:
         """What `symbolic.latex` and a notebook show."""
-        from gamenoise.verify.description import describe_check
+        from gamenoise.verify.reporting.typeset import describe_check
 
         describe_check(out, self)
 

@@ -11,10 +11,9 @@ from gamenoise.processes.process import Process
 from gamenoise.regions import SlowestMode
 from gamenoise.states import totals
 from gamenoise.table import Floats
-from gamenoise.verify.fluctuations import NEAREST_EDGE, NEGLIGIBLE, Fluctuation
-from gamenoise.verify.linear_noise import LinearNoise
-from gamenoise.verify.passages import step_length
-from gamenoise.verify.points import distance_to_edge
+from gamenoise.verify.experiments.fluctuations import NEAREST_EDGE, NEGLIGIBLE, Fluctuation
+from gamenoise.verify.experiments.passages import step_length
+from gamenoise.verify.fixed_points import distance_to_edge
 from gamenoise.verify.quantities import (
     Covariance,
     Displacement,
@@ -24,6 +23,7 @@ from gamenoise.verify.quantities import (
     Spectrum,
     Variance,
 )
+from gamenoise.verify.theory.linear_noise import LinearNoise
 
 # Of each kind of row at one point.
 MOST_ROWS = 6

@@ -15,7 +15,7 @@ from hypothesis.errors import NoSuchExample
 from gamenoise.errors import GameNoiseError, InputError, unknown_name
 from gamenoise.expressions import Value, exact
 from gamenoise.processes.process import Process
-from gamenoise.verify.report import Report
+from gamenoise.verify.reporting.report import Report
 
 Values: TypeAlias = tuple[Decimal, ...]
 Outcome = TypeVar("Outcome")

@@ -1,0 +1,1 @@
+"""What does happen: one way to measure each kind of quantity, at any N."""

@@ -1,0 +1,1 @@
+"""What should happen: derived results and users' formulas as numbers."""

@@ -1,0 +1,1 @@
+"""From a prediction and its measurements to a verdict."""
