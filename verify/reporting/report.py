@@ -1,6 +1,5 @@
 """What a check found, and what is needed to repeat it."""
 
-import math
 import platform
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import mpmath
 
 import gamenoise
+from gamenoise.json_data import json_data
 from gamenoise.processes.process import Process
 from gamenoise.symbolic.typesetting.notebook import Typeset
 from gamenoise.table import Floats
@@ -55,7 +55,7 @@ class Row:
 
     def to_dict(self) -> dict[str, Any]:
         """The row in types that JSON holds."""
-        return {name: _plain(value) for name, value in vars(self).items()}
+        return {name: json_data(value) for name, value in vars(self).items()}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -133,8 +133,10 @@ class Report(Typeset):
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the samples, in types that JSON holds."""
-        names = ("verdict", "model", "rows", "notes", "counterexample", "seed", "command")
-        return {name: _plain(getattr(self, name)) for name in (*names, "versions", "conventions")}
+        names = ("notes", "counterexample", "seed", "command", "versions", "conventions")
+        rows = [row.to_dict() for row in self.rows]
+        rest = {name: json_data(getattr(self, name)) for name in names}
+        return {"verdict": self.verdict, "model": str(self.model), "rows": rows} | rest
 
     def describe(self, out: "Writer") -> None:
         """What `symbolic.latex` and a notebook show."""
@@ -182,15 +184,3 @@ def _short(number: Any) -> str:
     return (
         "" if mpmath.isnan(number) else str(mpmath.nstr(mpmath.mpf(number), 5, strip_zeros=False))
     )
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Row):
-        return value.to_dict()
-    if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None
-    return value if value is None or isinstance(value, int | str) else str(value)
