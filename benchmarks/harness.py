@@ -8,6 +8,8 @@ from dataclasses import dataclass
 REPEATS = 3
 # A call that takes this long is timed once.
 LONG_SECONDS = 1.5
+# A short call is repeated for this long, since three of them would mostly time cold caches.
+LEAST_SECONDS = 0.1
 
 Clock = Callable[[], float]
 
@@ -82,6 +84,9 @@ def _best(run: Callable[[], object], clock: Clock) -> float:
     # The first call may compile or import, so it never stands alone.
     times = [_once(run, clock), _once(run, clock)]
     while len(times) <= REPEATS and times[-1] < LONG_SECONDS:
+        times.append(_once(run, clock))
+    end = time.perf_counter() + LEAST_SECONDS - sum(times[1:])
+    while time.perf_counter() < end:
         times.append(_once(run, clock))
     return min(times[1:])
 
