@@ -12,7 +12,7 @@ from gamenoise import numeric, table, verify
 from gamenoise.cli import reading
 from gamenoise.cli.options import given
 from gamenoise.errors import InputError, UndefinedError
-from gamenoise.numeric.simulation.ensemble import read_time
+from gamenoise.numeric.times import read_time
 from gamenoise.processes.process import Process
 from gamenoise.regions import Region
 from gamenoise.states import read_state

@@ -6,12 +6,12 @@ from gamenoise.errors import LimitError, UndefinedError, abridged
 from gamenoise.expressions import Value
 from gamenoise.numeric.defaults import Seed
 from gamenoise.numeric.simulation.engine import Engine
-from gamenoise.numeric.simulation.ensemble import LONGEST_TIME, read_time
 from gamenoise.numeric.simulation.families import as_probabilities, engine_for, estimated_work
 from gamenoise.numeric.simulation.passage_result import PassageTime
 from gamenoise.numeric.simulation.runs import ABSORBED, RUNNING, TIMED_OUT, Runs, copies, new_runs
 from gamenoise.numeric.simulation.scheduling import finish
 from gamenoise.numeric.simulation.stopping import Stop, stop_at
+from gamenoise.numeric.times import LONGEST_TIME, read_time
 from gamenoise.processes.learning import Learning
 from gamenoise.processes.process import Process
 from gamenoise.regions import Boundary, unit

@@ -10,9 +10,10 @@ from scipy.integrate import solve_ivp
 from gamenoise import numeric, symbolic
 from gamenoise.errors import LimitError
 from gamenoise.expressions import Value
-from gamenoise.limits import require_memory, whole_number
+from gamenoise.limits import whole_number
 from gamenoise.numeric.defaults import Seed, generator
-from gamenoise.numeric.deterministic.motion.orbits import Trajectory, read_span
+from gamenoise.numeric.deterministic.motion.orbits import Trajectory
+from gamenoise.numeric.times import read_span, record_times
 from gamenoise.processes.process import Process, Time
 from gamenoise.states import independent, offsets, read_state, totals
 from gamenoise.table import Array, Floats
@@ -130,8 +131,9 @@ class Lambdified:
         return flat
 
     def _times(self, duration: float, every: float, runs: int) -> Floats:
-        duration = read_span(duration, "duration", self.time)
-        every = read_span(every, "every", self.time)
-        size = 8 * runs * (duration / every + 2) * sum(self.model.shape)
-        require_memory(size, "The record", "Keep fewer states with every=")
-        return np.append(np.arange(math.ceil(duration / every * (1 - 1e-12))) * every, duration)
+        flow = self.time == "continuous"
+        return record_times(
+            read_span(self.model, duration, "duration", flow),
+            read_span(self.model, every, "every", flow),
+            8 * runs * sum(self.model.shape),
+        )

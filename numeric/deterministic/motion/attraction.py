@@ -11,10 +11,12 @@ from gamenoise.numeric.defaults import generator
 from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
 from gamenoise.numeric.deterministic.equations.models import dynamics_of
 from gamenoise.numeric.deterministic.linear.point import FixedPoint
-from gamenoise.numeric.deterministic.motion.orbits import orbit, read_span, read_states
+from gamenoise.numeric.deterministic.motion.orbits import orbit
 from gamenoise.numeric.deterministic.zeros.equilibria import in_order
 from gamenoise.numeric.deterministic.zeros.newton import distinct, zeros_from
+from gamenoise.numeric.times import read_span
 from gamenoise.processes.process import Process, Time
+from gamenoise.states import read_states
 from gamenoise.table import Floats, Integers
 
 # An orbit this near a stable point, in every probability, has arrived.
@@ -55,7 +57,7 @@ class Basins:
 def basins(
     model: Process,
     starts: Value = 1000,
-    duration: float | None = None,
+    duration: Value = None,
     time: Time | None = None,
     seed: int | None = 0,
 ) -> Basins:
@@ -68,11 +70,10 @@ def basins(
         x = space.random(generator(seed), count)
     else:
         x = np.atleast_2d(read_states(starts, model.shape))
-    total = (
-        _default_duration(dynamics)
-        if duration is None
-        else read_span(duration, "duration", dynamics.time)
-    )
+    if duration is None:
+        total = _default_duration(dynamics)
+    else:
+        total = float(read_span(model, duration, "duration", dynamics.time == "continuous"))
     u, labels, attractors = dynamics.lift(x), np.full(len(x), -1), list[FixedPoint]()
     # Looks at doubling times, so that an orbit costs at most twice what it needs.
     looks = total / 2.0 ** np.arange(8, -1, -1)

@@ -10,7 +10,8 @@ from gamenoise.limits import require_memory
 from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
 from gamenoise.numeric.deterministic.equations.models import dynamics_of
 from gamenoise.numeric.deterministic.equations.simplices import dense
-from gamenoise.numeric.deterministic.motion.orbits import orbit, read_span
+from gamenoise.numeric.deterministic.motion.orbits import orbit
+from gamenoise.numeric.times import read_span
 from gamenoise.processes.process import Process, Time
 from gamenoise.states import read_state
 from gamenoise.table import Floats
@@ -27,7 +28,7 @@ _CHUNK_ENTRIES = 200_000
 
 
 def lyapunov_exponents(
-    model: Process, start: Value, duration: float, time: Time | None = None
+    model: Process, start: Value, duration: Value, time: Time | None = None
 ) -> Floats:
     """The mean rates at which neighbouring orbits part, largest first, one for each coordinate.
 
@@ -35,9 +36,9 @@ def lyapunov_exponents(
     On a regular orbit they approach their limits like 1 / duration.
     """
     dynamics = dynamics_of(model, time)
-    duration, size = read_span(duration, "duration", dynamics.time), len(dynamics.space.free)
+    discrete, size = dynamics.time == "discrete", model.dimension
+    duration = float(read_span(model, duration, "duration", flow=not discrete))
     require_memory(100 * size**2, "The Lyapunov spectrum", "Use a smaller game")
-    discrete = dynamics.time == "discrete"
     steps = int(duration) if discrete else max(10, math.ceil(duration * dynamics.pace / _STEP))
     skipped, step = int(TRANSIENT * steps), duration / steps
     u, frame = dynamics.lift(read_state(start, model.shape)), _tilted_frame(size)

@@ -1,24 +1,24 @@
 """Deterministic orbits, of one start or of many at once."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Real
+from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.integrate import odeint
 
-from gamenoise.errors import InputError, LimitError
+from gamenoise.errors import LimitError
 from gamenoise.expressions import Value
-from gamenoise.limits import require_memory, whole_number
+from gamenoise.limits import require_memory
 from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
 from gamenoise.numeric.deterministic.equations.learners import Learners
 from gamenoise.numeric.deterministic.equations.models import dynamics_of
 from gamenoise.numeric.deterministic.equations.simplices import dense
+from gamenoise.numeric.times import read_span, record_times
 from gamenoise.processes.process import Process, Time
-from gamenoise.states import SUM_TOLERANCE, Shape, offsets, read_state, split, totals
-from gamenoise.table import Floats, Table
+from gamenoise.states import offsets, read_states
+from gamenoise.table import Floats
 
 Advance: TypeAlias = Callable[[Floats, Floats], Floats]
 
@@ -45,9 +45,9 @@ class Trajectory:
 def trajectory(
     model: Process,
     start: Value,
-    duration: float,
+    duration: Value,
     time: Time | None = None,
-    every: float | None = None,
+    every: Value = None,
 ) -> Trajectory:
     """The orbit of the map or flow from a state, or from each of a stack of states.
 
@@ -57,7 +57,13 @@ def trajectory(
     """
     dynamics = dynamics_of(model, time)
     starts = read_states(start, model.shape)
-    times = _times(dynamics.time, duration, every, starts.size)
+    flow = dynamics.time == "continuous"
+    span = read_span(model, duration, "duration", flow)
+    if every is None:
+        interval = span / DEFAULT_INTERVALS if flow else Fraction(1)
+    else:
+        interval = read_span(model, every, "every", flow)
+    times = record_times(span, interval, 32 * starts.size)
     states = orbit(dynamics, dynamics.lift(starts), times)[0]
     states[0] = starts
     return Trajectory(model, times, np.moveaxis(states, 0, -2))
@@ -166,45 +172,3 @@ def _rate(
         return advance(u, project(u if whole else u + gone)).ravel()
 
     return rate, ()
-
-
-def read_states(states: Value, shape: Shape) -> Floats:
-    """One state as `[k]`, or a stack as `[state, k]`. The rows of a stack may be flat."""
-    if len(set(shape)) > 1 and not isinstance(states, np.ndarray):
-        stacked = _depth(states) > 2
-        each = [read_state(state, shape) for state in (states if stacked else [states])]
-        return np.array(each) if stacked else each[0]
-    array = Table.read(states, "The state").floats
-    nested, flat = (len(shape), shape[0]), (sum(shape),)
-    if array.shape != nested and (array.shape[1:] in (nested, flat) or array.shape == flat):
-        rows = array.reshape(-1, sum(shape))
-        sums = totals(rows, shape)
-        for row in rows[(rows < 0).any(-1) | (abs(sums - 1) > SUM_TOLERANCE).any(-1)][:1]:
-            read_state(split(row, shape), shape)
-        scaled: Floats = rows / np.repeat(sums, shape, axis=-1)
-        return scaled if array.ndim > 1 else scaled[0]
-    return read_state(array, shape)
-
-
-def read_span(value: object, name: str, time: Time) -> float:
-    """A positive length of time, which for a map is whole."""
-    if time == "discrete":
-        return whole_number(value, name)
-    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
-        raise InputError(f"{name} must be a positive, finite number, not {value!r}.")
-    return float(value)
-
-
-def _times(time: Time, duration: float, every: float | None, width: int) -> Floats:
-    duration = read_span(duration, "duration", time)
-    if every is None:
-        every = 1 if time == "discrete" else duration / DEFAULT_INTERVALS
-    every = read_span(every, "every", time)
-    count = duration / every
-    require_memory(32 * (count + 2) * width, "The trajectory", "Keep fewer states with every=")
-    return np.append(np.arange(math.ceil(count * (1 - 1e-12))) * every, duration)
-
-
-def _depth(entries: Value) -> int:
-    is_row = isinstance(entries, list | tuple | np.ndarray) and len(entries) > 0
-    return 1 + _depth(entries[0]) if is_row else 0

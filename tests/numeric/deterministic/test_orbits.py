@@ -145,8 +145,10 @@ def test_refusals():
     model = Learning(games.hawk_dove(), 0.1, 0.1)
     with pytest.raises(InputError, match="whole number"):
         numeric.trajectory(model, [0.5, 0.5], 2.5)
-    with pytest.raises(InputError, match="positive"):
+    with pytest.raises(InputError, match="finite"):
         numeric.trajectory(model, [0.5, 0.5], np.nan, "continuous")
+    with pytest.raises(InputError, match="positive"):
+        numeric.trajectory(model, [0.5, 0.5], 0, "continuous")
     with pytest.raises(InputError, match="sum to 1"):
         numeric.trajectory(model, [[[0.5, 0.5]] * 2, [[0.5, 0.6]] * 2], 2)
     with pytest.raises(LimitError, match="every="):
