@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-import mpmath
 
-
-def series(upper: Sequence[Any], lower: Sequence[Any], z: Any) -> Any:
-    """pFq(upper; lower; z) at mpmath's working precision.
+def series(context: Any, upper: Sequence[Any], lower: Sequence[Any], z: Any) -> Any:
+    """pFq(upper; lower; z) in an mpmath context.
 
     Far out on the positive axis mpmath can take minutes, although for p = q the leading term of
     the asymptotic series is then right to the last digit.
     """
-    size = 1 + sum(abs(parameter) for parameter in (*upper, *lower))
-    if len(upper) != len(lower) or z.imag or z.real < mpmath.ldexp(int(size) ** 2, mpmath.mp.prec):
-        return mpmath.hyper(upper, lower, z)
-    power = mpmath.fsum(upper) - mpmath.fsum(lower)
-    return mpmath.gammaprod(lower, upper) * mpmath.exp(z) * z**power
+    z = context.convert(z)
+    size = 1 + int(context.fsum([*upper, *lower], absolute=True))
+    if len(upper) != len(lower) or z.imag or z.real < context.ldexp(size**2, context.prec):
+        return context.hyper(upper, lower, z)
+    power = context.fsum(upper) - context.fsum(lower)
+    return context.gammaprod(lower, upper) * context.exp(z) * z**power

@@ -40,6 +40,11 @@ class Boundary:
     weights: Floats
     limit: float
 
+    @property
+    def radial(self) -> bool:
+        """Whether it bounds a distance from the centre."""
+        return self.kind in ("ball", "projection")
+
     def crossed(self, points: Array) -> NDArray[np.bool_]:
         """Which of these flat points have left."""
         left: Value

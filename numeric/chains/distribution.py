@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from gamenoise.errors import InputError, abridged
 from gamenoise.expressions import Value
-from gamenoise.numeric.chains.wide import Number, Wide
+from gamenoise.magnitudes import Number
+from gamenoise.numeric.chains.wide import Wide
 from gamenoise.processes.population import Population
 from gamenoise.states import independent, nearest_counts, nested, read_state
 from gamenoise.table import Floats, Integers

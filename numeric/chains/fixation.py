@@ -6,9 +6,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from gamenoise.errors import InputError, UndefinedError, abridged
+from gamenoise.magnitudes import Number
 from gamenoise.numeric.chains.lattice import face, require_states
 from gamenoise.numeric.chains.rates import evaluate, require_population
-from gamenoise.numeric.chains.wide import Number, Wide
+from gamenoise.numeric.chains.wide import Wide
 from gamenoise.numeric.formulas import formulas
 from gamenoise.processes.population import JumpProcess, Population
 from gamenoise.processes.process import Process

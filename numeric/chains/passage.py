@@ -7,12 +7,13 @@ from numpy.typing import NDArray
 
 from gamenoise.errors import UndefinedError, abridged
 from gamenoise.expressions import Value
+from gamenoise.magnitudes import Number
 from gamenoise.numeric.chains.chain import Chain, chain_from
 from gamenoise.numeric.chains.distribution import Distribution
 from gamenoise.numeric.chains.lattice import inside
 from gamenoise.numeric.chains.rates import require_population
 from gamenoise.numeric.chains.reduction import Reduction
-from gamenoise.numeric.chains.wide import Number, Wide
+from gamenoise.numeric.chains.wide import Wide
 from gamenoise.numeric.simulation.passage_result import PassageTime
 from gamenoise.processes.process import Process
 from gamenoise.regions import Boundary

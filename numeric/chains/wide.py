@@ -1,10 +1,9 @@
 """Arrays of numbers with a float's precision and an exponent that never overflows."""
 
 import math
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import mpmath
 import numpy as np
@@ -12,10 +11,8 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import ArrayLike
 
 from gamenoise.errors import LimitError
+from gamenoise.magnitudes import Number, float_if_it_fits
 from gamenoise.table import Array, Floats
-
-# A float where one can hold the value, and an mpmath number beyond.
-Number: TypeAlias = float | mpmath.mpf
 
 # The exponent of zero: below every other, yet a sum of a few is still finite.
 ZERO_EXPONENT = -1e300
@@ -78,10 +75,7 @@ class Wide(NDArrayOperatorsMixin):
 
     def number(self) -> Number:
         """The value of an array with one entry."""
-        mantissa, exponent = self.mantissa.item(), self.exponent.item()
-        if mantissa == 0 or sys.float_info.min_exp <= exponent <= sys.float_info.max_exp:
-            return self.floats().item()
-        return mpmath.ldexp(mantissa, int(exponent))
+        return float_if_it_fits(mpmath.ldexp(self.mantissa.item(), int(self.exponent.item())))
 
     def sum(self) -> "Wide":
         top = self.exponent.max(initial=ZERO_EXPONENT)

@@ -4,7 +4,6 @@ import functools
 import hashlib
 import inspect
 import pickle
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from numbers import Complex, Integral
@@ -16,6 +15,7 @@ import numpy as np
 import sympy
 
 from gamenoise.errors import InputError
+from gamenoise.magnitudes import float_if_it_fits
 from gamenoise.numeric.defaults import defaults
 from gamenoise.numeric.sweeps.grid import Point
 from gamenoise.processes.process import Process
@@ -116,6 +116,4 @@ def _number(value: Any) -> Any:
     number = mpmath.mpmathify(value.evalf(17) if isinstance(value, sympy.Expr) else value)
     if number.imag:
         return complex(number)
-    size = abs(number.real)
-    beyond = 0 < size < sys.float_info.min or sys.float_info.max < size < mpmath.inf
-    return +number.real if beyond else float(number.real)
+    return float_if_it_fits(number.real)

@@ -5,13 +5,13 @@ Equation numbers are those of Realpe-Gomez et al., and w = rate radius^2 / varia
 
 from typing import Any, NamedTuple
 
-import mpmath
 import sympy
 from sympy.logic.boolalg import Boolean
 
 from gamenoise import hypergeometric
 from gamenoise.errors import InputError
 from gamenoise.expressions import Value, exact
+from gamenoise.magnitudes import working_precision
 
 _GUARD_BITS = 20
 
@@ -34,11 +34,15 @@ class hyper(sympy.hyper):
     def _eval_evalf(self, prec: int) -> Any:
         if not all(part.is_number for part in (*self.ap, *self.bq, self.argument)):
             return None
-        # exp(z) loses as many bits as z has before its point.
-        lost = max(mpmath.mag(self.argument._to_mpmath(_GUARD_BITS)), 0)
-        z = self.argument._to_mpmath(prec + lost + _GUARD_BITS)
-        with mpmath.workprec(prec + _GUARD_BITS):
-            return sympy.Expr._from_mpmath(hypergeometric.series(self.ap, self.bq, z), prec)
+        with working_precision(prec + _GUARD_BITS) as context:
+            # exp(z) loses as many bits as z has before its point.
+            lost = max(context.mag(self.argument._to_mpmath(_GUARD_BITS)), 0)
+            z = self.argument._to_mpmath(context.prec + lost)
+            upper, lower = ([a._to_mpmath(context.prec) for a in row] for row in (self.ap, self.bq))
+            return sympy.Expr._from_mpmath(hypergeometric.series(context, upper, lower, z), prec)
+
+
+_hyper: Any = hyper
 
 
 class Asymptote(NamedTuple):
@@ -65,10 +69,25 @@ def series_form(
     rate: sympy.Expr, variance: sympy.Expr, radius: sympy.Expr, dimension: sympy.Expr
 ) -> sympy.Expr:
     """`mean_escape_time` of arguments that have been read."""
-    function: Any = hyper
-    series = function([1, 1], [2, dimension / 2 + 1], -rate * radius**2 / variance)
+    series = _hyper([1, 1], [2, dimension / 2 + 1], -rate * radius**2 / variance)
     time: sympy.Expr = radius**2 / (dimension * variance) * series
     return time
+
+
+def unevenness_factor(w: sympy.Expr, dimension: sympy.Expr) -> sympy.Expr:
+    """What multiplies `series_form` for two directions of unequal noise, where 1 < dimension < 2.
+
+    It is M(w)^p / M(p w), with p = 2 - dimension and M(w) = 1F1(1/2; 1; w) = e^(w/2) I0(w/2), at a
+    stable point, and 1 elsewhere. A high barrier is crossed along the widest axis alone, and the
+    factor restores the power of w that belongs to one dimension.
+    """
+    if dimension.is_integer:
+        return sympy.S.One
+    stable_w = sympy.Min(w, 0, evaluate=w.is_number)
+    power = sympy.Max(2 - dimension, 0, evaluate=dimension.is_number)
+    whole, part = (_hyper([sympy.S.Half], [1], z) for z in (stable_w, power * stable_w))
+    factor: sympy.Expr = whole**power / part
+    return factor
 
 
 def escape_time_from(
@@ -113,7 +132,13 @@ def escape_asymptotes(
 
     At rate = 0 there is only the linear one.
     """
-    rate, variance, radius, d = _read(rate, variance, radius, dimension)
+    return limiting_forms(*_read(rate, variance, radius, dimension))
+
+
+def limiting_forms(
+    rate: sympy.Expr, variance: sympy.Expr, radius: sympy.Expr, d: sympy.Expr
+) -> dict[str, Asymptote]:
+    """`escape_asymptotes` of arguments that have been read."""
     w, neutral = rate * radius**2 / variance, radius**2 / (d * variance)
     linear = Asymptote(neutral, neutral * (1 - w / (d + 2)), abs(w) <= (d + 2) / 12)
     if rate.is_zero:

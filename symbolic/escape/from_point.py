@@ -12,8 +12,13 @@ from gamenoise.processes.process import Process
 from gamenoise.regions import Ball, Radial, Region, Slab, SlowestMode
 from gamenoise.symbolic.algebra.decimals import DIGITS, Matrix
 from gamenoise.symbolic.algebra.signs import vanishes
-from gamenoise.symbolic.escape.formulas import Asymptote, escape_asymptotes, series_form
-from gamenoise.symbolic.escape.motion import Linearisation
+from gamenoise.symbolic.escape.formulas import (
+    Asymptote,
+    limiting_forms,
+    series_form,
+    unevenness_factor,
+)
+from gamenoise.symbolic.escape.motion import NO_CLOSED_FORM, Linearisation
 
 if TYPE_CHECKING:
     from gamenoise.symbolic.point import Point
@@ -22,11 +27,19 @@ if TYPE_CHECKING:
 class EscapeFormula(sympy.Expr):
     """`mean_escape_time(rate, noise / size, radius, dimension)`, which remembers its parts.
 
-    It evaluates, prints and lambdifies as its `formula`, and `subs` keeps the parts.
+    It evaluates, prints and lambdifies as its `formula`, and `subs` keeps the parts. Where
+    two directions differ in noise, the dimension is a fraction and the time has a `correction`.
     """
 
     is_commutative = True
     precedence = PRECEDENCE["Mul"]
+
+    def __new__(cls, *parts: Any) -> "EscapeFormula":
+        # A Piecewise is nan at the values for which it has no case.
+        if parts[0] is sympy.nan:
+            raise UndefinedError(NO_CLOSED_FORM)
+        formula: EscapeFormula = super().__new__(cls, *parts)
+        return formula
 
     @property
     def rate(self) -> Any:
@@ -35,7 +48,7 @@ class EscapeFormula(sympy.Expr):
 
     @property
     def noise(self) -> Any:
-        """N times the variance that each coordinate gains in unit time."""
+        """N times the variance that each coordinate gains in unit time, or the widest axis."""
         return self.args[1]
 
     @property
@@ -51,13 +64,24 @@ class EscapeFormula(sympy.Expr):
         return self.args[4]
 
     @property
+    def correction(self) -> sympy.Expr:
+        """The factor for unequal noise in two directions, and else 1."""
+        w = self.rate * self.radius**2 * self.size / self.noise
+        return unevenness_factor(w, self.dimension)
+
+    @property
     def formula(self) -> sympy.Expr:
-        return series_form(self.rate, self.noise / self.size, self.radius, self.dimension)
+        time: sympy.Expr = series_form(*self._process) * self.correction
+        return time
 
     @property
     def asymptotes(self) -> dict[str, Asymptote]:
         """The limiting forms, by the names that `scaling` uses."""
-        return escape_asymptotes(self.rate, self.noise / self.size, self.radius, self.dimension)
+        forms = limiting_forms(*self._process)
+        if high := forms.get("exponential"):
+            times = high.leading * self.correction, high.refined * self.correction
+            forms["exponential"] = Asymptote(*times, high.valid)
+        return forms
 
     @property
     def scaling(self) -> str | dict[str, Any]:
@@ -66,6 +90,10 @@ class EscapeFormula(sympy.Expr):
         if rate.is_number:
             return "linear" if vanishes(rate) else "logarithmic" if rate > 0 else "exponential"
         return {"logarithmic": rate > 0, "linear": sympy.Eq(rate, 0), "exponential": rate < 0}
+
+    @property
+    def _process(self) -> tuple[Any, Any, Any, Any]:
+        return self.rate, self.noise / self.size, self.radius, self.dimension
 
     def doit(self, **hints: Any) -> Any:
         return self.formula
@@ -89,9 +117,8 @@ def escape_time(point: "Point", region: Region) -> EscapeFormula:
     """The mean time to leave a region around the point, by Eq. 46 of Realpe-Gomez et al.
 
     A `Ball` or `Slab` has this form if its distance grows at one rate with the same noise in
-    every direction. `SlowestMode` always has it: exactly for a single real mode, and for a
-    rotating or repeated one with the noise averaged over directions, which a rotation does if it
-    is fast against the rate. `verify.predict` does without that simplification.
+    every direction. `SlowestMode` has one rate, and its two directions may differ in noise: the
+    formula then has the exact barrier, and is within about 10% of the linear process's time.
     """
     if not isinstance(region, Radial):
         raise UndefinedError(

@@ -17,10 +17,17 @@ from gamenoise.symbolic.algebra.solution import solution
 from gamenoise.symbolic.escape.modes import Mode, left_eigenvectors, slowest_modes
 
 _WAY_OUT = "verify.predict(model, verify.EscapeTime(region)) gives a number for any region."
+NO_CLOSED_FORM = (
+    "The slowest mode has more than two directions with unequal noise, so its escape time has no "
+    f"closed form. {_WAY_OUT}"
+)
 
 
 class Motion(NamedTuple):
-    """Each of `dimension` coordinates grows at `rate` and gains the variance `noise` / N."""
+    """Each of `dimension` coordinates grows at `rate` and gains the variance `noise` / N.
+
+    Two coordinates of unequal noise count as fewer than two, with the noise of the widest axis.
+    """
 
     rate: sympy.Expr
     noise: sympy.Expr
@@ -62,31 +69,66 @@ class Linearisation:
             return Motion(*SlowestMotion.matrix(metric.rows, *parts).flat())
 
     def _by_cases(self, eigenvalues: Sequence[sympy.Expr], metric: Matrix) -> Motion:
-        sets, conditions = zip(*slowest_modes(eigenvalues, self.discrete, self.signs), strict=True)
-        motions = [self._motion(modes, metric) for modes in sets]
-        if len(motions) == 1:
-            return motions[0]
+        cases = list(slowest_modes(eigenvalues, self.discrete, self.signs))
+        solved = [(m, when) for modes, when in cases if (m := self._motion(modes, metric))]
+        if not solved:
+            raise UndefinedError(NO_CLOSED_FORM)
+        motions, conditions = zip(*solved, strict=True)
+        if len(cases) == 1:
+            return Motion(*motions[0])
         # Unevaluated, so that equal values do not merge their conditions into long ones.
         parts = (zip(part, conditions, strict=True) for part in zip(*motions, strict=True))
-        return Motion(*(sympy.Piecewise(*cases, evaluate=False) for cases in parts))
+        return Motion(*(sympy.Piecewise(*pieces, evaluate=False) for pieces in parts))
 
-    def _motion(self, modes: list[Mode], metric: Matrix) -> Motion:
-        parts = [self._amplitude(mode, metric) for mode in modes]
-        noise, dimension = (sympy.Add(*part) for part in zip(*parts, strict=True))
-        rate = self._rate(modes[0].growth(self.discrete))
-        return Motion(rate, tidy([noise / dimension])[0], dimension)
+    def _motion(self, modes: list[Mode], metric: Matrix) -> Motion | None:
+        """None if the modes have more than two directions, and these differ in noise."""
+        gained = self._gained(modes, metric)
+        rate, count = self._rate(modes[0].growth(self.discrete)), sympy.Integer(gained.rows)
+        noise = tidy([gained.trace() / count])[0]
+        # A neutral mode gains squared amplitude at the same pace however the noise is shared.
+        if rate == 0 or all(map(vanishes, (gained - noise * Matrix.eye(count)).flat())):
+            return Motion(rate, noise, count)
+        if count > 2:
+            return None
+        widening = 1 + self._unevenness(modes, gained)
+        return Motion(rate, noise * widening, count / widening)
 
-    def _amplitude(self, mode: Mode, metric: Matrix) -> tuple[sympy.Expr, int]:
-        """What the mode's squared amplitude gains from noise, and its number of coordinates."""
-        rows = left_eigenvectors(self.jacobian, mode)
-        # In the coordinates u = rows z, the squared amplitude is u^T overlap^-1 u.
+    def _gained(self, modes: list[Mode], metric: Matrix) -> Matrix:
+        """A matrix similar to the noise in coordinates whose length is the modes' amplitude."""
+        bases = [left_eigenvectors(self.jacobian, mode) for mode in modes]
+        noise = self.noise * Matrix.vstack(*bases).T
+        blocks = [
+            solution(self._overlap(mode, rows, metric), tidy_matrix(rows * noise))
+            for mode, rows in zip(modes, bases, strict=True)
+        ]
+        return Matrix(Matrix.vstack(*blocks))
+
+    def _overlap(self, mode: Mode, rows: Matrix, metric: Matrix) -> Matrix:
+        """In the coordinates u = rows z, the mode's squared amplitude is u^T overlap^-1 u."""
         overlap = rows * solution(metric, rows.T)
         if mode.rotation != 0:
             # The mean with its own quarter turn is a form that the whole rotation preserves.
             turned = tidy_matrix(rows * self.jacobian - mode.real * rows)
             overlap = (overlap + turned * solution(metric, turned.T) / mode.rotation) / 2
-        gained = solution(tidy_matrix(overlap), tidy_matrix(rows * self.noise * rows.T))
-        return gained.trace(), rows.rows
+        return tidy_matrix(overlap)
+
+    def _unevenness(self, modes: list[Mode], gained: Matrix) -> sympy.Expr:
+        """(c1 - c2) / (c1 + c2), where runs spread with the variances c1 and c2 in a plane.
+
+        It is that of the noise, less what a rotation evens out while the mode remembers it.
+        """
+        first, second = modes[0], modes[-1]
+        difference, coupling = (gained[0, 0] - gained[1, 1]) ** 2, 4 * gained[0, 1] * gained[1, 0]
+        forgetting = 1 - first.growth(True) if self.discrete else 2 * first.real
+        if len(modes) == 1:
+            kept = forgetting**2 / (forgetting**2 + 4 * first.rotation)
+            square = kept * (difference + coupling)
+        else:
+            # Of a map's two real modes one may flip, which evens out only their correlation.
+            kept = (forgetting / (1 - first.real * second.real)) ** 2 if self.discrete else 1
+            square = difference + kept * coupling
+        root: sympy.Expr = sympy.sqrt(tidy([square / gained.trace() ** 2])[0])
+        return root
 
     def _rate(self, growth: sympy.Expr) -> sympy.Expr:
         """From a flow's real part, or from a map's squared modulus."""

@@ -93,3 +93,40 @@ def test_modes_without_radicals_stay_implicit_until_they_have_values(fig8_graph)
     assert float(given.rate) == pytest.approx(np.log(1.00298077338004317), rel=1e-12)
     # The amplitude counts both of a player's probabilities.
     assert float(given.noise) == pytest.approx(2 * 7.484215790687083e-05, rel=1e-12)
+
+
+def chase(second, **settings):
+    """Matching pennies with unequal stakes: unequal noise, and a rotation that may be slow."""
+    pennies = np.array([[1, -1], [-1, 1]])
+    return Learning(Game.bimatrix(2 * pennies, -second * pennies), **settings)
+
+
+@pytest.mark.parametrize(("second", "radius"), [(0.002, 0.00016), (0.3, 0.0019)])
+def test_a_slow_rotation_with_unequal_noise_against_simulation(second, radius):
+    model, region = chase(second, alpha=0.002, beta=0.002, N=1000), SlowestMode(radius)
+    time = float(symbolic.derive(model).at(HALVES).escape_time(region))
+    runs = numeric.passage_time(model, region, HALVES, runs=1000, seed=0, workers=1)
+    assert time == pytest.approx(runs.mean, abs=3 * runs.stderr + 0.1 * runs.mean)
+    assert numeric.at(model, HALVES).escape_time(region) == pytest.approx(time)
+
+
+def test_the_barrier_is_the_least_on_the_boundary():
+    model, region = chase(0.1, alpha=0.02, beta=0.02, N=10**9), SlowestMode(0.01)
+    point = numeric.at(model, HALVES, "continuous")
+    reach = point.slowest_mode.weights @ [[1, 0], [-1, 0], [0, 1], [0, -1]]
+    barrier = 10**9 * 0.01**2 / (2 * np.linalg.eigvalsh(reach @ point.covariance @ reach.T)[-1])
+    general = symbolic.derive(chase(0.1, beta=0.02), "continuous").at(HALVES).escape_time(region)
+    time = by_name(general, alpha=0.02, N=10**9)
+    assert float(sympy.log(time.evalf())) == pytest.approx(barrier, rel=1e-5)
+    limit = time.asymptotes["exponential"].refined
+    assert float(limit.evalf() / time.evalf()) == pytest.approx(1)
+
+
+def test_four_directions_of_unequal_noise_are_refused_unless_neutral():
+    model = Learning(Game.zero_sum([[2, -1, -1], [-1, 0, 1], [-1, 1, 0]]), 0.1, 0.1, 100)
+    neutral = symbolic.derive(model.subs(alpha=0), "continuous").at(THIRDS)
+    assert neutral.escape_time(SlowestMode(0.1)).dimension == 4
+    derived = symbolic.derive(model, "continuous").at(THIRDS)
+    for point in (derived, numeric.at(model, THIRDS, "continuous")):
+        with pytest.raises(GameNoiseError, match=r"unequal noise.*verify\.predict"):
+            point.escape_time(SlowestMode(0.1))

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import mpmath
 import pytest
 import sympy
@@ -90,3 +92,14 @@ def test_leading_asymptotes_are_eqs_54_and_56():
 def test_bad_arguments_are_refused(arguments):
     with pytest.raises(GameNoiseError):
         symbolic.mean_escape_time(*arguments)
+
+
+def test_evaluation_leaves_the_precision_of_other_threads_alone():
+    formulas = [symbolic.mean_escape_time(-k, 1, 1, 3) for k in range(1, 40)]
+    seen = set()
+    with ThreadPoolExecutor(1) as pool:
+        job = pool.submit(lambda: [formula.evalf(300) for formula in formulas])
+        while not job.done():
+            seen.add(mpmath.mp.prec)
+    assert len(job.result()) == 39
+    assert seen <= {53}

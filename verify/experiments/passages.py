@@ -132,8 +132,9 @@ class Passages(Experiment):
         radius = self._radius * math.sqrt(slower * after.noise / before.noise / _LARGER)
         carried = None
         if not self.course.portable:
-            old = before.escape_time(self._radius, float(self.model.size))
-            new = after.escape_time(radius, float(model.size))
+            # The barrier stays the same, so the shape of the noise drops out of the ratio.
+            old = replace(before, unevenness=0).escape_time(self._radius, float(self.model.size))
+            new = replace(after, unevenness=0).escape_time(radius, float(model.size))
             carried = replace(self._prediction, value=self._prediction.value * (new / old))
         region = replace(self.region, radius=float(f"{radius:.9g}"))
         return Passages(point.model, region, point.flat, self.course, carried)

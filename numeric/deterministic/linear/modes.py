@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
-import mpmath
 import numpy as np
 import scipy.linalg
 
 from gamenoise import hypergeometric
 from gamenoise.errors import UndefinedError
+from gamenoise.magnitudes import FLOAT_BITS, Number, float_if_it_fits, working_precision
 from gamenoise.numeric.deterministic.equations.simplices import Matrix, Simplices, dense, is_sparse
 from gamenoise.numeric.deterministic.linear.growth import NEGLIGIBLE, outermost, rates
 from gamenoise.processes.process import Time
@@ -27,28 +27,40 @@ class Mode:
     """The amplitude `norm(weights @ (x - x*))`, where the rows of `weights` lie in the simplices.
 
     It grows at `rate` (for a map, `ln abs(eigenvalue)`), and in unit time each of its `dimension`
-    components gains on average the variance `noise / N`.
+    components gains on average the variance `noise / N`. Runs spread with 1 + `unevenness` times
+    the mean variance along their widest axis; for one or two components that fixes the shape.
     """
 
     weights: Floats
     rate: float
     noise: float
+    unevenness: float = 0.0
 
     @property
     def dimension(self) -> int:
         return len(self.weights)
 
-    def escape_time(self, radius: float, size: float) -> float | mpmath.mpf:
-        """R^2 / (d s) 2F2(1, 1; 2, d/2 + 1; -rate R^2 / s), with s = noise / N."""
+    def escape_time(self, radius: float, size: float) -> Number:
+        """The formula of `symbolic.escape.formulas`, with the noise of the widest axis."""
         if self.noise <= 0:
             raise UndefinedError(
                 "No noise reaches this mode, so in the linear theory a run never leaves. "
                 "Start inside the simplex, or take a Ball and verify.predict."
             )
-        diffusive = mpmath.mpf(radius) ** 2 * size / self.noise
-        series = hypergeometric.series([1, 1], [2, self.dimension / 2 + 1], -self.rate * diffusive)
-        time = diffusive / self.dimension * mpmath.re(series)
-        return float(time) if time < np.finfo(float).max else time
+        if self.unevenness and self.dimension > 2:
+            raise UndefinedError(
+                f"The slowest mode has {self.dimension} directions with unequal noise, so its "
+                "escape time has no closed form. Use verify.predict for a number."
+            )
+        noise, d = self.noise * (1 + self.unevenness), self.dimension / (1 + self.unevenness)
+        with working_precision(FLOAT_BITS) as context:
+            diffusive = context.mpf(radius) ** 2 * size / noise
+            w = self.rate * diffusive
+            time = diffusive / d * hypergeometric.series(context, [1, 1], [2, d / 2 + 1], -w).real
+            if self.unevenness and w < 0:
+                whole, part = (context.hyp1f1(0.5, 1, z) for z in (w, (2 - d) * w))
+                time *= whole ** (2 - d) / part
+            return float_if_it_fits(time)
 
     def __repr__(self) -> str:
         return f"Mode(rate={self.rate:.6g}, noise={self.noise:.6g}, dimension={self.dimension})"
@@ -67,7 +79,12 @@ def slowest_mode(jacobian: Matrix, noise: Matrix, space: Simplices, time: Time) 
     weights = np.vstack([_amplitude(eigenspace, space) for eigenspace in spaces])
     rate = rates(np.array([eigenspace.value for eigenspace in spaces]), time).max()
     reach = weights @ space.embedding
-    return Mode(weights, float(rate), _mean_noise(reach, noise))
+    mean_noise = _mean_noise(reach, noise)
+    # A neutral mode gains squared amplitude at the same pace however the noise is shared.
+    is_neutral = abs(rate) <= _EQUAL * abs(jacobian).max()
+    if len(reach) == 1 or is_neutral or not mean_noise:
+        return Mode(weights, float(rate), mean_noise)
+    return Mode(weights, float(rate), mean_noise, _unevenness(reach, jacobian, noise, time))
 
 
 def isotropic_mode(
@@ -89,6 +106,19 @@ def isotropic_mode(
         )
     rate = rates(np.linalg.eigvals(inner), time).max()
     return Mode(weights, float(rate), _mean_noise(reach, noise))
+
+
+def _unevenness(reach: Floats, jacobian: Matrix, noise: Matrix, time: Time) -> float:
+    """From the mode's own Lyapunov equation, in which a fast rotation evens out the noise."""
+    inner = np.linalg.lstsq(reach.T, (reach @ jacobian).T)[0].T
+    gained = reach @ noise @ reach.T
+    if time == "discrete":
+        spread = scipy.linalg.solve_discrete_lyapunov(np.eye(len(inner)) + inner, gained)
+    else:
+        spread = scipy.linalg.solve_continuous_lyapunov(inner, gained)
+    variances = abs(np.linalg.eigvalsh(spread))
+    excess = float(variances.max() / variances.mean()) - 1
+    return excess if excess > _EQUAL else 0.0
 
 
 def _mean_noise(reach: Floats, noise: Matrix) -> float:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import mpmath
 import numpy as np
 import scipy.linalg
 import sympy
@@ -14,6 +13,7 @@ from numpy.typing import ArrayLike
 from gamenoise.errors import InputError, LimitError, UndefinedError, abridged
 from gamenoise.expressions import Value
 from gamenoise.limits import require_memory
+from gamenoise.magnitudes import Number
 from gamenoise.numeric.deterministic.curves.bifurcations import Crossing, Kind
 from gamenoise.numeric.deterministic.curves.thresholds import thresholds
 from gamenoise.numeric.deterministic.equations.derivatives import mean_curvature
@@ -143,13 +143,11 @@ class FixedPoint:
         """The mode that decays slowest or grows fastest: its `rate`, `noise` and `dimension`."""
         return modes.slowest_mode(*self._linear_process)
 
-    def escape_time(self, region: Region) -> float | mpmath.mpf:
+    def escape_time(self, region: Region) -> Number:
         """The mean time in which the linear process leaves a region centred on the point.
 
         This is Eq. 46 of Realpe-Gomez et al. in any dimension. It needs one rate and one noise in
-        all directions of the region, or a `SlowestMode`. The noise of that is averaged over its
-        directions, which is right if it rotates fast against its rate; `verify.predict` does not
-        rely on that.
+        all directions of the region, or a `SlowestMode`, whose two directions may differ in noise.
         """
         if not isinstance(region, Radial):
             raise UndefinedError(

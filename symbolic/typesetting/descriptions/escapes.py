@@ -5,7 +5,7 @@ from typing import Any
 import sympy
 
 from gamenoise.regions import Radial, Slab, SlowestMode
-from gamenoise.symbolic.escape.formulas import Asymptote, escape_asymptotes, mean_escape_time
+from gamenoise.symbolic.escape.formulas import Asymptote
 from gamenoise.symbolic.escape.from_point import EscapeFormula
 from gamenoise.symbolic.typesetting.boxes import ABOUT, Scripts, name, word
 from gamenoise.symbolic.typesetting.descriptions.notation import SIZE, is_readable
@@ -29,20 +29,28 @@ def describe_region(out: Writer, region: Radial) -> None:
 def describe_escape(out: Writer, escape: EscapeFormula) -> None:
     out.names.reserve(escape.free_symbols)
     rate, variance = out.names.letter("kappa", "nu"), out.names.letter("sigma", "s") ** 2
-    dimension = escape.dimension if escape.dimension.is_number else out.names.letter("d", "n")
-    parts = (rate, variance / _N, escape.radius, dimension)
+    dimension, is_whole = escape.dimension, escape.dimension.is_integer
+    if not dimension.is_Integer:
+        dimension = sympy.Symbol(out.names.letter("d", "n").name, integer=is_whole)
+    in_letters = EscapeFormula(rate, variance, escape.radius, dimension, _N)
     out.say("In the linear noise approximation, the mean time to escape is")
-    out.equations([(_TIME, mean_escape_time(*parts))])
+    out.equations([(_TIME, in_letters.formula)])
     which = ["it"] if dimension == 1 else ["each of its ", dimension, " coordinates"]
     out.say(
         *("The distance grows at the rate ", rate, ", and ", *which, " gains the variance "),
         *(variance / _N, " in unit time."),
     )
+    if not is_whole:
+        out.say(
+            *("Two coordinates of unequal noise count as ", dimension, " between 1 and 2, with"),
+            " the noise of the widest axis. The barrier is then exact, and the time is good to",
+            " about 10%.",
+        )
     _constants(out, {rate: escape.rate, variance: escape.noise, dimension: escape.dimension})
     if escape.is_number:
         out.say("At ", SIZE, " = ", escape.size, " this gives")
         out.equations([(_TIME, escape.evalf())])
-    _limits(out, escape, parts)
+    _limits(out, escape, in_letters)
 
 
 def describe_asymptote(out: Writer, limit: Asymptote) -> None:
@@ -71,14 +79,14 @@ def _constants(out: Writer, constants: dict[Any, Any]) -> None:
         )
 
 
-def _limits(out: Writer, escape: EscapeFormula, parts: tuple[Any, ...]) -> None:
-    rate, variance, radius, _ = parts
+def _limits(out: Writer, escape: EscapeFormula, in_letters: EscapeFormula) -> None:
+    rate, variance, radius = in_letters.rate, in_letters.noise / _N, in_letters.radius
     w = out.names.letter("w", "v", "W")
     scalings = escape.scaling if isinstance(escape.scaling, dict) else [escape.scaling]
-    if not out.is_first((*parts, *scalings)):
+    if not out.is_first((*in_letters.args, *scalings)):
         return
     out.say("The limits depend on ", sympy.Eq(w, rate * radius**2 / variance), ".")
-    for scaling, limit in escape_asymptotes(*parts).items():
+    for scaling, limit in in_letters.asymptotes.items():
         if scaling in scalings:
             # The linear limit holds at a rate of 0, so it must not be divided by the rate.
             in_w = (
