@@ -6,12 +6,12 @@ Coordinates are the independent ones, counted from 0: each player's strategies b
 import math
 from dataclasses import dataclass
 from numbers import Real
-from typing import ClassVar
+from typing import ClassVar, TypeAlias
 
 from gamenoise.errors import InputError
 from gamenoise.limits import whole_number
 from gamenoise.processes.process import Process, Time
-from gamenoise.regions import Region
+from gamenoise.regions import Radial, Region
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Stationary(Quantity):
 
     def coordinates(self, model: Process) -> list[int]:
         """The coordinates that the statistic is summed over."""
-        return list(range(_dimension(model))) if self.k is None else [_existing(model, self.k)]
+        return list(range(model.dimension)) if self.k is None else [_existing(model, self.k)]
 
     def label(self, model: Process) -> str:
         kind = type(self).__name__.lower()
@@ -135,25 +135,34 @@ class EscapeTime(Quantity):
             raise InputError(f"EscapeTime needs a region such as Ball(0.1), not {self.region!r}.")
 
     def label(self, model: Process) -> str:
-        radius = getattr(self.region, "radius", None)
-        size = (
-            "" if radius is None else f"({f'{float(radius):.6g}' if radius.is_number else radius})"
+        name = type(self.region).__name__
+        if isinstance(self.region, Radial):
+            radius = self.region.radius
+            name += f"({float(radius):.6g})" if radius.is_number else f"({radius})"
+        return f"mean passage time to {name}"
+
+
+# What is measured at a stable point, all in the same runs.
+Fluctuation: TypeAlias = Stationary | Covariance
+
+
+def require_quantity(quantity: object) -> None:
+    kinds = Fluctuation | Displacement | EscapeTime | FixationProbability | Threshold
+    if not isinstance(quantity, kinds):
+        raise InputError(
+            "A quantity is one such as verify.Variance(0) or verify.EscapeTime(Ball(0.1)), "
+            f"not {quantity!r}."
         )
-        return f"mean passage time to {type(self.region).__name__}{size}"
-
-
-def _dimension(model: Process) -> int:
-    return sum(model.shape) - len(model.shape)
 
 
 def _existing(model: Process, k: int) -> int:
-    if k >= _dimension(model):
+    if k >= model.dimension:
         raise InputError(
-            f"The coordinates run from 0 to {_dimension(model) - 1}, and {k} is not among them. "
+            f"The coordinates run from 0 to {model.dimension - 1}, and {k} is not among them. "
             "They count each player's strategies but the last."
         )
     return k
 
 
 def _name(model: Process, k: int) -> str:
-    return [x.name for own in model.variables for x in own][_existing(model, k)]
+    return str(model.flat_variables[_existing(model, k)])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import permutations
 from typing import Any, TypeAlias
 
 import networkx
@@ -105,15 +106,11 @@ def population_models(draw: st.DrawFn, games: Games | None = None) -> Evolution 
 def rate_models(draw: st.DrawFn, max_strategies: int = 3) -> UserRates:
     """`Evolution.from_rates`, with spontaneous changes and changes on meeting."""
     names = [f"s{number}" for number in range(draw(st.integers(2, max_strategies)))]
-    rates = {
-        (
-            j,
-            i,
-        ): f"{j}*({draw(_tenths(1, 5))} + {draw(_tenths(0, 10))}*{draw(st.sampled_from(names))})"
-        for j in names
-        for i in names
-        if i != j
-    }
+    rates = {}
+    for source, target in permutations(names, 2):
+        alone, meeting = draw(_tenths(1, 5)), draw(_tenths(0, 10))
+        partner = draw(st.sampled_from(names))
+        rates[source, target] = f"{source}*({alone} + {meeting}*{partner})"
     return Evolution.from_rates(names, rates, draw(_SIZES))
 
 

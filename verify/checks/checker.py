@@ -16,7 +16,7 @@ from gamenoise.table import Floats
 from gamenoise.verify.experiments.base import Experiment, Predictor
 from gamenoise.verify.experiments.costs import DEFAULT_BUDGET
 from gamenoise.verify.experiments.displacements import Displacements
-from gamenoise.verify.experiments.fluctuations import Fluctuation, Fluctuations, Setting
+from gamenoise.verify.experiments.fluctuations import Fluctuations, Setting
 from gamenoise.verify.experiments.passages import Course, Passages
 from gamenoise.verify.experiments.resizing import untied
 from gamenoise.verify.experiments.schedule import Schedule
@@ -26,6 +26,7 @@ from gamenoise.verify.quantities import (
     Displacement,
     EscapeTime,
     FixationProbability,
+    Fluctuation,
     Quantity,
     Threshold,
 )
@@ -131,15 +132,6 @@ class Inquiry:
             return rows
         state = tuple(tuple(own.tolist()) for own in split(flat, self.model.shape))
         return [replace(row, state=state) for row in rows]
-
-
-def require_quantity(quantity: object) -> None:
-    kinds = Fluctuation | Displacement | EscapeTime | FixationProbability | Threshold
-    if not isinstance(quantity, kinds):
-        raise InputError(
-            "A quantity is one such as verify.Variance(0) or verify.EscapeTime(Ball(0.1)), "
-            f"not {quantity!r}."
-        )
 
 
 def _positive(value: object, name: str, limit: float) -> float:

@@ -12,15 +12,16 @@ import hypothesis
 from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample
 
-from gamenoise.errors import GameNoiseError, InputError, unknown_name
+from gamenoise.errors import GameNoiseError, InputError, require_known
 from gamenoise.expressions import Value, exact
 from gamenoise.processes.process import Process
+from gamenoise.table import is_row
 from gamenoise.verify.reporting.report import Report
 
 Values: TypeAlias = tuple[Decimal, ...]
 Outcome = TypeVar("Outcome")
 
-QUICK_EXAMPLES, SIMULATED_EXAMPLES = 60, 6
+_QUICK_EXAMPLES, _SIMULATED_EXAMPLES = 60, 6
 # A range is cut into at least this many round steps.
 _STEPS = 20
 # A simulation decides quickly where the formula is this many tolerances off.
@@ -44,7 +45,7 @@ def search(
         raise InputError(f'ranges must be a dict such as {{"alpha": (0.1, 0.5)}}, not {ranges!r}.')
     names = [str(name) for name in ranges]
     space = st.tuples(*(_grid(model, str(name), ends) for name, ends in ranges.items()))
-    reports = _Memo(model, names, held)
+    reports = _Trials(model, names, held)
 
     def fails(values: Values) -> bool:
         report = reports[values]
@@ -52,25 +53,27 @@ def search(
 
     found, notes = None, []
     if gap:
-        gaps = _Memo(model, names, gap)
+        gaps = _Trials(model, names, gap)
         suspects = (
-            _find(space, gaps.exceeds(least), QUICK_EXAMPLES, seed) for least in _CLEAR_GAPS
+            _find(space, gaps.exceeds(least), _QUICK_EXAMPLES, seed) for least in _CLEAR_GAPS
         )
         found = next((values for values in suspects if values and fails(values)), None)
         notes.append(f"The formula was held against the linear theory at {gaps.tally()}.")
-    found = found or _find(space, fails, SIMULATED_EXAMPLES if simulated else QUICK_EXAMPLES, seed)
+    examples = _SIMULATED_EXAMPLES if simulated else _QUICK_EXAMPLES
+    found = found or _find(space, fails, examples, seed)
     if found and (report := reports[found]):
         example = dict(zip(names, map(float, found), strict=True))
         note = f"The formula fails at {reports.describe(found)}."
         return replace(report, counterexample=example, notes=(note, *report.notes))
     if gap:
         # Hypothesis may have tried no values at which the quantity exists.
-        for values in [v for v, outcome in gaps.items() if outcome is not None][:1]:
-            fails(values)
+        usable = [values for values, outcome in gaps.items() if outcome is not None]
+        if usable:
+            fails(usable[0])
     return _merged(model, reports, [*notes, f"It was checked at {reports.tally()}."], seed)
 
 
-class _Memo(dict[Values, Outcome | None], Generic[Outcome]):
+class _Trials(dict[Values, Outcome | None], Generic[Outcome]):
     """A function of the model at each set of values, or None where it was refused."""
 
     def __init__(
@@ -86,7 +89,7 @@ class _Memo(dict[Values, Outcome | None], Generic[Outcome]):
             self[values], self.refusal = None, refusal
         return self[values]
 
-    def exceeds(self: "_Memo[float]", least: float) -> Callable[[Values], bool]:
+    def exceeds(self: "_Trials[float]", least: float) -> Callable[[Values], bool]:
         return lambda values: (self[values] or 0) > least
 
     def describe(self, values: Values) -> str:
@@ -94,11 +97,13 @@ class _Memo(dict[Values, Outcome | None], Generic[Outcome]):
 
     def tally(self) -> str:
         refused = sum(outcome is None for outcome in self.values())
-        reason = f"; {refused} more were refused, the last with: {self.refusal}".rstrip(".")
-        return f"{len(self) - refused} sets of values{reason * bool(refused)}"
+        done = f"{len(self) - refused} sets of values"
+        if not refused:
+            return done
+        return f"{done}; {refused} more were refused, the last with: {self.refusal}".rstrip(".")
 
 
-def _merged(model: Process, reports: _Memo[Report], notes: list[str], seed: int) -> Report:
+def _merged(model: Process, reports: _Trials[Report], notes: list[str], seed: int) -> Report:
     rows = [
         replace(row, label=f"{row.label} at {reports.describe(values)}")
         for values, report in reports.items()
@@ -127,11 +132,8 @@ def _find(
 
 def _grid(model: Process, name: str, ends: Value) -> st.SearchStrategy[Decimal]:
     """Round numbers in a closed range, which shrink to those with the fewest digits."""
-    if name not in model.names:
-        raise unknown_name("parameter", name, model.names)
-    pair = (
-        [exact(end, f"An end of {name}") for end in ends] if isinstance(ends, tuple | list) else []
-    )
+    require_known("parameter", [name], model.names)
+    pair = [exact(end, f"An end of {name}") for end in ends] if is_row(ends) else []
     if len(pair) != 2 or not all(end.is_number for end in pair) or not pair[0] < pair[1]:
         raise InputError(f"The range of {name} must be two rising numbers, not {ends!r}.")
     low, high = (Decimal(repr(float(end))) for end in pair)

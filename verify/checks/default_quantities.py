@@ -11,7 +11,7 @@ from gamenoise.processes.process import Process
 from gamenoise.regions import SlowestMode
 from gamenoise.states import totals
 from gamenoise.table import Floats
-from gamenoise.verify.experiments.fluctuations import NEAREST_EDGE, NEGLIGIBLE, Fluctuation
+from gamenoise.verify.experiments.fluctuations import NEAREST_EDGE, NEGLIGIBLE
 from gamenoise.verify.experiments.passages import step_length
 from gamenoise.verify.fixed_points import distance_to_edge
 from gamenoise.verify.quantities import (
@@ -19,6 +19,7 @@ from gamenoise.verify.quantities import (
     Displacement,
     EscapeTime,
     FixationProbability,
+    Fluctuation,
     Mean,
     Spectrum,
     Variance,
@@ -29,8 +30,12 @@ from gamenoise.verify.theory.linear_noise import LinearNoise
 MOST_ROWS = 6
 # A spectrum takes a matrix inverse at each of a thousand frequencies.
 _MOST_FOR_SPECTRA = 40
+# The radius of an escape, in steps of the process.
 _ESCAPE_STEPS = 40
+# About how far an orbit is followed.
 _DISPLACEMENT = 0.1
+# Cosines of these frequencies give the uniform state and two that have no symmetry.
+_START_FREQUENCIES = (0, 2.4, 3.9)
 
 
 def stationary_choices(theory: LinearNoise) -> list[list[Fluctuation]]:
@@ -42,18 +47,21 @@ def stationary_choices(theory: LinearNoise) -> list[list[Fluctuation]]:
     moving = [int(k) for k in ranked if variances[k] > NEGLIGIBLE * edge[k] ** 2]
     means: list[Fluctuation] = [Mean(int(k)) for k in sorted(ranked[:MOST_ROWS])]
     ks: list[int | None] = [*sorted(moving[:MOST_ROWS])]
-    summed: list[int | None] = [None] * (len(moving) > MOST_ROWS)
-    moments = [*means, *map(Variance, ks + summed), *_strongest_pairs(theory.covariance, moving)]
-    spectra = [Spectrum(k) for k in ks + summed if len(edge) <= _MOST_FOR_SPECTRA]
-    sums: list[Fluctuation] = [Mean(None), Variance(None)]
-    return [moments + spectra, moments] + [sums] * len(summed)
+    only_sums: list[list[Fluctuation]] = []
+    if len(moving) > MOST_ROWS:
+        ks.append(None)
+        only_sums.append([Mean(None), Variance(None)])
+    moments = [*means, *map(Variance, ks), *_strongest_pairs(theory.covariance, moving)]
+    spectra = [Spectrum(k) for k in ks if model.dimension <= _MOST_FOR_SPECTRA]
+    return [moments + spectra, moments, *only_sums]
 
 
 def fixation_choices(model: Process) -> list[FixationProbability]:
     """Pairs of strategies, if the model is one population in which nothing new arises."""
     if not isinstance(model, Population) or len(model.shape) > 1:
         return []
-    if numeric.diffusion(model, np.eye(model.shape[0])[:, np.newaxis]).any():
+    pure_states = np.eye(model.shape[0])[:, np.newaxis]
+    if numeric.diffusion(model, pure_states).any():
         return []
     pairs = sorted(permutations(range(model.shape[0]), 2), key=max)
     return [FixationProbability(*pair) for pair in pairs[:MOST_ROWS]]
@@ -69,7 +77,7 @@ def escape_choice(point: numeric.FixedPoint) -> EscapeTime | None:
 
 def displacement_choice(model: Process) -> tuple[Displacement, Floats] | None:
     """A short orbit from whichever of a few mixed states moves fastest, if any moves."""
-    weights = 2 + np.cos(np.outer([0, 2.4, 3.9], np.arange(sum(model.shape))))
+    weights = 2 + np.cos(np.outer(_START_FREQUENCIES, np.arange(sum(model.shape))))
     starts = weights / np.repeat(totals(weights, model.shape), model.shape, axis=-1)
     speeds = _rounded(abs(numeric.velocity(model, starts)).max(-1))
     if speeds.max() < NEGLIGIBLE:

@@ -9,10 +9,10 @@ from gamenoise.processes.process import Process
 from gamenoise.states import nested, split
 from gamenoise.table import Floats
 from gamenoise.verify.checks import default_quantities
-from gamenoise.verify.checks.checker import Inquiry, require_quantity
-from gamenoise.verify.experiments.fluctuations import LEFT, NEAREST_EDGE, Fluctuation
+from gamenoise.verify.checks.checker import Inquiry
+from gamenoise.verify.experiments.fluctuations import LEFT, NEAREST_EDGE
 from gamenoise.verify.fixed_points import candidates, distance_to_edge, stable_points
-from gamenoise.verify.quantities import Quantity
+from gamenoise.verify.quantities import Fluctuation, Quantity, require_quantity
 from gamenoise.verify.reporting.repeat_command import command
 from gamenoise.verify.reporting.report import Report, describe_state
 from gamenoise.verify.theory.linear_noise import MAX_DERIVED, LinearNoise, is_derived, require_small

@@ -9,20 +9,21 @@ import numpy as np
 from gamenoise.errors import InputError
 from gamenoise.expressions import Value
 from gamenoise.processes.process import Process
-from gamenoise.verify.checks.checker import Inquiry, require_quantity
+from gamenoise.verify.checks.checker import Inquiry
 from gamenoise.verify.checks.own_theory import first_few
 from gamenoise.verify.experiments import spectra
-from gamenoise.verify.experiments.fluctuations import Fluctuation
 from gamenoise.verify.experiments.schedule import Schedule
 from gamenoise.verify.fixed_points import stable_points
 from gamenoise.verify.quantities import (
     Covariance,
     Displacement,
     EscapeTime,
+    Fluctuation,
     Mean,
     Quantity,
     Spectrum,
     Threshold,
+    require_quantity,
 )
 from gamenoise.verify.reporting.repeat_command import command, formula_source
 from gamenoise.verify.reporting.report import Report

@@ -1,6 +1,5 @@
 """What the verdicts need to know of any way to measure a quantity."""
 
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -8,6 +7,7 @@ from typing import Any, TypeAlias
 import mpmath
 import numpy as np
 
+from gamenoise.magnitudes import float_if_it_fits
 from gamenoise.processes.process import Process
 from gamenoise.table import Floats
 from gamenoise.verify.quantities import Quantity
@@ -92,6 +92,5 @@ def compare_numbers(prediction: Any, estimate: Any, stderr: Any = 0.0) -> Compar
     """A relative comparison of two numbers of any size."""
     unit = abs(estimate) or abs(prediction) or 1.0
     ratios = (mpmath.mpf(number) / unit for number in (prediction, estimate, stderr))
-    unit = float(unit) if sys.float_info.min < unit < sys.float_info.max else unit
     scaled = [np.clip([float(ratio)], -_LARGEST_RATIO, _LARGEST_RATIO) for ratio in ratios]
-    return Comparison(scaled[0], scaled[1], scaled[2], np.ones(1), unit=unit)
+    return Comparison(scaled[0], scaled[1], scaled[2], np.ones(1), unit=float_if_it_fits(unit))

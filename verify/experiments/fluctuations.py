@@ -19,11 +19,16 @@ from gamenoise.verify.experiments.recording import Recording
 from gamenoise.verify.experiments.resizing import resized
 from gamenoise.verify.experiments.schedule import Schedule
 from gamenoise.verify.fixed_points import distance_to_edge
-from gamenoise.verify.quantities import Covariance, Mean, Quantity, Spectrum, Stationary
+from gamenoise.verify.quantities import (
+    Covariance,
+    Fluctuation,
+    Mean,
+    Quantity,
+    Spectrum,
+    Stationary,
+)
 from gamenoise.verify.reporting.report import Sample, SpectrumCurve
 from gamenoise.verify.verdicts.intervals import Comparison, mean_and_stderr
-
-Fluctuation = Stationary | Covariance
 
 # A scaled variance below this, relative to the squared distance to the edge, counts as zero.
 NEGLIGIBLE = 1e-12

@@ -16,9 +16,13 @@ from gamenoise.verify.quantities import Covariance, Spectrum
 
 # Probabilities that are held at once, so that memory does not grow with the number of runs.
 _BATCH = 2_000_000
+# If so many of the runs that end furthest away come back, all are taken to.
 _SUSPECTS = 8
-_RETURN_RELAXATIONS = 25
+# A state is in the basin if so many relaxation times shrink its distance to this share.
+_RETURN_RELAXATIONS, _RETURNED = 25, 0.1
+# The number of states that are kept for a figure.
 _SCATTER = 4_000
+_NEARLY_ONE = 0.999
 
 
 @dataclass
@@ -89,7 +93,7 @@ class Recording:
         deviations = np.subtract(states.swapaxes(1, 2), self.flat[:, np.newaxis], order="C")
         # A float near 1 has lost the digits that the small probabilities beside it still have.
         starts = offsets(shape)
-        for entry in np.flatnonzero(self.flat > 0.999):
+        for entry in np.flatnonzero(self.flat > _NEARLY_ONE):
             player = np.searchsorted(starts, entry, side="right") - 1
             deviations[:, entry] = 0
             deviations[:, entry] = -deviations[:, starts[player] : starts[player + 1]].sum(1)
@@ -107,5 +111,5 @@ class Recording:
         duration = round(_RETURN_RELAXATIONS * self.schedule.relaxation + 1)
         ends = numeric.trajectory(self.model, starts, duration, every=duration).states[:, -1]
         before, after = (abs(z - self.flat).max(-1) for z in (starts, ends))
-        returned: np.typing.NDArray[np.bool_] = after <= 0.1 * before + 1e-6
+        returned: np.typing.NDArray[np.bool_] = after <= _RETURNED * before + 1e-6
         return returned

@@ -28,5 +28,6 @@ def resized(model: Process, factor: sympy.Rational | int) -> Process | None:
 def untied(model: Process) -> Process:
     """The model in which keywords such as selection="1/N" keep their values when N changes."""
     names = {"N", *model.given["N"].names}
-    tied = [n for n in model.parameters if n in model.given and names & model.given[n].names.keys()]
-    return model.subs({name: model.table(name).exact.tolist() for name in tied if name != "N"})
+    keywords = [name for name in model.parameters if name in model.given and name != "N"]
+    tied = [name for name in keywords if names & model.given[name].names.keys()]
+    return model.subs({name: model.table(name).exact.tolist() for name in tied})

@@ -7,8 +7,6 @@ from gamenoise.errors import UndefinedError, unknown_name
 from gamenoise.expressions import Value
 from gamenoise.processes.process import Process
 from gamenoise.states import independent, nested
-from gamenoise.verify.checks.checker import require_quantity
-from gamenoise.verify.experiments.fluctuations import Fluctuation
 from gamenoise.verify.fixed_points import candidates, stable_points, starting_state
 from gamenoise.verify.prediction.escape import predict_escape
 from gamenoise.verify.prediction.result import Prediction
@@ -16,8 +14,10 @@ from gamenoise.verify.quantities import (
     Displacement,
     EscapeTime,
     FixationProbability,
+    Fluctuation,
     Quantity,
     Threshold,
+    require_quantity,
 )
 from gamenoise.verify.theory.linear_noise import LinearNoise
 

@@ -15,6 +15,7 @@ from gamenoise.game import Game
 from gamenoise.graphs import Neighbours
 from gamenoise.processes.process import Process
 from gamenoise.processes.user_rates import UserRates
+from gamenoise.regions import Region
 from gamenoise.table import Array
 from gamenoise.verify.quantities import Quantity
 
@@ -32,12 +33,9 @@ def formula_source(formula: Any) -> Any:
     """The formula if text can hold it, and otherwise the name `formula`."""
     if not isinstance(formula, sympy.Expr):
         return formula
-    text = str(formula)
+    text, names = str(formula), symbols_of([formula]).keys()
     with suppress(InputError):
-        if (
-            len(text) <= _LARGEST
-            and symbols_of([exact(text)]).keys() == symbols_of([formula]).keys()
-        ):
+        if len(text) <= _LARGEST and symbols_of([exact(text)]).keys() == names:
             return text
     return _Code("formula")
 
@@ -106,9 +104,10 @@ def _source(value: Any) -> str:
     if isinstance(value, Neighbours):
         rows: list[Array] = np.split(value.indices, value.starts[1:-1])
         return f"networkx.Graph({dict(enumerate(row.tolist() for row in rows))})"
-    if is_dataclass(value) and (isinstance(value, Quantity) or hasattr(value, "boundary")):
-        name = "verify." * isinstance(value, Quantity) + type(value).__name__
-        return _call(name, **{f.name: getattr(value, f.name) for f in fields(value)})
+    if is_dataclass(value) and isinstance(value, Quantity | Region):
+        module = "verify." if isinstance(value, Quantity) else ""
+        arguments = {field.name: getattr(value, field.name) for field in fields(value)}
+        return _call(module + type(value).__name__, **arguments)
     if isinstance(value, float | sympy.Integer) and abs(value) < 1e15 and value == int(value):
         return str(int(value))
     return repr(value if value is None or isinstance(value, int | float) else str(value))

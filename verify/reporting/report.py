@@ -10,6 +10,7 @@ import mpmath
 
 import gamenoise
 from gamenoise.json_data import json_data
+from gamenoise.magnitudes import Number, few_digits
 from gamenoise.processes.process import Process
 from gamenoise.symbolic.typesetting.notebook import Typeset
 from gamenoise.table import Floats
@@ -170,7 +171,7 @@ def describe_state(state: Iterable[Iterable[float]], most: int = 12) -> str:
 def _table(rows: list[Row]) -> list[str]:
     cells = [("quantity", "prediction", "estimate", "interval", "verdict", "5% from N")]
     for row in rows:
-        prediction, estimate, low, high = map(_short, (row.prediction, row.estimate, *row.interval))
+        prediction, estimate, low, high = map(_cell, (row.prediction, row.estimate, *row.interval))
         valid_from = str(row.valid_from or "")
         interval = f"{low} to {high}" if low else ""
         cells.append((row.label, prediction, estimate, interval, row.verdict, valid_from))
@@ -180,7 +181,5 @@ def _table(rows: list[Row]) -> list[str]:
     return lines + [f"  {row.label}: {row.note}" for row in doubts]
 
 
-def _short(number: Any) -> str:
-    return (
-        "" if mpmath.isnan(number) else str(mpmath.nstr(mpmath.mpf(number), 5, strip_zeros=False))
-    )
+def _cell(number: Number) -> str:
+    return "" if mpmath.isnan(number) else few_digits(number, strip_zeros=False)

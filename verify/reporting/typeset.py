@@ -69,7 +69,7 @@ def describe_check_conventions(out: Writer, report: Report) -> None:
     allowed = " or ".join(f"{100 * tolerance:g}%" for tolerance in tolerances)
     out.say(
         *_typeset(report, " ".join(report.conventions)),
-        f" The tolerance here is {allowed}." * bool(tolerances),
+        f" The tolerance here is {allowed}." if tolerances else "",
     )
 
 
@@ -83,7 +83,7 @@ def _cells(out: Writer, report: Report, entry: Row) -> list[Any]:
 
 def _typeset(report: Report, text: str) -> list[Any]:
     """The check's plain text, with formulas for the names and signs in it."""
-    variables = {x.name: x for own in report.model.variables for x in own}
+    variables = {x.name: x for x in report.model.flat_variables}
     known = _FORMULAS | variables
     pieces = re.split(rf"(?<!\S)({'|'.join(map(re.escape, _FORMULAS))}|[^\W\d]\w*)(?!\w)", text)
     return [known.get(piece, piece) for piece in pieces if piece]

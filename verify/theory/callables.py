@@ -1,20 +1,21 @@
 """SymPy expressions as functions of numbers and arrays."""
 
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import mpmath
 import numpy as np
 import sympy
 from numpy.typing import ArrayLike
 
 from gamenoise.errors import InputError, UndefinedError, abridged
 from gamenoise.expressions import exact, symbols_of
+from gamenoise.magnitudes import float_if_it_fits
 from gamenoise.table import Array
 
 DIGITS = 30
 _LARGEST_EXPONENT = 1e15
+# An imaginary part this small beside the real one comes from rounded inputs.
+_NEARLY_REAL = 1e-12
 # What NumPy evaluates. Anything else, such as 2F2, goes through SymPy and mpmath.
 _ELEMENTARY = (
     *(sympy.Atom, sympy.Add, sympy.Mul, sympy.Pow, sympy.Abs, sympy.conjugate, sympy.re, sympy.im),
@@ -55,12 +56,12 @@ def is_elementary(expression: sympy.Expr) -> bool:
     return all(isinstance(node, _ELEMENTARY) for node in sympy.preorder_traversal(expression))
 
 
-def generated(expressions: list[sympy.Expr], names: list[str], module: str) -> Callable[..., Any]:
+def generated(expressions: list[sympy.Expr], names: list[str], *modules: Any) -> Callable[..., Any]:
     """Code for elementary expressions, which none of the user's names reaches."""
     safe = {name: sympy.Symbol(f"a{index}") for index, name in enumerate(names)}
     renamed = [e.xreplace({s: safe[str(s)] for s in e.free_symbols}) for e in expressions]
     function: Callable[..., Any] = sympy.lambdify(
-        list(safe.values()), renamed, module, cse=True, docstring_limit=0
+        list(safe.values()), renamed, list(modules), cse=True, docstring_limit=0
     )
     return function
 
@@ -75,10 +76,9 @@ def evaluate(expression: sympy.Expr, values: Mapping[str, Any]) -> Any:
     if not (real.is_Number and real.is_finite and imaginary.is_Number and imaginary.is_finite):
         used = abridged(f"{symbol} = {value}" for symbol, value in given.items())
         raise UndefinedError(f"The formula has no finite value at {used}. Choose other values.")
-    if abs(imaginary) > 1e-12 * abs(real):
+    if abs(imaginary) > _NEARLY_REAL * abs(real):
         return complex(real, imaginary)
-    fits = real == 0 or sys.float_info.min < abs(real) < sys.float_info.max
-    return float(real) if fits else mpmath.mpf(real)
+    return float_if_it_fits(real)
 
 
 def with_numbers(expression: Any, values: Mapping[str, Any]) -> Any:

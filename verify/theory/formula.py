@@ -1,7 +1,7 @@
 """A formula in a model's names, as a prediction at any N."""
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import cache
 from typing import Any
 
 import mpmath
@@ -27,6 +27,11 @@ from gamenoise.verify.theory.callables import (
 FREQUENCY = "omega"
 RADIUS = "radius"
 
+# A context of its own, since mpmath's precision belongs to the whole process.
+_PRECISE = mpmath.MPContext()
+_PRECISE.dps = 2 * DIGITS
+_PRECISE_NAMES = {name: getattr(_PRECISE, name) for name in dir(mpmath) if hasattr(_PRECISE, name)}
+
 
 class Formula:
     """Text or SymPy in the model's parameters and state variables, `pi`, `omega` and `radius`."""
@@ -46,13 +51,10 @@ class Formula:
             raise UndefinedError(f"The formula must be real, and here it is {value:.4g}.")
         return value
 
-    def uses_state(self, model: Process) -> bool:
-        return any(x.name in self.names for own in model.variables for x in own)
-
     def _values(self, quantity: Quantity, model: Process, flat: Floats | None) -> dict[str, Any]:
         known: dict[str, Any] = {"pi": sympy.pi}
-        if flat is not None and self.uses_state(model):
-            variables = (x.name for own in model.variables for x in own)
+        if flat is not None:
+            variables = map(str, model.flat_variables)
             known |= zip(variables, flat[independent(model.shape)].tolist(), strict=True)
         if isinstance(quantity, EscapeTime) and isinstance(quantity.region, Radial):
             known[RADIUS] = evaluate(quantity.region.radius, model.values)
@@ -89,25 +91,22 @@ def spectrum_function(expression: sympy.Expr, values: Mapping[str, Any]) -> Call
 
 
 def _precise(expression: sympy.Expr) -> Callable[[Floats], Floats]:
-    code = lru_cache(lambda: generated([expression], [FREQUENCY], "mpmath"))
+    """With many digits. Only elementary expressions have code, so it is made on first use."""
+    code = cache(lambda: generated([expression], [FREQUENCY], _PRECISE_NAMES, "mpmath"))
 
     def value(omega: float) -> float:
         try:
-            return float(mpmath.re(code()(mpmath.mpf(omega))[0]))
+            return float(code()(_PRECISE.mpf(omega))[0].real)
         except ZeroDivisionError:
             return np.nan
 
-    def spectrum(omega: Floats) -> Floats:
-        with mpmath.workdps(2 * DIGITS):
-            return np.reshape([value(w) for w in omega.ravel().tolist()], omega.shape)
-
-    return spectrum
+    return np.vectorize(value, otypes=[float])
 
 
 def _keyword(model: Process, name: str, known: list[str]) -> sympy.Expr:
     """A keyword without one value of its own: r where alpha was given, or one for each player."""
     if name not in model.parameters:
-        variables = [x.name for own in model.variables for x in own]
+        variables = list(map(str, model.flat_variables))
         if name in variables or name in model.symbols:
             raise InputError(f"The formula uses {name}, which has no value here. Write it out.")
         raise unknown_name("parameter or state variable", name, dict.fromkeys(known + variables))

@@ -12,15 +12,20 @@ from gamenoise.errors import LimitError
 from gamenoise.expressions import Value
 from gamenoise.limits import whole_number
 from gamenoise.numeric.defaults import Seed, generator
+from gamenoise.numeric.deterministic.equations.simplices import Simplices
 from gamenoise.numeric.deterministic.motion.orbits import Trajectory
 from gamenoise.numeric.times import read_span, record_times
 from gamenoise.processes.process import Process, Time
-from gamenoise.states import independent, offsets, read_state, totals
-from gamenoise.table import Array, Floats
+from gamenoise.states import read_state
+from gamenoise.table import Floats
 from gamenoise.verify.theory.callables import lambdify
 
 # The Euler-Maruyama step of a flow, as a share of the shortest time scale at the start.
 _STEP = 0.01
+# Where a state is put that overstepped 0, since the equations may have logarithms.
+_EDGE = 1e-15
+# f(z + i h) has the imaginary part h f'(z), without cancellation.
+_COMPLEX_STEP = 1e-30
 
 
 class Lambdified:
@@ -33,6 +38,7 @@ class Lambdified:
     def __init__(self, model: Process, time: Time | None = None) -> None:
         model.require_values(size=False)
         self.model, self.time = model, model.resolve_time(time)
+        self._space = Simplices(model.shape)
         self._theory = symbolic.derive(model, time)
         self._right_side = lambdify(
             [own.rhs for own in self._theory.equations], self._theory.variables
@@ -62,13 +68,13 @@ class Lambdified:
             )
             if not solution.success:
                 raise LimitError(f"The derived flow could not be followed: {solution.message}")
-            return Trajectory(self.model, times, self._flat(solution.y.T))
+            return Trajectory(self.model, times, self._space.completed(solution.y.T))
         path = [z]
         for steps in np.diff(times):
             for _ in range(int(steps)):
                 z = self.right_side(z)
             path.append(z)
-        return Trajectory(self.model, times, self._flat(np.array(path)))
+        return Trajectory(self.model, times, self._space.completed(np.array(path)))
 
     def simulate(
         self, start: Value, duration: float, runs: int = 1, every: float = 1, seed: Seed = None
@@ -83,12 +89,12 @@ class Lambdified:
         z, times = np.tile(self._start(start), (runs, 1)), self._times(duration, every, runs)
         longest = 1 if self.time == "discrete" else self._longest_step(z[0])
         states = np.empty((runs, len(times), sum(self.model.shape)))
-        states[:, 0] = self._flat(z)
+        states[:, 0] = self._space.completed(z)
         for kept, span in enumerate(np.diff(times), start=1):
             steps = max(math.ceil(span / longest), 1)
             for _ in range(steps):
                 z = self._step(z, span / steps, rng)
-            states[:, kept] = self._flat(z)
+            states[:, kept] = self._space.completed(z)
         return numeric.Ensemble(self.model, times, states)
 
     def __repr__(self) -> str:
@@ -106,29 +112,20 @@ class Lambdified:
         # D may be singular, so it need not have a Cholesky factor.
         values, vectors = np.linalg.eigh(self.noise(z) * step / float(self.model.size))
         kicks = np.sqrt(np.maximum(values, 0)) * rng.standard_normal(z.shape)
-        shape = self.model.shape
-        flat = np.maximum(self._flat(mean + (vectors @ kicks[..., np.newaxis])[..., 0]), 1e-15)
-        inside: Floats = flat / np.repeat(totals(flat, shape), shape, axis=-1)
-        return inside[..., independent(shape)]
+        flat = self._space.completed(mean + (vectors @ kicks[..., np.newaxis])[..., 0])
+        return self._space.normalised(np.maximum(flat, _EDGE))[..., self._space.free]
 
     def _longest_step(self, z: Floats) -> float:
+        """From the faster of drift and diffusion, at the start or at uniform play."""
+        uniform = self._space.uniform[self._space.free]
+        nudged = np.array([z, uniform])[:, np.newaxis] + 1j * _COMPLEX_STEP * np.eye(len(z))
         # Probabilities are of order 1, so the size of the drift's slopes is a rate.
-        uniform = np.repeat(1 / np.array(self.model.shape), self.model.shape)
-        centres = np.array([z, uniform[independent(self.model.shape)]])[:, np.newaxis]
-        nudge = 1e-30j * np.eye(len(z))
-        rate = abs(self.right_side(centres + nudge).imag * 1e30).sum(-1).max()
-        diffusion = np.trace(self.noise(centres[1, 0])) / float(self.model.size)
-        return _STEP / max(rate, 10 * diffusion, 1e-300)
+        rate = abs(self.right_side(nudged).imag / _COMPLEX_STEP).sum(-1).max()
+        diffusion = np.trace(self.noise(uniform)) / float(self.model.size)
+        return float(_STEP / max(rate, 10 * diffusion, np.finfo(float).tiny))
 
     def _start(self, start: Value) -> Floats:
-        return read_state(start, self.model.shape, "The start")[independent(self.model.shape)]
-
-    def _flat(self, z: Array) -> Floats:
-        shape = self.model.shape
-        flat = np.zeros((*z.shape[:-1], sum(shape)))
-        flat[..., independent(shape)] = z
-        flat[..., offsets(shape)[1:] - 1] = 1 - totals(flat, shape)
-        return flat
+        return read_state(start, self.model.shape, "The start")[self._space.free]
 
     def _times(self, duration: float, every: float, runs: int) -> Floats:
         flow = self.time == "continuous"

@@ -19,6 +19,8 @@ from gamenoise.verify.theory.formula import FREQUENCY, spectrum_function
 MAX_DERIVED = 6
 # The time for a dense covariance grows as the cube of this.
 MAX_COORDINATES = 2_500
+# Each frequency takes a whole matrix.
+_FREQUENCIES_AT_ONCE = 256
 
 
 class LinearNoise:
@@ -72,20 +74,20 @@ class LinearNoise:
         """Every coordinate's spectrum. All quantities ask for the same frequencies."""
         key = omega.tobytes()
         if key not in self._diagonals:
-            pieces = np.array_split(omega.ravel(), omega.size // 256 + 1)
+            pieces = np.array_split(omega.ravel(), omega.size // _FREQUENCIES_AT_ONCE + 1)
             parts = [self.point.spectrum(piece).diagonal(0, 1, 2).real.copy() for piece in pieces]
             self._diagonals[key] = np.concatenate(parts)
         return self._diagonals[key].reshape(*omega.shape, -1)
 
 
 def require_small(model: Process) -> None:
-    if (dimension := sum(model.shape) - len(model.shape)) > MAX_COORDINATES:
+    if model.dimension > MAX_COORDINATES:
         raise LimitError(
             f"Stationary noise is checked in up to {MAX_COORDINATES:,} coordinates, not "
-            f"{dimension:,}. Check a smaller model of the same kind."
+            f"{model.dimension:,}. Check a smaller model of the same kind."
         )
 
 
 def is_derived(model: Process) -> bool:
     """Whether the theory that is checked comes from `symbolic`."""
-    return sum(model.shape) - len(model.shape) <= MAX_DERIVED
+    return model.dimension <= MAX_DERIVED
