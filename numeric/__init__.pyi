@@ -18,9 +18,9 @@ from .deterministic.motion.orbits import trajectory as trajectory
 from .deterministic.motion.orbits import velocity as velocity
 from .deterministic.zeros.equilibria import FixedPoints as FixedPoints
 from .deterministic.zeros.equilibria import fixed_points as fixed_points
+from .passage.methods import passage_time as passage_time
+from .passage.result import PassageTime as PassageTime
 from .simulation.ensemble import Ensemble as Ensemble
 from .simulation.ensemble import simulate as simulate
-from .simulation.passage import passage_time as passage_time
-from .simulation.passage_result import PassageTime as PassageTime
 from .sweeps.export import write_sweep as write_sweep
 from .sweeps.sweep import sweep as sweep

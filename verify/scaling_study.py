@@ -22,7 +22,7 @@ from gamenoise.verify.prediction.values import predict
 from gamenoise.verify.quantities import EscapeTime
 
 if TYPE_CHECKING:
-    from gamenoise.numeric.simulation.passage import Method
+    from gamenoise.numeric.passage.methods import Method
 
 Law: TypeAlias = Literal["logarithmic", "power", "exponential"]
 

@@ -15,9 +15,9 @@ import numpy as np
 
 from gamenoise.numeric.chains.dissection import NO_CHILD, Tree
 from gamenoise.numeric.chains.wide import ZERO_EXPONENT
-from gamenoise.numeric.simulation.compiling import inlined, kernel
-from gamenoise.numeric.simulation.elementary import larger
-from gamenoise.numeric.simulation.packs import (
+from gamenoise.numeric.compiled.compiling import inlined, kernel
+from gamenoise.numeric.compiled.elementary import larger
+from gamenoise.numeric.compiled.packs import (
     PACK,
     Pack,
     from_bits,

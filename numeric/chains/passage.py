@@ -14,7 +14,7 @@ from gamenoise.numeric.chains.lattice import inside
 from gamenoise.numeric.chains.rates import require_population
 from gamenoise.numeric.chains.reduction import Reduction
 from gamenoise.numeric.chains.wide import Wide
-from gamenoise.numeric.simulation.passage_result import PassageTime
+from gamenoise.numeric.passage.result import PassageTime
 from gamenoise.processes.process import Process
 from gamenoise.regions import Boundary
 from gamenoise.table import Integers
@@ -72,7 +72,7 @@ def _require_certain_exit(chain: Chain, boundary: Boundary, final: NDArray[np.bo
             "to is outside it. Take a smaller region or another start, or add mutation."
         )
     trapped = ~crossed
-    if boundary.kind in ("ball", "projection"):
+    if boundary.radial:
         # A population that is absorbed within a radius has stopped.
         trapped &= np.diff(chain.graph.indptr)[final] > 0
     if trapped.any():

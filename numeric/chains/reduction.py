@@ -9,8 +9,8 @@ from gamenoise.numeric.chains.chain import Chain
 from gamenoise.numeric.chains.dissection import Tree, dissect, one_block
 from gamenoise.numeric.chains.lattice import WAY_OUT
 from gamenoise.numeric.chains.wide import Wide
-from gamenoise.numeric.simulation.packs import PACK, buffer
-from gamenoise.numeric.simulation.progress import Progress
+from gamenoise.numeric.compiled.packs import PACK, buffer
+from gamenoise.numeric.progress import Progress
 from gamenoise.table import Integers
 
 _BYTES_A_NUMBER = 16
@@ -93,7 +93,7 @@ def _factors(tree: Tree, steps: fronts.Steps, layout: fronts.Layout) -> fronts.F
     places = np.empty(states + 1, np.int64)
     work = fronts.Scratch(buffer(front), buffer(front), np.empty((2, stack)), places)
     effort, first = np.cumsum(own * sizes**2.0), 0
-    with Progress(lambda: effort[first] / effort[-1]) as progress:
+    with Progress("Solving", lambda: effort[first] / effort[-1]) as progress:
         while first < len(own):
             progress.show()
             last = int(np.searchsorted(effort, effort[first] + _SLICE))

@@ -6,7 +6,7 @@ from gamenoise.expressions import Value
 from gamenoise.limits import whole_number
 from gamenoise.numeric.defaults import Seed
 from gamenoise.numeric.simulation.families import as_probabilities, engine_for, starting_point
-from gamenoise.numeric.simulation.runs import copies, new_runs, require_room
+from gamenoise.numeric.simulation.runs import new_runs
 from gamenoise.numeric.simulation.scheduling import finish
 from gamenoise.numeric.times import read_span, read_time, record_times
 from gamenoise.processes.process import Process
@@ -24,7 +24,7 @@ class Ensemble:
     def __repr__(self) -> str:
         runs, times, size = self.states.shape
         return (
-            f"<{runs} run{'s' * (runs > 1)} of {self.model.name}: {size} probabilities "
+            f"<{runs} {'run' if runs == 1 else 'runs'} of {self.model.name}: {size} probabilities "
             f"at {times} times from 0 to {self.times[-1]:g} {self.model.time_unit}>"
         )
 
@@ -47,8 +47,7 @@ def simulate(
     runs = whole_number(runs, "runs")
     duration, every = read_time(model, duration, "duration"), read_span(model, every, "every")
     times = record_times(duration, every, 8 * runs * len(point))
-    require_room(runs, len(times) * len(point))
     engine = engine_for(model)
-    ensemble = new_runs(copies(engine.internal(point), runs), seed, times, len(point))
+    ensemble = new_runs(engine.internal(point), seed, times, len(point), copies=runs)
     frames = finish(engine, ensemble, workers=workers).frames
     return Ensemble(model, times, as_probabilities(model, frames))

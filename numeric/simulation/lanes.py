@@ -6,11 +6,22 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from gamenoise.numeric.simulation.compiling import inlined, kernel
-from gamenoise.numeric.simulation.packs import PACK, buffer, flags, load, lowest_flag, padded, store
+from gamenoise.numeric.compiled.compiling import inlined, kernel
+from gamenoise.numeric.compiled.elementary import entries
+from gamenoise.numeric.compiled.packs import (
+    PACK,
+    buffer,
+    flags,
+    load,
+    lowest_flag,
+    padded,
+    rows,
+    store,
+)
+from gamenoise.numeric.compiled.streams import STRIDE, Words, scrambled
 from gamenoise.numeric.simulation.runs import ABSORBED, RUNNING, STOPPED, TIMED_OUT, Runs
 from gamenoise.numeric.simulation.stopping import Stop, gauge
-from gamenoise.numeric.simulation.streams import Words
+from gamenoise.states import Shape
 from gamenoise.table import Floats, Integers
 
 IDLE = -1
@@ -49,17 +60,46 @@ def new_lanes(width: int, size: int) -> Lanes:
 
 def lanes_over(width: int, values: Floats, places: Integers) -> Lanes:
     """Lanes for states that are laid out as an engine likes."""
+    floats, words = rows(3, width), rows(3, width, np.int64)
+    words[2] = IDLE
     return Lanes(
         width=width,
         values=values,
         places=places,
-        clocks=buffer(width),
-        until=buffer(width),
-        absorbed=buffer(width, np.int64),
-        streams=buffer(width, np.uint64),
-        gauges=buffer(width),
-        runs=np.full(width + PACK, IDLE, np.int64),
+        clocks=floats[0],
+        until=floats[1],
+        gauges=floats[2],
+        absorbed=words[0],
+        streams=words[1].view(np.uint64),
+        runs=words[2],
     )
+
+
+def cell_places(shape: Shape, stride: int, width: int) -> Integers:
+    """Where each entry of a flat state begins in a matrix that is indexed [strategy, cell].
+
+    Player p of a lane is the cell `p * width + lane`, so packs are full for many runs of a small
+    game and for one run of a large one alike. A pack of one player's lanes may reach into the next
+    player's cells, so such packs are only ever stored in the order of the players.
+    """
+    player, strategy = np.greater.outer(shape, range(max(shape))).nonzero()
+    return strategy * stride + player * width
+
+
+@inlined
+def deal_seeds(lanes: Lanes, seeds: Words, players: int) -> None:
+    """A fresh word from each lane's stream for each of its first `players` cells."""
+    if lanes.width == 1:
+        for player in range(0, players, PACK):
+            store(seeds, player, scrambled((entries() + (player + 1)) * STRIDE + lanes.streams[0]))
+    else:
+        for player in range(players):
+            offset = np.uint64(player + 1) * STRIDE
+            for lane in range(0, lanes.width, PACK):
+                counter = load(lanes.streams, lane) + offset
+                store(seeds, player * lanes.width + lane, scrambled(counter))
+    for lane in range(0, lanes.width, PACK):
+        store(lanes.streams, lane, load(lanes.streams, lane) + np.uint64(players) * STRIDE)
 
 
 @cache

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gamenoise.limits import require_memory
+from gamenoise.numeric.compiled.streams import Words, new_streams
 from gamenoise.numeric.defaults import Seed
-from gamenoise.numeric.simulation.streams import Words, new_streams
 from gamenoise.table import Floats, Integers
 
 # How a run ended: past the stop, in a state that nothing leaves, or at the last of the marks.
@@ -34,31 +34,29 @@ class Runs(NamedTuple):
 
 
 def new_runs(
-    states: Floats, seed: Seed, marks: Floats | float = math.inf, recorded: int = 0
+    states: Floats,
+    seed: Seed,
+    marks: Floats | float = math.inf,
+    recorded: int = 0,
+    copies: int = 1,
 ) -> Runs:
-    """Runs from a copy of each row of `states`, recording their first `recorded` entries.
+    """So many `copies` of a state or of each in a stack, recording their first `recorded` entries.
 
     A single mark is a time limit.
     """
-    marks = np.array(marks, float, ndmin=1)
-    count, size = states.shape
-    require_room(count, size + len(marks) * recorded)
+    marks, states = np.array(marks, float, ndmin=1), states.reshape(-1, states.shape[-1])
+    count = len(states) * copies
+    require_room(count, states.shape[1] + len(marks) * recorded)
     return Runs(
-        states=np.array(states, float, order="C"),
+        states=states.repeat(copies, axis=0),
         clocks=np.zeros(count),
         gauges=np.zeros(count),
-        outcomes=np.full(count, RUNNING, np.int64),
+        outcomes=np.zeros(count, np.int64),  # all RUNNING
         streams=new_streams(seed, count),
         marks=marks,
         marked=np.zeros(count, np.int64),
         frames=np.empty((count, len(marks), recorded)),
     )
-
-
-def copies(state: Floats, count: int) -> Floats:
-    """`count` rows of one state, which take no memory until they become runs."""
-    require_room(count, len(state))
-    return np.broadcast_to(state, (count, len(state)))
 
 
 def require_room(count: int, numbers: float) -> None:

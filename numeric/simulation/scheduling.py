@@ -9,8 +9,8 @@ from threading import Event
 import numpy as np
 
 from gamenoise.numeric.defaults import worker_count
+from gamenoise.numeric.progress import Progress
 from gamenoise.numeric.simulation.engine import Engine
-from gamenoise.numeric.simulation.progress import Progress
 from gamenoise.numeric.simulation.runs import RUNNING, Runs
 from gamenoise.numeric.simulation.stopping import NEVER, Stop
 from gamenoise.table import Integers
@@ -26,7 +26,7 @@ _SCRATCH_RATIO, _SCRATCH_BYTES = 10, 2e9
 def finish(engine: Engine, runs: Runs, stop: Stop = NEVER, workers: int | None = None) -> Runs:
     """Take every run that is still RUNNING to its end, in place, on all cores by default."""
     threads = worker_count(workers)
-    with Progress(lambda: _share_done(runs)) as progress:
+    with Progress("Simulating", lambda: _share_done(runs)) as progress:
         alone_until = math.inf if threads == 1 else time.perf_counter() + _SECONDS_ALONE
         for left in _slices(engine, runs, stop, _unfinished(runs)):
             progress.show()
@@ -43,7 +43,7 @@ def finish(engine: Engine, runs: Runs, stop: Stop = NEVER, workers: int | None =
 
 
 def _unfinished(runs: Runs) -> Integers:
-    return np.flatnonzero(runs.outcomes == RUNNING)
+    return (runs.outcomes == RUNNING).nonzero()[0]
 
 
 def _slices(engine: Engine, runs: Runs, stop: Stop, waiting: Integers) -> Iterator[int]:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamenoise.numeric.simulation.compiling import inlined
-from gamenoise.numeric.simulation.elementary import larger, smaller
-from gamenoise.numeric.simulation.packs import Pack, load, spread
+from gamenoise.numeric.compiled.compiling import inlined
+from gamenoise.numeric.compiled.elementary import larger, smaller
+from gamenoise.numeric.compiled.packs import Pack, load, spread
 from gamenoise.regions import Boundary
 from gamenoise.states import offsets
 from gamenoise.table import Floats, Integers

@@ -13,8 +13,8 @@ from scipy.special import ndtri, stdtrit
 
 from gamenoise.errors import LimitError
 from gamenoise.numeric.defaults import Seed, generator
-from gamenoise.numeric.simulation.passage_result import PassageTime
-from gamenoise.numeric.simulation.progress import Progress
+from gamenoise.numeric.passage.result import PassageTime
+from gamenoise.numeric.progress import Progress
 from gamenoise.numeric.splitting.levels import DEEPEST, Levels
 from gamenoise.numeric.splitting.stages import Stage, play_stage
 from gamenoise.numeric.splitting.swarm import TEAMS, Swarm
@@ -47,7 +47,7 @@ def split_passage(
     swarm = Swarm(model, boundary, point, generator(seed), workers)
     spent, length, was_steady = np.zeros(TEAMS), 0.0, False
     levels = Levels.down_to(_FIRST_DEPTH, runs)
-    with Progress(lambda: swarm.nanoseconds / budget) as progress:
+    with Progress("Splitting", lambda: swarm.nanoseconds / budget) as progress:
         while True:
             stage = play_stage(swarm, levels, length, progress)
             spent += stage.spent

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from gamenoise.numeric.simulation.progress import Progress
+from gamenoise.numeric.progress import Progress
 from gamenoise.numeric.splitting.levels import Levels
 from gamenoise.numeric.splitting.swarm import TEAMS, Swarm
 from gamenoise.table import Floats

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from gamenoise.numeric.passage.first_exits import require_no_trap
 from gamenoise.numeric.simulation.families import engine_for, estimated_work
-from gamenoise.numeric.simulation.first_exits import require_no_trap
 from gamenoise.numeric.simulation.runs import TIMED_OUT, Runs, new_runs, require_room
 from gamenoise.numeric.simulation.scheduling import finish
 from gamenoise.numeric.simulation.stopping import stop_at

@@ -11,7 +11,7 @@ import gamenoise
 from gamenoise.errors import InputError
 from gamenoise.expressions import Value
 from gamenoise.numeric.defaults import whole_seed, worker_count
-from gamenoise.numeric.simulation.progress import Progress
+from gamenoise.numeric.progress import Progress
 from gamenoise.numeric.sweeps.checkpoint import Checkpoint
 from gamenoise.numeric.sweeps.dataset import assemble
 from gamenoise.numeric.sweeps.dispatch import CLUSTER_BACKLOG, Dispatcher
@@ -61,7 +61,9 @@ def sweep(
             outcomes.update(saved.load())
         waiting = [point for point in points if point.key not in outcomes]
         before, lock = len(outcomes), threading.Lock()
-        progress = stack.enter_context(Progress(lambda: (len(outcomes) - before) / len(waiting)))
+        progress = stack.enter_context(
+            Progress("Sweeping", lambda: (len(outcomes) - before) / len(waiting))
+        )
 
         def record(point: Point, outcome: Outcome) -> None:
             with lock:

@@ -11,7 +11,7 @@ import sympy
 from gamenoise import numeric
 from gamenoise.errors import GameNoiseError
 from gamenoise.expressions import substitute
-from gamenoise.numeric.simulation.passage import Method
+from gamenoise.numeric.passage.methods import Method
 from gamenoise.processes.learning import Learning
 from gamenoise.processes.population import Population
 from gamenoise.processes.process import Process

@@ -5,7 +5,7 @@ import math
 import mpmath
 
 from gamenoise.errors import LimitError, UndefinedError
-from gamenoise.numeric.simulation.reach import require_way_out
+from gamenoise.numeric.passage.reach import require_way_out
 from gamenoise.processes.process import Process
 from gamenoise.regions import Region
 from gamenoise.table import Floats

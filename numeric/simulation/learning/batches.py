@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from gamenoise.numeric.simulation.compiling import inlined
-from gamenoise.numeric.simulation.elementary import first_entries
-from gamenoise.numeric.simulation.lanes import Step
+from gamenoise.numeric.compiled.compiling import inlined
+from gamenoise.numeric.compiled.elementary import first_entries
+from gamenoise.numeric.compiled.packs import PACK, store, where
+from gamenoise.numeric.compiled.sampling import Sampler, multinomial, new_sampler
+from gamenoise.numeric.simulation.lanes import Lanes, Step, deal_seeds
 from gamenoise.numeric.simulation.learning.learners import Learners
-from gamenoise.numeric.simulation.packs import PACK, store, where
-from gamenoise.numeric.simulation.sampling import Sampler, most_drawn_singly, new_sampler
 from gamenoise.processes.learning import Learning
 from gamenoise.table import Floats
 
@@ -64,15 +64,9 @@ class Batches(ABC):
         """The most rounds between one of the `ends` and the next."""
         return float(np.diff(self.ends, prepend=0).max())
 
-    def action_sampler(self, learners: Learners, trials: Floats) -> Sampler:
+    def action_sampler(self, learners: Learners, trials: float) -> Sampler:
         """A sampler of every cell's own actions."""
-        return new_sampler(trials, self.strategies)._replace(weights=learners.probabilities)
-
-
-def sampling_cost(trials: float, categories: int) -> float:
-    """Roughly the cycles that a pack of multinomial samples takes."""
-    singly = trials <= most_drawn_singly(categories)
-    return 10 + (2 * trials * categories if singly else 150 * (categories - 1))
+        return new_sampler(learners.cells, trials, self.strategies, learners.probabilities)
 
 
 @inlined
@@ -80,3 +74,11 @@ def set_trials(sampler: Sampler, trials: float) -> None:
     """The same number of trials in every cell."""
     for cell in range(0, sampler.cells, PACK):
         store(sampler.trials, cell, where(first_entries(sampler.cells - cell), trials, 0.0))
+
+
+@inlined
+def sample_rounds(sampler: Sampler, lanes: Lanes, rounds: float) -> None:
+    """Draw so many rounds in every cell."""
+    set_trials(sampler, rounds)
+    deal_seeds(lanes, sampler.seeds, sampler.cells // lanes.width)
+    multinomial(sampler)

@@ -7,11 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gamenoise.forms import BestShot
-from gamenoise.numeric.simulation.compiling import inlined
-from gamenoise.numeric.simulation.lanes import Lanes, Step
-from gamenoise.numeric.simulation.learning.batches import Batches
-from gamenoise.numeric.simulation.learning.learners import Learners, deal_seeds, learn
-from gamenoise.numeric.simulation.packs import (
+from gamenoise.numeric.compiled.compiling import inlined
+from gamenoise.numeric.compiled.packs import (
     PACK,
     Pack,
     count_ones,
@@ -24,8 +21,11 @@ from gamenoise.numeric.simulation.packs import (
     to_words,
     where,
 )
+from gamenoise.numeric.compiled.streams import STRIDE, Words, scrambled, uniform
+from gamenoise.numeric.simulation.lanes import Lanes, Step, deal_seeds
+from gamenoise.numeric.simulation.learning.batches import Batches
+from gamenoise.numeric.simulation.learning.learners import BATCH, FORGONE, Learners, learn, setting
 from gamenoise.numeric.simulation.stopping import Stop
-from gamenoise.numeric.simulation.streams import STRIDE, Words, scrambled, uniform
 from gamenoise.table import Integers
 
 WORD = 64
@@ -135,10 +135,10 @@ def biased_bits(chance: Pack, rounds: int, counter: Pack) -> Pack:
 def _reward(rule: BestShotRule, cell: int, start: int) -> None:
     """Add what the word of rounds from `start` on earns, as far as it is in the player's batch."""
     learners = rule.learners
-    rounds = to_words(load(learners.batch, cell)) - start
+    rounds = to_words(setting(learners, BATCH, cell)) - start
     counted = where(rounds >= WORD, -1, where(rounds > 0, (1 << (rounds & (WORD - 1))) - 1, 0))
     covered, contributed = load(rule.covered, cell) & counted, load(rule.contributed, cell)
-    forgone = load(learners.forgone, cell)
+    forgone = setting(learners, FORGONE, cell)
     first = rule.contributor_payoff * _weighted_count(covered ^ counted, contributed, forgone)
     second = rule.free_rider_payoff * _weighted_count(covered, contributed ^ -1, forgone)
     below = cell + learners.rewards.shape[1]

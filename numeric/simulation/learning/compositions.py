@@ -13,19 +13,25 @@ from typing import NamedTuple
 import numpy as np
 
 from gamenoise.forms import Group
-from gamenoise.numeric.simulation.compiling import inlined
-from gamenoise.numeric.simulation.elementary import first_entries
-from gamenoise.numeric.simulation.lanes import Lanes, Step
+from gamenoise.numeric.compiled.compiling import inlined
+from gamenoise.numeric.compiled.elementary import first_entries
+from gamenoise.numeric.compiled.packs import PACK, Pack, load, rows, spread, store, where
+from gamenoise.numeric.compiled.sampling import Sampler, multinomial, new_sampler, sampling_cost
+from gamenoise.numeric.simulation.lanes import Lanes, Step, deal_seeds
 from gamenoise.numeric.simulation.learning.batches import (
     LARGEST_TABLE,
     Batches,
-    sampling_cost,
+    sample_rounds,
     set_trials,
 )
-from gamenoise.numeric.simulation.learning.learners import Learners, collect, deal_seeds, learn
+from gamenoise.numeric.simulation.learning.learners import (
+    FORGONE,
+    Learners,
+    collect,
+    learn,
+    setting,
+)
 from gamenoise.numeric.simulation.learning.ranks import rank, ways_to_share
-from gamenoise.numeric.simulation.packs import PACK, Pack, load, rows, spread, store, where
-from gamenoise.numeric.simulation.sampling import Sampler, multinomial, new_sampler
 from gamenoise.numeric.simulation.stopping import Stop
 from gamenoise.states import compositions
 from gamenoise.table import Floats, Integers
@@ -105,13 +111,11 @@ class Compositions(Batches):
     def rule(self, learners: Learners, width: int) -> CompositionRule:
         classes, longest = self.classes, self.longest_stretch
         chances = rows(classes.firsts[-1], width)
-        whole = new_sampler(np.full(width, longest), classes.firsts[-1] - classes.firsts[-2])
+        of_the_whole = chances[classes.firsts[-2] :]
         return CompositionRule(
             learners=learners,
-            whole=whole._replace(weights=chances[classes.firsts[-2] :]),
-            member=new_sampler(
-                np.full(self.cells // self.strategies * width, longest), self.strategies
-            ),
+            whole=new_sampler(width, longest, len(of_the_whole), of_the_whole),
+            member=new_sampler(self.cells // self.strategies * width, longest, self.strategies),
             ends=self.ends,
             earned=rows(self.strategies, learners.cells),
             classes=classes,
@@ -127,9 +131,7 @@ def update_by_compositions(rule: CompositionRule, lanes: Lanes, stop: Stop) -> N
         _weigh_compositions(rule, lanes.width, lane)
     start = 0.0
     for end in rule.ends:
-        set_trials(rule.whole, end - start)
-        deal_seeds(lanes, rule.whole.seeds, 1)
-        multinomial(rule.whole)
+        sample_rounds(rule.whole, lanes, end - start)
         for member in range(learners.players - 1, -1, -1):
             _prepare_classes(rule, lanes.width, member)
             deal_seeds(lanes, rule.member.seeds, starts[member + 1] - starts[member])
@@ -194,7 +196,7 @@ def _prepare_classes(rule: CompositionRule, width: int, member: int) -> None:
 @inlined
 def _pay_member(rule: CompositionRule, width: int, lane: int, member: int) -> None:
     classes, counts, cell = rule.classes, rule.member.counts, member * width + lane
-    forgone = load(rule.learners.forgone, cell)
+    forgone = setting(rule.learners, FORGONE, cell)
     for strategy in range(len(counts)):
         earned = spread(0.0)
         for action in range(len(counts)):

@@ -5,28 +5,26 @@ import math
 import numpy as np
 
 from gamenoise.errors import InputError, LimitError
+from gamenoise.numeric.compiled.packs import PACK, rows
+from gamenoise.numeric.compiled.sampling import MOST_TRIALS
 from gamenoise.numeric.simulation.engine import Engine, Workspace
 from gamenoise.numeric.simulation.families import reinforces_by_payoffs
-from gamenoise.numeric.simulation.lanes import lane_kernel, lanes_over
+from gamenoise.numeric.simulation.lanes import cell_places, lane_kernel, lanes_over
 from gamenoise.numeric.simulation.learning.batches import LARGEST_TABLE, Batches
 from gamenoise.numeric.simulation.learning.best_shot import BestShotBits
 from gamenoise.numeric.simulation.learning.compositions import Compositions
-from gamenoise.numeric.simulation.learning.learners import Learners
+from gamenoise.numeric.simulation.learning.learners import STRATEGIES, Learners
 from gamenoise.numeric.simulation.learning.neighbours import NeighbourCounts
 from gamenoise.numeric.simulation.learning.pair import Pair
 from gamenoise.numeric.simulation.learning.profiles import Profiles
 from gamenoise.numeric.simulation.learning.rounds import Rounds
-from gamenoise.numeric.simulation.packs import PACK, rows
 from gamenoise.processes.learning import Learning
-from gamenoise.states import offsets, owners
 from gamenoise.table import Array, Floats
 
-# The sampler's rounding errors grow as the root of N, and are below 1e-9 up to here.
-LARGEST_BATCH = 10**12
 # An update cannot be interrupted, so it may take a few seconds at most.
 MOST_CYCLES = 2e10
 _CYCLES_A_NANOSECOND = 4
-_FIRST_CYCLES = 1e5
+_FIRST_CYCLES = 2e6
 _LARGEST_VALUATION = 1e250
 
 _WAYS = Pair, Profiles, NeighbourCounts, BestShotBits, Compositions, Rounds
@@ -43,20 +41,14 @@ class LearningEngine(Engine):
         """Batches are sampled in the cheapest of the given ways, or of all."""
         self.model = model
         ways = ways or (_WAYS if reinforces_by_payoffs(model) else (Profiles,))
-        options = [way(model) for way in ways]
-        preferred = next((way for way in options if way.preferred), None)
-        self.batches = preferred or min(options, key=lambda way: way.cost)
+        preferred = (way for way in (way(model) for way in ways) if way.preferred)
+        self.batches = next(preferred, None) or min(
+            (way(model) for way in ways), key=lambda way: way.cost
+        )
         self._cycles = self.batches.cost
         self._check_limits()
         self.nanoseconds = self._cycles / (PACK * _CYCLES_A_NANOSECOND)
         self.width = _best_width(self.batches.cells, self._cycles)
-        shape = model.shape
-        self._owners = owners(shape)
-        self._strategies = np.arange(len(self._owners)) - offsets(shape)[self._owners]
-        batch = model.floats("N")
-        forgone = np.full(len(shape), model.forgone_weight.floats)
-        retention, gain = 1 - model.floats("alpha"), model.floats("beta") / batch
-        self._settings = np.array([shape, retention, gain, batch, forgone])
 
     def internal(self, point: Array) -> Floats:
         with np.errstate(divide="ignore"):
@@ -68,22 +60,33 @@ class LearningEngine(Engine):
 
     def workspace(self, width: int) -> Workspace:
         players, strategies = self.batches.players, self.batches.strategies
-        cells = players * width
-        matrices = rows(3 * strategies, cells)
-        settings = rows(len(self._settings), cells)
-        settings[0] = strategies
-        settings[:, :cells] = np.repeat(self._settings, width, axis=1)
-        learners = Learners(players, cells, *matrices.reshape(3, strategies, -1), *settings)
-        places = self._strategies * matrices.shape[1] + self._owners * width
+        # The probabilities, valuations and rewards. The first two are the lanes' states.
+        matrices = rows(3 * strategies, players * width).reshape(3, strategies, -1)
+        learners = Learners(players, players * width, *matrices, *self._settings(width))
+        places = cell_places(self.model.shape, matrices.shape[2], width)
         places = np.concatenate((places, places + learners.probabilities.size))
-        lanes = lanes_over(width, matrices.reshape(-1), places)
+        lanes = lanes_over(width, matrices.ravel(), places)
         return Workspace(lane_kernel(self.batches.step), self.batches.rule(learners, width), lanes)
+
+    def _settings(self, width: int) -> tuple[Floats, bool]:
+        """The `settings` of `Learners`, and whether the players differ in them."""
+        model, most = self.model, self.batches.strategies
+        alpha, beta, batch = (model.table(name).floats[()] for name in ("alpha", "beta", "N"))
+        strategies = most if model.shape.count(most) == len(model.shape) else np.array(model.shape)
+        values = strategies, 1 - alpha, beta / batch, batch, model.forgone_weight.floats[()]
+        if not any(isinstance(value, np.ndarray) for value in values):
+            return np.array(values).repeat(PACK).reshape(-1, PACK), False
+        cells = len(model.shape) * width
+        settings = rows(len(values), cells)
+        settings[STRATEGIES] = most
+        settings[:, :cells] = np.repeat(np.broadcast_arrays(*values), width, axis=1)
+        return settings, True
 
     def _check_limits(self) -> None:
         batch = self.batches.ends[-1]
-        if batch > LARGEST_BATCH:
+        if batch > MOST_TRIALS:
             raise LimitError(
-                f"A simulated batch may have {LARGEST_BATCH:.0e} rounds, not {batch:.3g}. "
+                f"A simulated batch may have {MOST_TRIALS:.0e} rounds, not {batch:.3g}. "
                 "Use numeric.trajectory for the limit of large batches."
             )
         if self._cycles == math.inf:
@@ -98,7 +101,7 @@ class LearningEngine(Engine):
                 f"not {batch:.3g}. Use numeric.at for the noise of large batches."
             )
         payoff = float(abs(self.model.game.table.floats).max())
-        if payoff * max(1.0, float(self.model.floats("beta").max())) > _LARGEST_VALUATION:
+        if payoff * max(1.0, float(self.model.table("beta").floats.max())) > _LARGEST_VALUATION:
             raise InputError(
                 f"Payoffs, and their products with beta, must be below {_LARGEST_VALUATION:g}, "
                 f"but one payoff is {payoff:g}. Rescale the payoffs or beta."

@@ -1,28 +1,24 @@
-"""The players of all lanes, and the update that follows a batch.
-
-Player p of a lane is the cell `p * width + lane`, so packs are full for many runs of a small
-game and for one run of a large one alike. A pack of one player's lanes may reach into the next
-player's cells, so such packs are only ever stored in the order of the players.
-"""
+"""The players of all lanes, laid out as `cell_places` says, and the update after a batch."""
 
 import math
 from typing import NamedTuple
 
-import numpy as np
-
-from gamenoise.numeric.simulation.compiling import inlined
-from gamenoise.numeric.simulation.elementary import exp, larger, smaller
+from gamenoise.numeric.compiled.compiling import inlined
+from gamenoise.numeric.compiled.elementary import exp, larger, smaller
+from gamenoise.numeric.compiled.packs import PACK, Pack, load, spread, store, where
 from gamenoise.numeric.simulation.lanes import Lanes
-from gamenoise.numeric.simulation.packs import PACK, Pack, load, spread, store, where
-from gamenoise.numeric.simulation.streams import STRIDE, Words, scrambled
 from gamenoise.table import Floats
+
+# The rows of the settings. The gain is beta / N, and the last is the weight on forgone payoffs.
+STRATEGIES, RETENTION, GAIN, BATCH, FORGONE = range(5)
 
 
 class Learners(NamedTuple):
-    """Matrices are indexed [strategy, cell] and vectors [cell].
+    """Matrices are indexed [strategy, cell].
 
     `valuations` are beta q, less the player's largest, so that they stay accurate however small
-    a probability gets. `rewards` are a batch's summed reinforcements, and `gain` is beta / N.
+    a probability gets. `rewards` are a batch's summed reinforcements. Unless the players `differ`,
+    one pack of `settings` serves all cells.
     """
 
     players: int
@@ -30,22 +26,14 @@ class Learners(NamedTuple):
     probabilities: Floats
     valuations: Floats
     rewards: Floats
-    strategies: Floats
-    retention: Floats
-    gain: Floats
-    batch: Floats
-    forgone: Floats
+    settings: Floats
+    differ: bool
 
 
 @inlined
-def deal_seeds(lanes: Lanes, seeds: Words, players: int) -> None:
-    """A fresh word from each lane's stream for each of its first `players` cells."""
-    for player in range(players):
-        offset = np.uint64(player + 1) * STRIDE
-        for lane in range(0, lanes.width, PACK):
-            store(seeds, player * lanes.width + lane, scrambled(load(lanes.streams, lane) + offset))
-    for lane in range(0, lanes.width, PACK):
-        store(lanes.streams, lane, load(lanes.streams, lane) + np.uint64(players) * STRIDE)
+def setting(learners: Learners, row: int, cell: int) -> Pack:
+    """One of the settings, for a pack of cells."""
+    return load(learners.settings, row * learners.settings.shape[1] + cell * learners.differ)
 
 
 @inlined
@@ -70,7 +58,7 @@ def collect(learners: Learners, earned: Floats, start: float, end: float) -> Non
     for strategy in range(len(earned)):
         for cell in range(0, learners.cells, PACK):
             at = strategy * earned.shape[1] + cell
-            reward = where(load(learners.batch, cell) >= end, load(earned, at), 0.0)
+            reward = where(setting(learners, BATCH, cell) >= end, load(earned, at), 0.0)
             store(learners.rewards, at, load(learners.rewards, at) + reward if start else reward)
 
 
@@ -93,7 +81,7 @@ def _choose(learners: Learners) -> None:
         for strategy in range(strategies):
             at = strategy * stride + cell
             valuation, reward = load(learners.valuations, at), load(learners.rewards, at)
-            exists = load(learners.strategies, cell) > strategy
+            exists = setting(learners, STRATEGIES, cell) > strategy
             valuation = where(exists, _updated(learners, cell, valuation, reward), -math.inf)
             store(learners.valuations, at, valuation)
             best = larger(best, valuation)
@@ -116,7 +104,7 @@ def _choose_between_two(learners: Learners) -> None:
         lead = load(learners.valuations, cell) - load(learners.valuations, stride + cell)
         gap = load(learners.rewards, cell) - load(learners.rewards, stride + cell)
         lead = _updated(learners, cell, lead, gap)
-        lead = where(load(learners.strategies, cell) > 1.0, lead, math.inf)
+        lead = where(setting(learners, STRATEGIES, cell) > 1.0, lead, math.inf)
         store(learners.valuations, cell, smaller(lead, spread(0.0)))
         store(learners.valuations, stride + cell, smaller(0.0 - lead, spread(0.0)))
     # Short loops let the processor work on several packs at once.
@@ -132,7 +120,7 @@ def _choose_between_two(learners: Learners) -> None:
 
 @inlined
 def _updated(learners: Learners, cell: int, valuation: Pack, reward: Pack) -> Pack:
-    retention = load(learners.retention, cell)
+    retention = setting(learners, RETENTION, cell)
     # Without any memory even a strategy of probability 0, and valuation -inf, comes back.
     remembered = where(retention > 0.0, valuation, 0.0)
-    return retention * remembered + load(learners.gain, cell) * reward
+    return retention * remembered + setting(learners, GAIN, cell) * reward

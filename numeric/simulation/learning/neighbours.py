@@ -3,15 +3,13 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from gamenoise.forms import Pairwise
-from gamenoise.numeric.simulation.compiling import inlined
+from gamenoise.numeric.compiled.compiling import inlined
+from gamenoise.numeric.compiled.packs import PACK, load, rows, spread, store
+from gamenoise.numeric.compiled.sampling import Sampler, sampling_cost
 from gamenoise.numeric.simulation.lanes import Lanes, Step
-from gamenoise.numeric.simulation.learning.batches import Batches, sampling_cost, set_trials
-from gamenoise.numeric.simulation.learning.learners import Learners, collect, deal_seeds, learn, pay
-from gamenoise.numeric.simulation.packs import PACK, load, rows, spread, store
-from gamenoise.numeric.simulation.sampling import Sampler, multinomial
+from gamenoise.numeric.simulation.learning.batches import Batches, sample_rounds
+from gamenoise.numeric.simulation.learning.learners import Learners, collect, learn, pay
 from gamenoise.numeric.simulation.stopping import Stop
 from gamenoise.table import Floats, Integers
 
@@ -58,11 +56,9 @@ class NeighbourCounts(Batches):
     def rule(self, learners: Learners, width: int) -> NeighbourRule:
         game = self.model.game
         assert isinstance(game.form, Pairwise)
-        sampler = self.action_sampler(learners, np.full(learners.cells, self.longest_stretch))
-        earned, edges = (
-            rows(self.strategies, learners.cells),
-            new_edges(game.form, game.table.floats),
-        )
+        sampler = self.action_sampler(learners, self.longest_stretch)
+        earned = rows(self.strategies, learners.cells)
+        edges = new_edges(game.form, game.table.floats)
         return NeighbourRule(learners, sampler, self.ends, earned, edges)
 
 
@@ -70,9 +66,7 @@ class NeighbourCounts(Batches):
 def update_by_counts(rule: NeighbourRule, lanes: Lanes, stop: Stop) -> None:
     start = 0.0
     for end in rule.ends:
-        set_trials(rule.sampler, end - start)
-        deal_seeds(lanes, rule.sampler.seeds, rule.learners.players)
-        multinomial(rule.sampler)
+        sample_rounds(rule.sampler, lanes, end - start)
         _offer_on_edges(rule.edges, rule.sampler.counts, lanes.width, rule.earned)
         collect(rule.learners, rule.earned, start, end)
         start = end

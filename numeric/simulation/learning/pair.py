@@ -3,17 +3,15 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from gamenoise.forms import NormalForm
-from gamenoise.numeric.simulation.compiling import inlined
-from gamenoise.numeric.simulation.lanes import IDLE, Lanes, Step
-from gamenoise.numeric.simulation.learning.batches import Batches, sampling_cost
-from gamenoise.numeric.simulation.learning.learners import Learners, deal_seeds, learn, pay
-from gamenoise.numeric.simulation.packs import PACK, load, spread, store, where
-from gamenoise.numeric.simulation.sampling import Sampler, multinomial
+from gamenoise.numeric.compiled.compiling import inlined
+from gamenoise.numeric.compiled.packs import PACK, load, spread, store, where
+from gamenoise.numeric.compiled.sampling import Sampler, multinomial, sampling_cost
+from gamenoise.numeric.compiled.streams import STRIDE, uniform
+from gamenoise.numeric.simulation.lanes import IDLE, Lanes, Step, deal_seeds
+from gamenoise.numeric.simulation.learning.batches import Batches
+from gamenoise.numeric.simulation.learning.learners import Learners, learn, pay
 from gamenoise.numeric.simulation.stopping import NOWHERE, Stop
-from gamenoise.numeric.simulation.streams import STRIDE, uniform
 from gamenoise.table import Floats
 
 # An update of a 2x2 game is so short that looking at the lanes after each would show.
@@ -45,10 +43,14 @@ class Pair(Batches):
         return update_pair
 
     def rule(self, learners: Learners, width: int) -> PairRule:
-        # A player's actions are counted over the other's batch.
-        sampler = self.action_sampler(learners, np.repeat(self.model.floats("N")[::-1], width))
-        first, second = self.model.game.table.floats
-        return PairRule(learners, sampler, first.copy(), second.T.copy())
+        sampler, payoffs = (
+            self.action_sampler(learners, self.ends[-1]),
+            self.model.game.table.floats,
+        )
+        if len(self.ends) > 1:
+            # A player's actions are counted over the other's batch.
+            sampler.trials[: learners.cells] = self.model.floats("N")[::-1].repeat(width)
+        return PairRule(learners, sampler, payoffs[0].copy(), payoffs[1].T.copy())
 
 
 @inlined
@@ -56,8 +58,8 @@ def update_pair(rule: PairRule, lanes: Lanes, stop: Stop) -> None:
     by_tosses = rule.sampler.singly > 0 and rule.first.shape == (2, 2)
     for _ in range(_unwatched_updates(lanes) if by_tosses and stop.kind == NOWHERE else 1):
         if by_tosses:
-            _reward_by_tosses(rule.first, rule.learners, lanes, 0, lanes.width)
-            _reward_by_tosses(rule.second, rule.learners, lanes, lanes.width, 0)
+            _reward_by_tosses(rule.first, rule, lanes, 0, lanes.width)
+            _reward_by_tosses(rule.second, rule, lanes, lanes.width, 0)
         else:
             _reward_by_counts(rule, lanes)
         learn(rule.learners, lanes)
@@ -87,11 +89,9 @@ def _reward_by_counts(rule: PairRule, lanes: Lanes) -> None:
 
 
 @inlined
-def _reward_by_tosses(
-    payoffs: Floats, learners: Learners, lanes: Lanes, own: int, other: int
-) -> None:
+def _reward_by_tosses(payoffs: Floats, rule: PairRule, lanes: Lanes, own: int, other: int) -> None:
     """A short batch of a 2x2 game, in which the general sampler would be most of the work."""
-    rounds = int(learners.batch[own])
+    learners, rounds = rule.learners, int(rule.sampler.trials[other])
     # Only the difference between the two rewards matters, so the second stays 0.
     least = rounds * (payoffs[0, 1] - payoffs[1, 1])
     each = (payoffs[0, 0] - payoffs[1, 0]) - (payoffs[0, 1] - payoffs[1, 1])

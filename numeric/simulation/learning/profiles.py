@@ -6,18 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamenoise.numeric.simulation.compiling import inlined
+from gamenoise.numeric.compiled.compiling import inlined
+from gamenoise.numeric.compiled.packs import PACK, load, rows, spread, store
+from gamenoise.numeric.compiled.sampling import Sampler, new_sampler, sampling_cost
 from gamenoise.numeric.simulation.lanes import Lanes, Step
 from gamenoise.numeric.simulation.learning.batches import (
     LARGEST_TABLE,
     Batches,
-    sampling_cost,
-    set_trials,
+    sample_rounds,
 )
-from gamenoise.numeric.simulation.learning.learners import Learners, collect, deal_seeds, learn, pay
+from gamenoise.numeric.simulation.learning.learners import Learners, collect, learn, pay
 from gamenoise.numeric.simulation.learning.pair import Pair
-from gamenoise.numeric.simulation.packs import PACK, load, rows, spread, store
-from gamenoise.numeric.simulation.sampling import Sampler, multinomial, new_sampler
 from gamenoise.numeric.simulation.stopping import Stop
 from gamenoise.states import offsets, split
 from gamenoise.table import Floats, Integers
@@ -74,7 +73,7 @@ class Profiles(Batches):
         return table
 
     def rule(self, learners: Learners, width: int) -> ProfileRule:
-        sampler = new_sampler(np.full(width, self.longest_stretch), self.profiles)
+        sampler = new_sampler(width, self.longest_stretch, self.profiles)
         earned, shape = rows(self.strategies, learners.cells), np.array(self.model.shape)
         return ProfileRule(learners, sampler, self.ends, earned, shape, self.reinforcements)
 
@@ -85,9 +84,7 @@ def update_by_profiles(rule: ProfileRule, lanes: Lanes, stop: Stop) -> None:
         _weigh_profiles(rule, lanes.width, lane)
     start = 0.0
     for end in rule.ends:
-        set_trials(rule.sampler, end - start)
-        deal_seeds(lanes, rule.sampler.seeds, 1)
-        multinomial(rule.sampler)
+        sample_rounds(rule.sampler, lanes, end - start)
         for player in range(rule.learners.players):
             for lane in range(0, lanes.width, PACK):
                 cell = player * lanes.width + lane

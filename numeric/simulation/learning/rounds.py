@@ -7,14 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gamenoise.forms import Group, NormalForm, Pairwise
-from gamenoise.numeric.simulation.compiling import inlined
-from gamenoise.numeric.simulation.elementary import first_entries
-from gamenoise.numeric.simulation.lanes import Lanes, Step
-from gamenoise.numeric.simulation.learning.batches import Batches
-from gamenoise.numeric.simulation.learning.learners import Learners, learn, pay
-from gamenoise.numeric.simulation.learning.neighbours import edges_cost, new_edges
-from gamenoise.numeric.simulation.learning.ranks import ways_to_share
-from gamenoise.numeric.simulation.packs import (
+from gamenoise.numeric.compiled.compiling import inlined
+from gamenoise.numeric.compiled.elementary import first_entries
+from gamenoise.numeric.compiled.packs import (
     PACK,
     Pack,
     buffer,
@@ -25,8 +20,20 @@ from gamenoise.numeric.simulation.packs import (
     store,
     where,
 )
+from gamenoise.numeric.compiled.streams import STRIDE, uniform
+from gamenoise.numeric.simulation.lanes import Lanes, Step
+from gamenoise.numeric.simulation.learning.batches import Batches
+from gamenoise.numeric.simulation.learning.learners import (
+    BATCH,
+    FORGONE,
+    Learners,
+    learn,
+    pay,
+    setting,
+)
+from gamenoise.numeric.simulation.learning.neighbours import edges_cost, new_edges
+from gamenoise.numeric.simulation.learning.ranks import ways_to_share
 from gamenoise.numeric.simulation.stopping import Stop
-from gamenoise.numeric.simulation.streams import STRIDE, uniform
 from gamenoise.table import Array, Floats, Integers
 
 
@@ -143,8 +150,8 @@ def _draw_actions(rule: RoundRule, strategies: int, lanes: Lanes, lane: int) -> 
 @inlined
 def _weights(learners: Learners, cell: int, lanes_left: int, done: int) -> tuple[Pack, Pack]:
     """What this round's played and forgone payoffs count. Another player's cells get nothing."""
-    counts = (load(learners.batch, cell) > done) & first_entries(lanes_left)
-    return where(counts, 1.0, 0.0), where(counts, load(learners.forgone, cell), 0.0)
+    counts = (setting(learners, BATCH, cell) > done) & first_entries(lanes_left)
+    return where(counts, 1.0, 0.0), where(counts, setting(learners, FORGONE, cell), 0.0)
 
 
 @inlined

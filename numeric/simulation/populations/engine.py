@@ -4,23 +4,21 @@ from abc import abstractmethod
 from functools import lru_cache
 
 from gamenoise.errors import LimitError
+from gamenoise.numeric.compiled.sampling import MOST_TRIALS
 from gamenoise.numeric.formulas import Formulas, formulas
 from gamenoise.numeric.simulation.engine import Engine
 from gamenoise.numeric.simulation.populations.generated import Generated
 from gamenoise.numeric.simulation.populations.program import Program
 from gamenoise.processes.population import Population
 
-# The sampler's rounding errors grow as the root of N, and are below 1e-9 up to here.
-LARGEST_POPULATION = 10**12
-
 
 class PopulationEngine(Engine):
     """The internal state is the counts. `code` is compiled once for each structure."""
 
     def __init__(self, model: Population) -> None:
-        if model.size > LARGEST_POPULATION:
+        if model.size > MOST_TRIALS:
             raise LimitError(
-                f"A simulated population may have {LARGEST_POPULATION:.0e} members, not "
+                f"A simulated population may have {MOST_TRIALS:.0e} members, not "
                 f"{float(model.size):.3g}. Use numeric.trajectory for the limit of large N."
             )
         self.program, self.code = self._compiled(formulas(model))

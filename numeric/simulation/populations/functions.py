@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable
 
-from gamenoise.numeric.simulation import elementary
-from gamenoise.numeric.simulation.compiling import inlined
-from gamenoise.numeric.simulation.elementary import larger, smaller
-from gamenoise.numeric.simulation.packs import (
+from gamenoise.numeric.compiled import elementary
+from gamenoise.numeric.compiled.compiling import inlined
+from gamenoise.numeric.compiled.elementary import larger, smaller
+from gamenoise.numeric.compiled.packs import (
     PACK,
     Pack,
     absolute,

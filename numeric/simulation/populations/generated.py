@@ -10,7 +10,7 @@ import numba
 from numba.core import types
 from numba.extending import intrinsic
 
-from gamenoise.numeric.simulation.compiling import kernel
+from gamenoise.numeric.compiled.compiling import kernel
 from gamenoise.numeric.simulation.populations.functions import NAMESPACE
 
 

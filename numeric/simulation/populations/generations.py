@@ -2,21 +2,24 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
+from gamenoise.numeric.compiled.compiling import inlined
+from gamenoise.numeric.compiled.elementary import first_entries
+from gamenoise.numeric.compiled.packs import PACK, buffer, load, padded, spread, store, where
+from gamenoise.numeric.compiled.sampling import Sampler, multinomial, new_sampler
 from gamenoise.numeric.formulas import Formulas
-from gamenoise.numeric.simulation.compiling import inlined
 from gamenoise.numeric.simulation.engine import Workspace
-from gamenoise.numeric.simulation.lanes import Lanes, lane_kernel, new_lanes
-from gamenoise.numeric.simulation.packs import PACK, buffer, load, padded, spread, store, where
+from gamenoise.numeric.simulation.lanes import (
+    Lanes,
+    cell_places,
+    deal_seeds,
+    lane_kernel,
+    new_lanes,
+)
 from gamenoise.numeric.simulation.populations.engine import PopulationEngine
 from gamenoise.numeric.simulation.populations.generated import Generated, call
 from gamenoise.numeric.simulation.populations.program import Program
 from gamenoise.numeric.simulation.populations.tape import block
-from gamenoise.numeric.simulation.sampling import Sampler, multinomial, new_sampler
 from gamenoise.numeric.simulation.stopping import Stop
-from gamenoise.numeric.simulation.streams import STRIDE, scrambled
-from gamenoise.states import offsets, owners
 from gamenoise.table import Floats, Integers
 
 _TEMPLATE = """
@@ -49,13 +52,12 @@ class GenerationEngine(PopulationEngine):
         return Generated(source, arrays=4, numbers=2)
 
     def workspace(self, width: int) -> Workspace:
-        shape, owner, row = self.shape, owners(self.shape), padded(width)
-        sampler = new_sampler(np.full(len(shape) * row, self.size), max(shape))
-        strategy = np.arange(len(owner)) - offsets(shape)[owner]
-        cells = strategy * sampler.counts.shape[1] + owner * row
-        scratch = buffer(len(owner) * row), buffer(self.program.tape.room)
+        shape, entries = self.shape, sum(self.shape)
+        sampler = new_sampler(len(shape) * width, self.size, max(shape))
+        cells = cell_places(shape, sampler.counts.shape[1], width)
+        scratch = buffer(entries * padded(width)), buffer(self.program.tape.room)
         rule = _Rule(self.code.address, len(shape), self.constants, *scratch, sampler, cells)
-        return Workspace(lane_kernel(generation), rule, new_lanes(width, len(owner)))
+        return Workspace(lane_kernel(generation), rule, new_lanes(width, entries))
 
 
 @inlined
@@ -63,19 +65,19 @@ def generation(rule: _Rule, lanes: Lanes, stop: Stop) -> None:
     row, sampler = lanes.places[1], rule.sampler
     call(rule.address, (rule.constants, lanes.values, rule.chances, rule.spare, lanes.width, row))
     for lane in range(0, lanes.width, PACK):
-        counter = load(lanes.streams, lane)
-        for population in range(rule.populations):
-            counter += STRIDE
-            store(sampler.seeds, population * row + lane, scrambled(counter))
-        store(lanes.streams, lane, counter)
         # Nothing can change if the only strategies with a chance are those that all have.
         moving = spread(0.0)
         for k in range(len(rule.cells)):
             chance = load(rule.chances, k * row + lane)
-            store(sampler.weights, rule.cells[k] + lane, chance)
             moving += where(load(lanes.values, k * row + lane) < sampler.trials[0], chance, 0.0)
         store(lanes.absorbed, lane, where(moving == 0.0, 1, 0))
         store(lanes.clocks, lane, load(lanes.clocks, lane) + where(moving == 0.0, 0.0, 1.0))
+    for k in range(len(rule.cells)):
+        for lane in range(0, lanes.width, PACK):
+            # The next population may lack this strategy, and then its cells must stay empty.
+            own = where(first_entries(lanes.width - lane), load(rule.chances, k * row + lane), 0.0)
+            store(sampler.weights, rule.cells[k] + lane, own)
+    deal_seeds(lanes, sampler.seeds, rule.populations)
     multinomial(sampler)
     for k in range(len(rule.cells)):
         for lane in range(0, lanes.width, PACK):

@@ -6,8 +6,8 @@ from itertools import accumulate
 
 import sympy
 
+from gamenoise.numeric.compiled.packs import PACK
 from gamenoise.numeric.formulas import Formulas
-from gamenoise.numeric.simulation.packs import PACK
 from gamenoise.numeric.simulation.populations.program import Program
 from gamenoise.numeric.simulation.populations.tape import Tape, block
 

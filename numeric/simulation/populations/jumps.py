@@ -6,12 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gamenoise.errors import InputError
-from gamenoise.numeric.formulas import Formulas
-from gamenoise.numeric.simulation.compiling import inlined
-from gamenoise.numeric.simulation.elementary import larger, log_ratio
-from gamenoise.numeric.simulation.engine import Workspace
-from gamenoise.numeric.simulation.lanes import IDLE, Lanes, lane_kernel, new_lanes
-from gamenoise.numeric.simulation.packs import (
+from gamenoise.numeric.compiled.compiling import inlined
+from gamenoise.numeric.compiled.elementary import larger, log_ratio
+from gamenoise.numeric.compiled.packs import (
     PACK,
     Pack,
     buffer,
@@ -24,6 +21,10 @@ from gamenoise.numeric.simulation.packs import (
     to_words,
     where,
 )
+from gamenoise.numeric.compiled.streams import STRIDE, uniform
+from gamenoise.numeric.formulas import Formulas
+from gamenoise.numeric.simulation.engine import Workspace
+from gamenoise.numeric.simulation.lanes import IDLE, Lanes, lane_kernel, new_lanes
 from gamenoise.numeric.simulation.populations.engine import PopulationEngine
 from gamenoise.numeric.simulation.populations.generated import Generated, call
 from gamenoise.numeric.simulation.populations.jump_source import (
@@ -35,7 +36,6 @@ from gamenoise.numeric.simulation.populations.jump_source import (
 )
 from gamenoise.numeric.simulation.populations.program import Program
 from gamenoise.numeric.simulation.stopping import BALL, NOWHERE, PROJECTION, Stop
-from gamenoise.numeric.simulation.streams import STRIDE, uniform
 from gamenoise.table import Floats
 
 # An event takes two words of its run's stream.

@@ -8,7 +8,7 @@ from functools import reduce
 from textwrap import indent
 from typing import Any
 
-from gamenoise.numeric.simulation.packs import PACK
+from gamenoise.numeric.compiled.packs import PACK
 from gamenoise.numeric.simulation.populations.functions import SCALAR
 
 # Of the results of two earlier operations, a and b, or of two whole numbers, i and j.

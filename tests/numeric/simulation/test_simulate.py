@@ -12,7 +12,8 @@ import pytest
 from scipy import special, stats
 
 from gamenoise import Evolution, Extinction, Game, GameNoiseError, Learning, games, numeric
-from gamenoise.numeric.simulation import progress, scheduling
+from gamenoise.numeric import progress
+from gamenoise.numeric.simulation import scheduling
 from gamenoise.numeric.simulation.families import engine_for
 
 HALF, THIRDS = [0.5, 0.5], ["1/3"] * 3
@@ -24,7 +25,7 @@ def assert_agrees(samples, value, stderr):
     assert abs(samples.mean() - value) < 4 * np.hypot(stats.sem(samples), stderr)
 
 
-@pytest.mark.parametrize("N", [1, 40, 41, 5000])
+@pytest.mark.parametrize("N", [1, 20, 21, 129, 5000])
 def test_the_first_update_reveals_independent_binomial_counts(N):
     model = HAWK_DOVE.subs(alpha=1, beta=1, N=[N, 3])
     first = numeric.simulate(model, [[0.8, 0.2], [0.3, 0.7]], 1, 50_000, seed=0).states[:, 1, ::2]

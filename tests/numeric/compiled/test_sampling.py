@@ -8,12 +8,17 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from gamenoise.numeric.simulation import binomial, packs
-from gamenoise.numeric.simulation.elementary import exp, log_ratio
+from gamenoise.numeric.compiled import binomial, packs
+from gamenoise.numeric.compiled.elementary import exp, log_ratio
+from gamenoise.numeric.compiled.packs import PACK, load, spread, store, where
+from gamenoise.numeric.compiled.sampling import (
+    MOST_BY_DIGITS,
+    most_drawn_singly,
+    multinomial,
+    new_sampler,
+)
+from gamenoise.numeric.compiled.streams import new_streams
 from gamenoise.numeric.simulation.learning.best_shot import FEW_ROUNDS, biased_bits
-from gamenoise.numeric.simulation.packs import PACK, load, spread, store, where
-from gamenoise.numeric.simulation.sampling import most_drawn_singly, multinomial, new_sampler
-from gamenoise.numeric.simulation.streams import new_streams
 from gamenoise.states import compositions
 
 SAMPLES = 200_000
@@ -28,7 +33,8 @@ def draw(sampler):
 
 
 def sample(trials, weights, size=SAMPLES):
-    sampler = new_sampler(np.broadcast_to(trials, size), len(weights))
+    sampler = new_sampler(size, np.max(trials), len(weights))
+    sampler.trials[:size] = trials
     sampler.weights[:, :size] = np.reshape(weights, (len(weights), -1))
     sampler.seeds[:size] = new_streams(0, size)
     draw(sampler)
@@ -46,9 +52,17 @@ def fit(counts, n, p):
 
 
 BINOMIALS = [
-    *((n, p) for n in (1, 2, SINGLY, SINGLY + 1) for p in (0.002, 0.3, 0.5, 0.97)),
-    *((n, mean / n) for n in (50, 1000, 10**9) for mean in (0.01, 1, SWITCH - 1e-6, SWITCH + 1e-6)),
-    *((n, 1 - mean / n) for n in (50, 10**9) for mean in (0.5, SWITCH - 1e-3, SWITCH + 1e-3)),
+    *(
+        (n, p)
+        for n in (1, 2, SINGLY, SINGLY + 1, 64, 65, MOST_BY_DIGITS, MOST_BY_DIGITS + 1)
+        for p in (0.002, 0.3, 0.5, 0.97)
+    ),
+    *(
+        (n, mean / n)
+        for n in (50, 130, 1000, 10**9)
+        for mean in (0.01, 1, SWITCH - 1e-6, SWITCH + 1e-6)
+    ),
+    *((n, 1 - mean / n) for n in (50, 130, 10**9) for mean in (0.5, SWITCH - 1e-3, SWITCH + 1e-3)),
     *((n, p) for n in (100, 10**4, 10**9, 10**12) for p in (0.2, 0.5, 0.5000001, 0.8)),
 ]
 
@@ -74,7 +88,7 @@ def test_regimes_can_share_a_pack():
         assert fit(counts[:, case], trials[case], chances[case]) > SIGNIFICANCE
 
 
-@pytest.mark.parametrize("n", [5, most_drawn_singly(3), most_drawn_singly(3) + 1, 120])
+@pytest.mark.parametrize("n", [5, most_drawn_singly(3), most_drawn_singly(3) + 1, 120, 130])
 def test_joint_distribution_of_three_categories(n):
     weights = np.array([2.0, 5.0, 3.0])
     outcomes, counts = compositions(n, 3), sample(n, weights).astype(int)
@@ -85,7 +99,7 @@ def test_joint_distribution_of_three_categories(n):
     assert stats.chisquare(*pooled).pvalue > SIGNIFICANCE
 
 
-@pytest.mark.parametrize("n", [7, 300, 10**9])
+@pytest.mark.parametrize("n", [7, 100, 300, 10**9])
 def test_many_categories_have_the_right_sums_in_pairs(n):
     weights = np.random.default_rng(0).dirichlet(np.ones(11))
     counts = sample(n, weights, 50_000)
@@ -95,12 +109,20 @@ def test_many_categories_have_the_right_sums_in_pairs(n):
         assert fit(together, n, weights[first] + weights[second]) > SIGNIFICANCE
 
 
-@pytest.mark.parametrize("n", [3, 10**9])
+@pytest.mark.parametrize("n", [3, 100, 10**9])
 @pytest.mark.parametrize("tiny", [0, 1e-300])
 @pytest.mark.parametrize("certain", range(5))
 def test_vanishing_weights_are_never_drawn(n, tiny, certain):
     weights = np.where(np.arange(5) == certain, 1.0, tiny)
     assert np.all(sample(n, weights, 1000)[certain] == n)
+
+
+def test_weights_below_one_digit_of_a_trial_are_drawn_at_their_rates():
+    # Both pairs of limits share a digit, at either end of the range, so only ties tell them apart.
+    weights, n, size = np.array([4e-6, 8e-6, 1 - 2.1e-5, 6e-6, 3e-6]), 100, 10**6
+    counts = sample(n, weights, size)
+    assert counts.min() == 0
+    assert stats.chisquare(counts.sum(1), n * size * weights).pvalue > SIGNIFICANCE
 
 
 def test_a_small_weight_beside_a_large_one_is_not_rounded_away():
@@ -164,7 +186,7 @@ def test_exp_and_log_are_good_to_the_last_digits():
 
 
 def test_appending_works_without_the_processor_s_help(monkeypatch):
-    monkeypatch.setattr(packs, "_compresses_quickly", lambda _: False)
+    monkeypatch.setattr(packs, "_can_compress", lambda _: False)
 
     @numba.njit
     def keep_positive(values):

@@ -8,6 +8,7 @@ Unlike a loop left to the vectoriser, a pack gives every entry the same instruct
 a run does not depend, even in its last bit, on which runs are beside it.
 """
 
+import ctypes
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -21,6 +22,8 @@ from numpy.typing import DTypeLike
 from gamenoise.table import Array
 
 PACK = 8
+# Two packs of words can also be read as so many unsigned digits of 16 bits.
+DIGITS = 2 * 4 * PACK
 _CACHE_LINE = 64
 
 # Packs exist only inside compiled code.
@@ -34,15 +37,20 @@ def padded(count: int) -> int:
 
 def buffer(count: int, dtype: DTypeLike = np.float64) -> Array:
     """Zeros that start on a cache line, with room for a pack that begins at the last of them."""
-    spare = np.zeros(count + PACK + _CACHE_LINE // 8, dtype)
-    start = -spare.__array_interface__["data"][0] % _CACHE_LINE // 8
-    return spare[start : start + count + PACK]
+    return _aligned_zeros(count + PACK, dtype)
 
 
 def rows(count: int, length: int, dtype: DTypeLike = np.float64) -> Array:
     """A matrix of zeros whose rows are each like a `buffer` of this length."""
     stride = padded(length) + PACK
-    return buffer(count * stride, dtype)[:-PACK].reshape(count, stride)
+    return _aligned_zeros(count * stride, dtype).reshape(count, stride)
+
+
+def _aligned_zeros(count: int, dtype: DTypeLike) -> Array:
+    spare = np.zeros(count + _CACHE_LINE // 8, dtype)
+    # NumPy's own ways to the address take several times as long as the allocation.
+    start = -ctypes.addressof(ctypes.c_char.from_buffer(spare.data)) % _CACHE_LINE // 8
+    return spare[start : start + count]
 
 
 class _PackType(types.Type):
@@ -69,10 +77,17 @@ def _common(*kinds: Any) -> _PackType:
 def _spread(context: Any, builder: Any, value: Any, kind: Any, pack: _PackType) -> Any:
     if isinstance(kind, _PackType):
         return value
+    return _repeated(builder, context.cast(builder, value, kind, pack.entry), pack.vector)
+
+
+def _repeated(builder: Any, entry: Any, vector: Any) -> Any:
     index = ir.IntType(32)
-    entry = context.cast(builder, value, kind, pack.entry)
-    first = builder.insert_element(pack.vector(ir.Undefined), entry, index(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(index, PACK)(None))
+    first = builder.insert_element(vector(ir.Undefined), entry, index(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(index, vector.count)(None))
+
+
+def _as_number(builder: Any, truths: Any) -> Any:
+    return builder.zext(builder.bitcast(truths, ir.IntType(truths.type.count)), ir.IntType(64))
 
 
 def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
@@ -177,11 +192,31 @@ def where(_: Any, truths: Any, yes: Any, no: Any) -> Any:
 @_instruction
 def flags(_: Any, truths: Any) -> Any:
     """A number whose bit i is entry i: true if any entry is."""
+    return types.int64(truths), lambda _, builder, __, values: _as_number(builder, values[0])
+
+
+def _digit_comparison(sign: str) -> Callable[[Pack, Pack, int], int]:
+    """A function that compares the `DIGITS` of two packs with one digit: a bit for each."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.zext(builder.bitcast(values[0], ir.IntType(PACK)), ir.IntType(64))
+        digit, order = ir.IntType(16), ir.VectorType(ir.IntType(32), 2 * PACK)
+        vector = ir.VectorType(digit, DIGITS)
+        joined = builder.shuffle_vector(values[0], values[1], order(list(range(2 * PACK))))
+        others = _repeated(builder, builder.trunc(values[2], digit), vector)
+        truths = builder.icmp_unsigned(sign, builder.bitcast(joined, vector), others)
+        return _as_number(builder, truths)
 
-    return types.int64(truths), emit
+    return _instruction(lambda _, low, high, digit: (types.int64(low, high, types.int64), emit))
+
+
+digits_below = _digit_comparison("<")
+digits_equal = _digit_comparison("==")
+
+
+@_instruction
+def count_flags(_: Any, bits: Any) -> Any:
+    """How many entries are true among some `flags`."""
+    return bits(bits), lambda _, builder, __, values: builder.ctpop(values[0])
 
 
 @_instruction
@@ -214,22 +249,22 @@ def store(_: Any, array: Any, start: Any, pack: Any) -> Any:
     return (types.void(array, types.intp, pack), emit) if pack == _common(array.dtype) else None
 
 
-def _compresses_quickly(context: Any) -> bool:
-    # Zen 4 has the instruction, but in microcode.
-    _, processor, features = context.codegen().magic_tuple()
-    return "+avx512f" in features and processor != "znver4"
+def _can_compress(context: Any) -> bool:
+    _, _, features = context.codegen().magic_tuple()
+    return "+avx512f" in features
 
 
 @_instruction
 def append(_: Any, array: Any, start: Any, pack: Any, truths: Any) -> Any:
-    """Store the chosen entries side by side, and give the next position, which may be spoilt."""
+    """Store the chosen entries side by side, and give the next position. A pack may be spoilt."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         first = _address(context, builder, array, values[0], values[1], pack.vector.element)
-        chosen = builder.zext(builder.bitcast(values[3], ir.IntType(PACK)), values[1].type)
-        if _compresses_quickly(context):
-            name = f"llvm.masked.compressstore.{pack.code}"
-            _call(builder, name, ir.VoidType(), values[2], first, values[3])
+        chosen = _as_number(builder, values[3])
+        if _can_compress(context):
+            name = f"llvm.x86.avx512.mask.compress.{pack.code}"
+            packed = _call(builder, name, pack.vector, values[2], values[2], values[3])
+            builder.store(packed, builder.bitcast(first, pack.vector.as_pointer()), align=8)
         else:
             # LLVM's own substitute branches on every entry.
             for entry in range(PACK):

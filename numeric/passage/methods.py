@@ -6,9 +6,9 @@ from gamenoise.errors import InputError, unknown_name
 from gamenoise.expressions import Value
 from gamenoise.limits import whole_number
 from gamenoise.numeric.defaults import Seed
+from gamenoise.numeric.passage.reach import require_way_out
+from gamenoise.numeric.passage.result import PassageTime
 from gamenoise.numeric.simulation.families import starting_point
-from gamenoise.numeric.simulation.passage_result import PassageTime
-from gamenoise.numeric.simulation.reach import require_way_out
 from gamenoise.processes.process import Process
 from gamenoise.regions import Boundary, Region, SlowestMode
 from gamenoise.table import Array
@@ -50,7 +50,7 @@ def passage_time(
         from gamenoise.numeric.splitting.passage import split_passage
 
         return split_passage(model, boundary, point, runs, seed, workers)
-    from gamenoise.numeric.simulation.first_exits import simulated_passage
+    from gamenoise.numeric.passage.first_exits import simulated_passage
 
     return simulated_passage(model, boundary, point, runs, seed, workers, limit)
 

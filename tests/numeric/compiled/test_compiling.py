@@ -9,8 +9,8 @@ from pathlib import Path
 import gamenoise
 
 PROGRAM = """
-from gamenoise.numeric.simulation.compiling import kernel
-from gamenoise.numeric.simulation.streams import STRIDE
+from gamenoise.numeric.compiled.compiling import kernel
+from gamenoise.numeric.compiled.streams import STRIDE
 
 @kernel
 def stride():
@@ -42,7 +42,7 @@ def test_the_cache_moves_out_of_an_unwritable_folder_and_notices_other_files(tmp
 
     assert run(tmp_path / "home") == [b"21", b"0"]
     assert run(tmp_path / "home") == [b"21", b"1"]
-    streams = package / "numeric" / "simulation" / "streams.py"
+    streams = package / "numeric" / "compiled" / "streams.py"
     streams.write_text(streams.read_text().replace("7C15", "7C17"))
     assert run(tmp_path / "home") == [b"23", b"0"]
     assert run(blocked) == [b"23", b"0"]

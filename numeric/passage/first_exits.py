@@ -5,10 +5,10 @@ import math
 from gamenoise.errors import LimitError, UndefinedError, abridged
 from gamenoise.expressions import Value
 from gamenoise.numeric.defaults import Seed
+from gamenoise.numeric.passage.result import PassageTime
 from gamenoise.numeric.simulation.engine import Engine
 from gamenoise.numeric.simulation.families import as_probabilities, engine_for, estimated_work
-from gamenoise.numeric.simulation.passage_result import PassageTime
-from gamenoise.numeric.simulation.runs import ABSORBED, RUNNING, TIMED_OUT, Runs, copies, new_runs
+from gamenoise.numeric.simulation.runs import ABSORBED, RUNNING, TIMED_OUT, Runs, new_runs
 from gamenoise.numeric.simulation.scheduling import finish
 from gamenoise.numeric.simulation.stopping import Stop, stop_at
 from gamenoise.numeric.times import LONGEST_TIME, read_time
@@ -18,7 +18,6 @@ from gamenoise.regions import Boundary, unit
 from gamenoise.table import Array
 
 DEFAULT_RUNS = 1000
-_AT_THE_EDGE = "fixation", "extinction"
 
 # Without a limit, time is granted in stages. A stage is worth this much estimated work for a
 # number of runs in the range, and has at least the least length. The work is not measured, so
@@ -43,7 +42,7 @@ def simulated_passage(
     count = count or DEFAULT_RUNS
     last = math.inf if limit is None else float(read_time(model, limit, "limit"))
     engine, stop = engine_for(model), stop_at(boundary)
-    runs = new_runs(copies(engine.internal(point), count), seed, last)
+    runs = new_runs(engine.internal(point), seed, last, copies=count)
     if limit is None:
         _finish_in_stages(model, engine, runs, stop, workers)
         _require_some_purity(model, boundary, runs)
@@ -60,7 +59,7 @@ def simulated_passage(
 
 def require_no_trap(model: Process, boundary: Boundary, runs: Runs) -> None:
     """Refuse runs that were absorbed inside the region. Within a radius that counts as a stop."""
-    if boundary.kind in _AT_THE_EDGE and (runs.outcomes == ABSORBED).any():
+    if not boundary.radial and (runs.outcomes == ABSORBED).any():
         trap = runs.states[runs.outcomes == ABSORBED][0, : len(boundary.centre)] / unit(model)
         raise UndefinedError(
             f"The mean passage time is infinite: runs come to rest at ({abridged(trap)}), inside "
@@ -72,7 +71,7 @@ def require_no_trap(model: Process, boundary: Boundary, runs: Runs) -> None:
 def _require_some_purity(model: Process, boundary: Boundary, runs: Runs) -> None:
     """With memory loss the edge of the simplex may be possible, and yet out of all reach."""
     forgetful = isinstance(model, Learning) and model.floats("alpha").any()
-    if forgetful and boundary.kind in _AT_THE_EDGE and (runs.outcomes == TIMED_OUT).all():
+    if forgetful and not boundary.radial and (runs.outcomes == TIMED_OUT).all():
         raise LimitError(
             f"No run reached {boundary.kind} in {runs.marks[0]:,.0f} updates, and memory loss "
             'keeps learners mixed. Lower alpha, try method="splitting", or give a limit= to get '

@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from gamenoise.numeric.simulation.compiling import inlined
-from gamenoise.numeric.simulation.elementary import exp, log_ratio, polynomial, smaller
-from gamenoise.numeric.simulation.packs import (
+from gamenoise.numeric.compiled.compiling import inlined
+from gamenoise.numeric.compiled.elementary import exp, log_ratio, polynomial, smaller
+from gamenoise.numeric.compiled.packs import (
     Pack,
     absolute,
     flags,

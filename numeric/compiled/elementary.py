@@ -3,9 +3,10 @@
 import math
 
 import numpy as np
+from numpy.polynomial import Chebyshev, Polynomial
 
-from gamenoise.numeric.simulation.compiling import inlined
-from gamenoise.numeric.simulation.packs import (
+from gamenoise.numeric.compiled.compiling import inlined
+from gamenoise.numeric.compiled.packs import (
     PACK,
     Pack,
     from_bits,
@@ -23,8 +24,23 @@ _LN2 = math.log(2)
 # Adding this rounds to a whole number, and leaves it in the low bits with the exponent's bias.
 _ROUNDER = 1.5 * 2.0**52 + 1023
 _LEAST_EXPONENT = -708.0
-_EXP_SERIES = tuple(1 / math.factorial(k) for k in range(13, -1, -1))
-_ATANH_SERIES = tuple(2 / k for k in range(23, 0, -2))
+_LARGEST_ATANH = 0.21
+
+
+def _economised(series: list[float], terms: int, low: float, high: float) -> tuple[float, ...]:
+    """So many coefficients, highest first, that do as well as a power series from low to high.
+
+    Each highest power in turn is replaced by the rest of its Chebyshev polynomial.
+    """
+    kept = np.array(series)
+    while len(kept) > terms:
+        powers = Chebyshev.basis(len(kept) - 1, (low, high)).convert(kind=Polynomial).coef
+        kept = kept[:-1] - kept[-1] / powers[-1] * powers[:-1]
+    return tuple(kept[::-1].tolist())
+
+
+_EXP_SERIES = _economised([1 / math.factorial(k) for k in range(14)], 12, -_LN2 / 2, _LN2 / 2)
+_ATANH_SERIES = _economised([2 / k for k in range(1, 24, 2)], 8, 0, _LARGEST_ATANH**2)
 
 
 @inlined
@@ -78,5 +94,5 @@ def log_ratio(top: Pack, bottom: Pack) -> Pack:
 
 @inlined
 def twice_atanh(x: Pack) -> Pack:
-    """ln((1 + x) / (1 - x)) for |x| up to 0.21."""
+    """ln((1 + x) / (1 - x)) for |x| up to `_LARGEST_ATANH`."""
     return x * polynomial(_ATANH_SERIES, x * x)

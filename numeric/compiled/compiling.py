@@ -25,7 +25,8 @@ def inlined(function: Function) -> Function:
 def kernel(function: Function, variant: str = "") -> Function:
     """An entry point that releases the GIL and is cached on disk, under its name and `variant`."""
     # Numba watches only the file of the entry point, so the name stands for all the others.
-    function.__qualname__ = f"{function.__name__}_{variant}_{_source_digest()}"
+    digest = _source_digest(Path(function.__code__.co_filename).parent)
+    function.__qualname__ = f"{function.__name__}_{variant}_{digest}"
     dispatcher: Any = numba.njit(function, **_ENTRY_OPTIONS)
     with suppress(RuntimeError):  # neither the install nor the user's cache folder is writable
         dispatcher.enable_caching()
@@ -33,6 +34,7 @@ def kernel(function: Function, variant: str = "") -> Function:
 
 
 @cache
-def _source_digest() -> str:
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
+def _source_digest(folder: Path) -> str:
+    """Of all that a kernel may be made of: the files below its own folder, and below this one."""
+    sources = sorted([*folder.rglob("*.py"), *Path(__file__).parent.rglob("*.py")])
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]

@@ -22,8 +22,8 @@ from gamenoise import (
     games,
     numeric,
 )
-from gamenoise.numeric.simulation import first_exits
-from gamenoise.numeric.simulation.learning.confinement import confinement
+from gamenoise.numeric.passage import first_exits
+from gamenoise.numeric.passage.confinement import confinement
 from gamenoise.states import split
 
 HALF, THIRDS, APART = [0.5, 0.5], ["1/3"] * 3, [[1, 0], [-1, 0]]

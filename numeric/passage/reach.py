@@ -3,8 +3,8 @@
 import numpy as np
 
 from gamenoise.errors import UndefinedError
+from gamenoise.numeric.passage.confinement import Confinement, confinement
 from gamenoise.numeric.simulation.families import reinforces_by_payoffs
-from gamenoise.numeric.simulation.learning.confinement import Confinement, confinement
 from gamenoise.processes.learning import Learning
 from gamenoise.processes.process import Process
 from gamenoise.regions import Boundary, unit
@@ -17,8 +17,7 @@ _SLACK = 1e-9
 
 def require_way_out(model: Process, boundary: Boundary) -> None:
     """Refuse a boundary that no run from its centre can ever cross."""
-    radial = boundary.kind in ("ball", "projection")
-    if radial and (farthest := _farthest_vertex(boundary, unit(model))) <= boundary.limit:
+    if boundary.radial and (farthest := _farthest_vertex(boundary, unit(model))) <= boundary.limit:
         scale = unit(model) * _stretch(boundary)
         raise UndefinedError(
             f"The region holds every state: none is farther from the start than "
@@ -27,7 +26,7 @@ def require_way_out(model: Process, boundary: Boundary) -> None:
         )
     if isinstance(model, Learning) and reinforces_by_payoffs(model):
         bounds = confinement(model, boundary.centre)
-        reason = _too_near(boundary, bounds) if radial else _too_mixed(boundary, bounds)
+        reason = _too_near(boundary, bounds) if boundary.radial else _too_mixed(boundary, bounds)
         if reason:
             raise UndefinedError(
                 f"No run can leave this region: whatever is played, {reason}. Memory loss keeps "

@@ -1,34 +1,49 @@
 """Exact multinomial samples, for many independent cells at once.
 
-Few trials are drawn one by one. Many are shared out down a binary tree of the categories, with
-one binomial variate at each fork. The forks that the first try does not settle are queued, so
-that the costly tests always run on full packs.
+Few trials are drawn one by one, for a pack of cells at a time. Up to about a hundred are drawn cell
+by cell, many to a pack, as 16 bits nearly always decide a trial. More are shared out down a
+binary tree of the categories, with one binomial variate at each fork. The forks that the first
+try does not settle are queued, so that the costly tests always run on full packs.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from gamenoise.numeric.simulation import binomial
-from gamenoise.numeric.simulation.compiling import inlined
-from gamenoise.numeric.simulation.elementary import entries, first_entries, smaller
-from gamenoise.numeric.simulation.packs import (
+from gamenoise.numeric.compiled import binomial
+from gamenoise.numeric.compiled.compiling import inlined
+from gamenoise.numeric.compiled.elementary import entries, first_entries, larger, smaller
+from gamenoise.numeric.compiled.packs import (
+    DIGITS,
     PACK,
     Pack,
     absolute,
     append,
     buffer,
+    count_flags,
+    digits_below,
+    digits_equal,
     flags,
     load,
+    lowest_flag,
     negated,
     rows,
     spread,
     store,
     where,
 )
-from gamenoise.numeric.simulation.streams import STRIDE, Words, uniform
-from gamenoise.table import Array, Floats, Integers
+from gamenoise.numeric.compiled.streams import STRIDE, Words, scrambled, uniform
+from gamenoise.table import Floats, Integers
 
+# Rounding errors grow as the root of the trials, and are below 1e-9 up to here.
+MOST_TRIALS = 10**12
+# The most trials that are faster to draw by their digits than down the tree.
+MOST_BY_DIGITS = 128
+_BASE = 2**16
+# Of a cell's stream, two packs of words give `DIGITS` trials, whose fractions are the next words.
+_FIRST_WORDS = np.arange(1, 2 * PACK + 1, dtype=np.uint64) * STRIDE
+_PAST_THE_FRACTIONS = np.uint64((2 * PACK + DIGITS) * int(STRIDE) % 2**64)
 _TINY = np.finfo(float).tiny
 
 
@@ -53,8 +68,9 @@ class Sampler(NamedTuple):
     trials: Floats
     seeds: Words
     counts: Floats
-    # The number of trials to draw one by one, or 0 to use the tree.
+    # The number of trials to draw one by one, or 0 for another way.
     singly: int
+    by_digits: bool
     uniforms: Floats
     sums: Floats
     chances: Floats
@@ -63,30 +79,42 @@ class Sampler(NamedTuple):
 
 
 def most_drawn_singly(categories: int) -> int:
-    """The number of trials up to which drawing each is faster than the tree."""
-    return 40 if categories == 2 else 64
+    """The number of trials up to which drawing each on its own is the fastest way."""
+    return 20 if categories == 2 else 32
 
 
-def new_sampler(trials: Array, categories: int) -> Sampler:
-    """A sampler with one cell for each of `trials`."""
-    cells, most = len(trials), int(trials.max())
-    singly = most if most <= most_drawn_singly(categories) else 0
-    forks = 0 if singly else categories // 2 * (cells + PACK)
-    sampler = Sampler(
+def sampling_cost(trials: float, categories: int) -> float:
+    """Roughly the processor cycles that a pack of cells takes."""
+    if trials <= most_drawn_singly(categories):
+        return 10 + 2 * trials * categories
+    if trials <= MOST_BY_DIGITS:
+        return 10 + 40 * categories * math.ceil(trials / DIGITS)
+    return 10 + 150 * (categories - 1)
+
+
+def new_sampler(
+    cells: int, trials: float, categories: int, weights: Floats | None = None
+) -> Sampler:
+    """A sampler with so many `trials` in every cell. The `weights` may be kept elsewhere."""
+    singly = int(trials) if trials <= most_drawn_singly(categories) else 0
+    by_digits = not singly and trials <= MOST_BY_DIGITS
+    forks = 0 if trials <= MOST_BY_DIGITS else categories // 2 * (cells + PACK)
+    block = rows(3 * categories + 2, cells)
+    block[-1, :cells] = trials
+    return Sampler(
         cells=cells,
-        weights=rows(categories, cells),
-        trials=buffer(cells),
-        seeds=buffer(cells, np.uint64),
-        counts=rows(categories, cells),
+        weights=rows(categories, cells) if weights is None else weights,
+        trials=block[-1],
+        seeds=block[-2].view(np.uint64),
+        counts=block[:categories],
         singly=singly,
+        by_digits=by_digits,
         uniforms=buffer(singly * PACK),
-        sums=rows(categories, cells),
-        chances=rows(categories, cells),
-        small=_new_queue(forks),
-        large=_new_queue(forks),
+        sums=block[categories : 2 * categories],
+        chances=block[2 * categories : -2],
+        small=_new_queue(forks) if forks else _NO_QUEUE,
+        large=_new_queue(forks) if forks else _NO_QUEUE,
     )
-    sampler.trials[:cells] = trials
-    return sampler
 
 
 def _new_queue(room: int) -> _Queue:
@@ -94,29 +122,18 @@ def _new_queue(room: int) -> _Queue:
     return _Queue(block[0].view(np.int64), block[1], block[2], block[3].view(np.uint64))
 
 
+_NO_QUEUE = _new_queue(0)
+
+
 @inlined
 def multinomial(sampler: Sampler) -> None:
     """Draw a sample in every cell."""
     if sampler.singly:
         _draw_singly(sampler)
-        return
-    categories, stride = sampler.counts.shape
-    levels = _weigh_forks(sampler)
-    for cell in range(0, sampler.cells, PACK):
-        store(sampler.counts, cell, load(sampler.trials, cell))
-    # Each fork takes the next-but-so-many word of its cell's stream, so that none is used twice.
-    leap = np.uint64(categories) * STRIDE
-    for level in range(levels - 1, -1, -1):
-        nodes = ((categories - 1) >> level) + 1
-        half = (nodes + 1) // 2
-        small, large = _try_forks(sampler, half, nodes, leap)
-        _invert(sampler.small, small, sampler.counts)
-        while large:
-            large = _try_again(sampler.large, large, sampler.counts, leap)
-        for node in range(nodes - half):
-            for at in range(node * stride, node * stride + sampler.cells, PACK):
-                passed = load(sampler.counts, at + half * stride)
-                store(sampler.counts, at, load(sampler.counts, at) - passed)
+    elif sampler.by_digits:
+        _draw_by_digits(sampler)
+    else:
+        _draw_down_the_tree(sampler)
 
 
 @inlined
@@ -144,6 +161,81 @@ def _draw_singly(sampler: Sampler) -> None:
             store(sampler.counts, at, within - later)
             later = within
         store(sampler.counts, cell, trials - later if categories > 1 else trials)
+
+
+@inlined
+def _draw_by_digits(sampler: Sampler) -> None:
+    """A trial is a uniform number below `_BASE`, and falls in a tail if it is below its limit."""
+    categories, stride = sampler.counts.shape
+    _set_limits(sampler)
+    for cell in range(sampler.cells):
+        left, counter = int(sampler.trials.flat[cell]), sampler.seeds.flat[cell]
+        while left > 0:
+            low = scrambled(load(_FIRST_WORDS, 0) + counter)
+            high = scrambled(load(_FIRST_WORDS, PACK) + counter)
+            in_use = -1 if left >= DIGITS else (1 << left) - 1
+            for category in range(1, categories):
+                at = category * stride + cell
+                limit = sampler.sums.flat[at]
+                whole = min(int(limit), _BASE - 1)
+                count = count_flags(digits_below(low, high, whole) & in_use)
+                tied = digits_equal(low, high, whole) & in_use
+                if tied:
+                    count += _break_ties(tied, limit - whole, counter)
+                sampler.counts.flat[at] += count
+            left, counter = left - DIGITS, counter + _PAST_THE_FRACTIONS
+    for cell in range(0, sampler.cells, PACK):
+        tail = load(sampler.trials, cell)
+        for at in range(cell, cell + (categories - 1) * stride, stride):
+            later = load(sampler.counts, at + stride)
+            store(sampler.counts, at, tail - later)
+            tail = later
+
+
+@inlined
+def _set_limits(sampler: Sampler) -> None:
+    """`sums[category]` becomes `_BASE` times the chance of that category or a later one."""
+    categories, stride = sampler.counts.shape
+    for cell in range(0, sampler.cells, PACK):
+        total = spread(0.0)
+        for at in range(cell + (categories - 1) * stride, cell - 1, -stride):
+            total += load(sampler.weights, at)
+            store(sampler.sums, at, total)
+        for at in range(cell + stride, categories * stride, stride):
+            # A cell without any weight gives NaN, for which `larger` takes the 0.
+            store(sampler.sums, at, larger(load(sampler.sums, at) / total * _BASE, 0.0))
+            store(sampler.counts, at, spread(0.0))
+
+
+@inlined
+def _break_ties(tied: int, limit: float, counter: np.uint64) -> int:
+    """How many of the flagged trials have a fraction below the limit's. Each has its own word."""
+    count = 0
+    while tied:
+        word, tied = len(_FIRST_WORDS) + 1 + lowest_flag(tied), tied & (tied - 1)
+        count += flags(uniform(spread(counter + np.uint64(word) * STRIDE)) < limit) & 1
+    return count
+
+
+@inlined
+def _draw_down_the_tree(sampler: Sampler) -> None:
+    categories, stride = sampler.counts.shape
+    levels = _weigh_forks(sampler)
+    for cell in range(0, sampler.cells, PACK):
+        store(sampler.counts, cell, load(sampler.trials, cell))
+    # Each fork takes the next-but-so-many word of its cell's stream, so that none is used twice.
+    leap = np.uint64(categories) * STRIDE
+    for level in range(levels - 1, -1, -1):
+        nodes = ((categories - 1) >> level) + 1
+        half = (nodes + 1) // 2
+        small, large = _try_forks(sampler, half, nodes, leap)
+        _invert(sampler.small, small, sampler.counts)
+        while large:
+            large = _try_again(sampler.large, large, sampler.counts, leap)
+        for node in range(nodes - half):
+            for at in range(node * stride, node * stride + sampler.cells, PACK):
+                passed = load(sampler.counts, at + half * stride)
+                store(sampler.counts, at, load(sampler.counts, at) - passed)
 
 
 @inlined

@@ -10,9 +10,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from gamenoise.numeric.compiled.compiling import inlined
+from gamenoise.numeric.compiled.packs import Pack, from_bits
 from gamenoise.numeric.defaults import Seed, generator
-from gamenoise.numeric.simulation.compiling import inlined
-from gamenoise.numeric.simulation.packs import Pack, from_bits
 
 Words: TypeAlias = NDArray[np.uint64]
 

@@ -7,6 +7,7 @@ import mpmath
 import numpy as np
 from numpy.typing import NDArray
 
+from gamenoise.magnitudes import Number, few_digits
 from gamenoise.processes.process import Process
 from gamenoise.table import Floats
 
@@ -39,14 +40,16 @@ class PassageTime:
         return self.censored > 0
 
     def __repr__(self) -> str:
-        error = f" +- {_digits(self.stderr, 2)}" * bool(self.stderr)
-        value = f"{'at least ' * self.lower_bound}{_digits(self.mean, 6)}{error}"
-        runs = 0 if self.times is None else len(self.times)
-        source = f"{runs} run{'s' * (runs > 1)}" if runs else self.method
-        censored = f", {self.censored} censored" * self.lower_bound
-        return f"<mean passage time {value} {self.model.time_unit} ({source}{censored})>"
+        value, source = _digits(self.mean, 6), self.method
+        if self.stderr:
+            value += f" +- {_digits(self.stderr, 2)}"
+        if self.times is not None:
+            source = "1 run" if len(self.times) == 1 else f"{len(self.times)} runs"
+        if self.lower_bound:
+            value, source = f"at least {value}", f"{source}, {self.censored} censored"
+        return f"<mean passage time {value} {self.model.time_unit} ({source})>"
 
 
-def _digits(number: Any, count: int) -> str:
-    rounded = str(mpmath.nstr(mpmath.mpf(number), count))
+def _digits(number: Number, count: int) -> str:
+    rounded = few_digits(number, count)
     return rounded if isinstance(number, mpmath.mpf) else f"{float(rounded):g}"

@@ -1,0 +1,1 @@
+"""What compiled kernels are made of: vector instructions, random streams and exact samples."""

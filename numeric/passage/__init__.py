@@ -1,0 +1,1 @@
+"""The time to leave a region: the choice of a method, its result, and plain simulation."""
