@@ -1,1 +1,1 @@
-"""Solutions that have no closed form: found, proved to be all, and followed in a parameter."""
+"""Solutions that have no closed form: found, and proved to be all."""

@@ -1,22 +1,21 @@
 """Every solution of a system in a box, with a proof that none is missing where one is in reach."""
 
-from contextlib import suppress
-
 import numpy as np
 
-from gamenoise.proofs.boxes import halves, krawczyk, widened
-from gamenoise.proofs.intervals import Interval
+from gamenoise.solvers.enclosure import PINNED, Bounds, Enclosure, enclose
+from gamenoise.solvers.newton import distinct
 from gamenoise.symbolic.algebra.budget import Budget
 from gamenoise.symbolic.search.systems import Compiled, System
-from gamenoise.table import Array, Floats
+from gamenoise.table import Floats
 
 _PROOF_SECONDS = 2.0
 # Boxes in hand times entries of the Jacobian.
 _MAX_ENTRIES = 1_000_000
 _MAX_UNKNOWNS = 12
-_NARROWEST = 1e-9
-# Starts of Newton's method, times unknowns.
-_STARTS = 2_400
+# Starts of Newton's method, times unknowns, and how far from 0 they may lie.
+_STARTS, _FURTHEST = 2_400, 1e3
+# Without a proof a solution may be multiple, and known to this share of its size only.
+_ROUGH = 1e-4
 
 
 def solutions(system: System, low: Floats, high: Floats) -> tuple[list[Floats], bool]:
@@ -24,76 +23,45 @@ def solutions(system: System, low: Floats, high: Floats) -> tuple[list[Floats], 
 
     The box may be unbounded in an unknown y for which y - residual is bounded.
     """
-    search = _Search(system, low, high)
-    with np.errstate(all="ignore"), suppress(TypeError):
-        search.run()
-    proved = np.concatenate(search.proved)
-    found = system.newton(proved) if len(proved) else proved
-    complete = search.finished and len(found) == len(proved)
-    if not complete:
-        found = np.concatenate((found, system.newton(search.starts())))
-    distinct: list[Floats] = []
-    for point in found:
-        tolerance = (1e-9 if complete else 1e-4) * (1 + abs(point))
-        if not any((abs(point - other) < tolerance).all() for other in distinct):
-            distinct.append(point)
-    return distinct, complete
+    size, budget = len(low), Budget(_PROOF_SECONDS)
+
+    def affordable(boxes: int) -> bool:
+        return size <= _MAX_UNKNOWNS and boxes * size**2 <= _MAX_ENTRIES and not budget.spent
+
+    enclosure = Enclosure(np.empty((0, size)), low[np.newaxis], high[np.newaxis])
+    if len(system.residuals) == size:
+        enclosure = enclose(_InIntervals(system), low, high, affordable)
+    found = enclosure.zeros
+    if not enclosure.proven:
+        found = np.concatenate((found, system.newton(_starts(enclosure))))
+    kept = distinct(np.arcsinh(found), 4 * PINNED if enclosure.proven else _ROUGH)
+    return list(found[kept]), enclosure.proven
 
 
-class _Search:
-    """Branch and prune: a box goes if it holds no solution, or by Krawczyk's test exactly one."""
+def _starts(enclosure: Enclosure) -> Floats:
+    """The origin, and points of the boxes that are still in doubt."""
+    generator, (boxes, size) = np.random.default_rng(0), enclosure.low.shape
+    chosen = generator.integers(boxes, size=_STARTS // size)
+    low, high = np.clip((enclosure.low[chosen], enclosure.high[chosen]), -_FURTHEST, _FURTHEST)
+    return np.vstack((np.zeros(size), low + (high - low) * generator.random(low.shape)))
 
-    def __init__(self, system: System, low: Floats, high: Floats) -> None:
-        self.system, self.size = system, len(low)
-        self.low, self.high = low[np.newaxis], high[np.newaxis]
-        self.proved = [np.empty((0, self.size))]
-        self.finished = False
 
-    def run(self) -> None:
-        system, budget = self.system, Budget(_PROOF_SECONDS)
-        if len(system.residuals) != self.size:
-            return
+class _InIntervals:
+    def __init__(self, system: System) -> None:
         pairs = zip(system.unknowns, system.residuals, strict=True)
-        images = Compiled(system.unknowns, [unknown - residual for unknown, residual in pairs])
-        while len(self.low) * self.size**2 <= _MAX_ENTRIES and not budget.spent:
-            before = (self.high - self.low).sum(-1).mean()
-            self._narrow(*images.bounds(self.low, self.high))
-            least, most = system.values.bounds(self.low, self.high)
-            inside = (system.states.bounds(self.low, self.high)[1] >= 0).all(-1)
-            self._keep(inside & ((least <= 0) & (most >= 0)).all(-1))
-            if self.size > _MAX_UNKNOWNS:
-                return
-            self._test()
-            widths = self.high - self.low
-            self.finished = not len(widths)
-            if self.finished or (widths.max(-1) < _NARROWEST).all():
-                return
-            if widths.sum(-1).mean() > 0.7 * before:
-                self.low, self.high = halves(self.low, self.high, widths.argmax(-1))
+        self.system = system
+        self.images = Compiled(system.unknowns, [unknown - residual for unknown, residual in pairs])
 
-    def starts(self) -> Floats:
-        """For Newton's method: the origin, and points of the boxes that are still in doubt."""
-        generator = np.random.default_rng(0)
-        origin = np.zeros((1, self.size))
-        if not len(self.low):
-            return origin
-        chosen = generator.integers(len(self.low), size=_STARTS // self.size)
-        low, high = (np.clip(ends[chosen], -1e3, 1e3) for ends in (self.low, self.high))
-        return np.concatenate((origin, low + (high - low) * generator.random(low.shape)))
+    def narrowed(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+        """A solution is its own image. For learners, that is their response to it."""
+        images = self.images.bounds(low, high)
+        low, high = np.fmax(low, images.low), np.fmin(high, images.high)
+        possible = (low <= high).all(-1) & (self.system.states.bounds(low, high).high >= 0).all(-1)
+        return low[possible], high[possible]
 
-    def _test(self) -> None:
-        centres, radii = widened(self.low, self.high)
-        values = Interval(*self.system.values.bounds(centres, centres), slack=None)
-        ends = self.system.slopes.bounds(centres - radii, centres + radii)
-        least, most = (end.reshape(-1, self.size, self.size) for end in ends)
-        image, reach, unique = krawczyk(centres, radii, values, Interval(least, most, slack=None))
-        self.proved.append(image[unique])
-        self._keep(~unique)
-        self._narrow((image - reach)[~unique], (image + reach)[~unique])
-
-    def _narrow(self, low: Floats, high: Floats) -> None:
-        self.low, self.high = np.fmax(self.low, low), np.fmin(self.high, high)
-        self._keep((self.low <= self.high).all(-1))
-
-    def _keep(self, chosen: Array | np.bool) -> None:
-        self.low, self.high = self.low[chosen], self.high[chosen]
+    def bounds(self, centres: Floats, radii: Floats) -> Bounds:
+        (boxes, size), low, high = centres.shape, centres - radii, centres + radii
+        # The centres ride along as boxes of no width.
+        values = self.system.values.bounds(np.vstack((low, centres)), np.vstack((high, centres)))
+        slopes = self.system.slopes.bounds(low, high)[:, np.arange(size**2).reshape(size, size)]
+        return Bounds(values[boxes:], values[:boxes], slopes)

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import sympy
 
-from gamenoise.proofs.intervals import Interval
+from gamenoise.solvers.intervals import Interval, share
+from gamenoise.solvers.newton import newton
 from gamenoise.symbolic.algebra.decimals import DIGITS
 from gamenoise.symbolic.algebra.trees import compiled, differentiator, replacer
 from gamenoise.table import Floats
 
-_NEWTON_STEPS = 60
 _POLISHING_STEPS = 12
 _TINY = 1e-100
 
@@ -36,9 +36,7 @@ class Share(sympy.Function):
         """What `lambdify` calls."""
         arguments = own, *others
         if any(isinstance(argument, Interval) for argument in arguments):
-            gaps = [Interval.of(other - own) for other in others]
-            most, least = (sum(np.exp(g.high) for g in gaps), sum(np.exp(g.low) for g in gaps))
-            return Interval(1 / (1 + most), 1 / (1 + least))
+            return share([Interval.of(other - own) for other in others])
         stack = np.array(np.broadcast_arrays(*arguments))
         weights = np.exp(stack - stack.real.max(0))
         return weights[0] / weights.sum(0)
@@ -61,16 +59,16 @@ class Compiled:
             results = self._function(*points.T)
         if points.ndim == 1:
             return np.array(results)
-        return np.stack(np.broadcast_arrays(points[:, 0], *results)[1:], axis=-1)
+        return _columns(results, points)
 
-    def bounds(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    def bounds(self, low: Floats, high: Floats) -> Interval:
         """Over each of a stack of boxes. A function without interval form raises TypeError."""
         results = [Interval.of(r) for r in self._function(*map(Interval, low.T, high.T))]
         lows, highs = (
-            np.stack(np.broadcast_arrays(low[:, 0], *ends)[1:], axis=-1)
-            for ends in ([r.low for r in results], [r.high for r in results])
+            _columns([r.low for r in results], low),
+            _columns([r.high for r in results], low),
         )
-        return lows, highs
+        return Interval(lows, highs, slack=None)
 
 
 class System:
@@ -96,44 +94,47 @@ class System:
     def states(self) -> Compiled:
         return Compiled(self.unknowns, self.state)
 
-    def jacobian(self, points: Floats) -> Floats:
-        """By a step in an imaginary direction, which is exact to rounding and needs no algebra."""
+    def linearised(self, points: Floats) -> tuple[Floats, Floats]:
+        """Values and Jacobians, by imaginary steps: exact to rounding, and without algebra."""
         size = len(self.unknowns)
         moved = (points[..., np.newaxis, :] + 1j * _TINY * np.eye(size)).reshape(-1, size)
-        slopes = self.values(moved).imag.reshape(*points.shape, -1) / _TINY
-        return slopes.swapaxes(-1, -2)
+        values = self.values(moved).reshape(*points.shape, len(self.residuals))
+        return values.real[..., 0, :], values.imag.swapaxes(-1, -2) / _TINY
 
     def newton(self, starts: Floats) -> Floats:
-        """The solutions that a stack of starts lead to. A step that does harm is shortened."""
-        points, damping = starts.astype(float), np.ones(len(starts))
-        values = self.values(points)
-        with np.errstate(all="ignore"):
-            for _ in range(_NEWTON_STEPS):
-                inverse = np.linalg.pinv(np.nan_to_num(self.jacobian(points), posinf=0, neginf=0))
-                steps = (inverse @ values[..., np.newaxis])[..., 0]
-                settled = (abs(steps) <= 1e-13 * (1 + abs(points))).all(-1)
-                if (settled | ~(damping > 1e-6)).all():
-                    break
-                trials = points - damping[:, np.newaxis] * steps
-                tried = self.values(trials)
-                better = np.linalg.norm(tried, axis=-1) < np.linalg.norm(values, axis=-1)
-                points[better], values[better] = trials[better], tried[better]
-                damping = np.where(better, np.minimum(1, damping * 4), damping / 4)
-        solved: Floats = points[abs(values).max(-1) <= 1e-9 * (1 + abs(points).max(-1))]
-        return solved
+        """The solutions that a stack of starts lead to."""
+        # Valid as probabilities and as log-odds, and with no entry that vanishes by chance.
+        weights = np.sqrt(np.pi + np.arange(len(self.unknowns) + 1))
+        terms = np.column_stack(self.linearised(weights[1:] / weights.sum()))
+        scale = abs(terms[np.isfinite(terms)]).max(initial=0) or 1
+        points, solved = newton(self.values, self._step, starts.astype(float), scale)
+        return points[solved]
+
+    def _step(self, points: Floats, values: Floats) -> Floats:
+        slopes = np.nan_to_num(self.linearised(points)[1], posinf=0, neginf=0)
+        steps: Floats = (np.linalg.pinv(slopes) @ values[..., np.newaxis])[..., 0]
+        return steps
 
     def polished(self, solution: Floats) -> tuple[list[sympy.Expr], bool]:
         """The state in decimals, and whether all digits settled, as they do at a simple root."""
-        inverse = np.linalg.pinv(np.nan_to_num(self.jacobian(solution)))
         digits = DIGITS + 10
         point = [sympy.Float(value, digits) for value in solution]
         for _ in range(_POLISHING_STEPS):
             at = replacer(dict(zip(self.unknowns, point, strict=True)))
-            step = inverse @ np.array([at(r).evalf(digits) for r in self.residuals], float)
+            values = np.array([at(r).evalf(digits) for r in self.residuals], float)
+            step = self._step(solution, values)
             if settled := bool((abs(step) <= 10.0 ** (-2 - DIGITS) * (1 + abs(solution))).all()):
                 break
             point = [sympy.Float(p - change, digits) for p, change in zip(point, step, strict=True)]
         return [at(entry).evalf(DIGITS) for entry in self.state], settled
+
+
+def _columns(results: Sequence[Any], points: Floats) -> Floats:
+    """A row for each point, although a constant gives one number for all."""
+    columns = np.empty((len(points), len(results)), points.dtype)
+    for position, result in enumerate(results):
+        columns[:, position] = result
+    return columns
 
 
 @lru_cache(maxsize=4096)

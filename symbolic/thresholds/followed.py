@@ -1,26 +1,34 @@
 """Thresholds as numbers, for a point that moves with the parameter by no formula."""
 
 import math
+from typing import cast
 
 import numpy as np
 import sympy
 
 from gamenoise.errors import LimitError, UndefinedError
+from gamenoise.processes.process import Process
+from gamenoise.solvers.bifurcations import Crossing, Kind, Modes, Watcher
+from gamenoise.solvers.continuation import Curves, bordered
+from gamenoise.solvers.thresholds import thresholds
 from gamenoise.states import split
 from gamenoise.symbolic.algebra.trees import replacer
 from gamenoise.symbolic.dynamics.base import column
 from gamenoise.symbolic.rest.faces import Face
-from gamenoise.symbolic.search.following import Branch, Event
 from gamenoise.symbolic.search.systems import Compiled, System
-from gamenoise.symbolic.thresholds.bifurcations import Threshold, rotating_kind, stationary_kind
+from gamenoise.symbolic.thresholds.bifurcations import Threshold, stationary_kind
 from gamenoise.table import Array, Floats
 
 # The parameter is followed up and down by this factor.
 REACH = 1e8
 MAX_DIMENSION = 24
+# A step changes the parameter by 8% at most, and by more once it is off by a factor of e^2.
+_UNIT, _STRIDE = 2.0, 0.04
 # The digits that are right: at a crossing, and at the end of a branch, where the state has fewer.
 _DIGITS = 13
 _END_DIGITS = (10, 7)
+# Entries of a Jacobian are cut off here, so that their squares are floats.
+_HUGE = 1e100
 
 
 def followed_thresholds(
@@ -32,70 +40,85 @@ def followed_thresholds(
             f"A point without a formula is followed in up to {MAX_DIMENSION} dimensions, and this "
             f"one has {size}. Use numeric.at(model, state).critical."
         )
-    path = _Path(face, parameter, present)
     start = np.append(face.coordinates(state), 0)
     if not np.isfinite(start).all():
         raise UndefinedError(
             f"The point has no Jacobian once {parameter} leaves {present}, because a player with "
             "memory loss uses every strategy. Take an interior point."
         )
-    branch = Branch(path.system, path.growth)
-    return [path.threshold(event) for end in path.ends for event in branch.events(start, end)]
+    path = _Path(face, parameter, present)
+    watcher = _PathWatcher(path, face.dynamics.discrete)
+    return [path.threshold(crossing) for crossing in thresholds(watcher, start, parameter.name)]
 
 
-class _Path:
+class _Path(Curves):
     """The face's equations with one more unknown, on which the parameter depends exponentially."""
 
     def __init__(self, face: Face, parameter: sympy.Symbol, present: sympy.Expr) -> None:
         self.dynamics, self.parameter = face.dynamics, parameter
-        time, reach = sympy.Dummy(), math.log(REACH)
-        keyword = self.dynamics.model.parameters.get(parameter.name)
-        if keyword and parameter.name in self.dynamics.model.given:
-            origin = present or 1 / sympy.Rational(REACH)
-            formula = origin * sympy.exp(time)
-            top = math.log(keyword.high / origin) if keyword.high else reach * (1 if present else 2)
-            self.ends = [end for end in (-reach if present else 0, top) if end]
-        else:
-            formula = present + (abs(present) or 1) * sympy.sinh(time)
-            self.ends = [-reach, reach]
-        at, plain = replacer({parameter: formula}), face.system
-        unknowns = [*plain.unknowns, time]
+        time, plain = sympy.Dummy(), face.system
+        formula, low, high = _schedule(face.dynamics.model, parameter, present, time)
+        super().__init__(np.isinf(face.box[1]).tolist(), low, high, _UNIT, _STRIDE)
+        at, unknowns = replacer({parameter: formula}), [*plain.unknowns, time]
         self.system = System(unknowns, list(map(at, plain.residuals)), plain.state)
         drift = self.dynamics.jacobian(column(plain.state))
         self._drift = Compiled(unknowns, [at(sympy.sympify(entry)) for entry in drift.flat])
         self._value = Compiled(unknowns, [formula])
 
-    def drift(self, point: Floats) -> Floats:
-        return self._drift(point).astype(float).reshape(len(self.dynamics.variables), -1)
+    def linearised(self, place: Floats, normal: Floats) -> tuple[Floats, Floats, float]:
+        values, slopes = self.system.linearised(place)
+        if len(values) != len(place) - 1:  # a family, or no solution beside this one
+            return place, place, 0.0
+        return bordered(slopes[:, :-1], slopes[:, -1], normal, values)
 
-    def growth(self, point: Floats) -> float:
-        """That of the least stable mode, relative to the size of the Jacobian."""
-        drift = np.clip(np.nan_to_num(self.drift(point)), -1e100, 1e100)
-        size = abs(drift).max() or 1
-        return float(np.tanh(self._growths(np.linalg.eigvals(drift)).max() / size))
+    def state(self, place: Floats) -> Floats:
+        return self.system.states(place)
 
-    def threshold(self, event: Event) -> Threshold:
-        digits, state_digits = (_DIGITS, _DIGITS) if event.kind == "crossing" else _END_DIGITS
-        value = sympy.Float(self._value(event.point)[0], digits)
-        state = column([sympy.Float(x, state_digits) for x in self.system.states(event.point)])
-        kind, frequency = (
-            self._crossing(event.point, value, state)
-            if event.kind == "crossing"
-            else (event.kind, sympy.S.Zero)
-        )
+    def drift(self, place: Floats) -> Floats:
+        """Its Jacobian, in all directions and not only along the face."""
+        return self._drift(place).astype(float).reshape(len(self.dynamics.variables), -1)
+
+    def decimals(self, place: Floats, digits: int, state_digits: int) -> tuple[sympy.Expr, Array]:
+        """The parameter and the state."""
+        state = column([sympy.Float(x, state_digits) for x in self.state(place)])
+        return sympy.Float(self._value(place)[0], digits), state
+
+    def threshold(self, crossing: Crossing) -> Threshold:
+        digits = _END_DIGITS if crossing.is_turn else (_DIGITS, _DIGITS)
+        value, state = self.decimals(crossing.place, *digits)
+        frequency = sympy.Float(crossing.frequency, _DIGITS) if crossing.frequency else sympy.S.Zero
+        if crossing.kind == "flip":
+            frequency = sympy.pi
         vectors = tuple(map(tuple, split(state, self.dynamics.model.shape)))
-        return Threshold(self.parameter, value, kind, frequency, sympy.true, vectors)
+        return Threshold(self.parameter, value, crossing.kind, frequency, sympy.true, vectors)
 
-    def _growths(self, rates: Array) -> Array:
-        return rates.real + abs(rates) ** 2 / 2 if self.dynamics.discrete else rates.real
 
-    def _crossing(self, point: Floats, value: sympy.Expr, state: Array) -> tuple[str, sympy.Expr]:
-        drift = self.drift(point)
+class _PathWatcher(Watcher):
+    curves: _Path
+
+    def modes(self, place: Floats) -> Modes:
+        drift = np.clip(np.nan_to_num(self.curves.drift(place)), -_HUGE, _HUGE)
         rates = np.linalg.eigvals(drift)
-        rate = rates[self._growths(rates).argmax()]
-        if abs(rate.imag) > 1e-7 * abs(drift).max():
-            turn = np.angle(1 + rate) if self.dynamics.discrete else rate.imag
-            return rotating_kind(self.dynamics), sympy.Float(abs(turn), _DIGITS)
-        if rate.real < -1:
-            return "flip", sympy.pi
-        return stationary_kind(self.dynamics, {self.parameter: value}, state, drift), sympy.S.Zero
+        # A mode of a map grows if |1 + rate| is above 1.
+        growth = rates.real + abs(rates) ** 2 / 2 if self.discrete else rates.real
+        return Modes(rates, growth, abs(drift).max())
+
+    def branching(self, crossing: Crossing, speed: float) -> Crossing:
+        path, place = self.curves, crossing.place
+        value, state = path.decimals(place, _DIGITS, _DIGITS)
+        kind = stationary_kind(path.dynamics, {path.parameter: value}, state, path.drift(place))
+        return crossing._replace(kind=cast(Kind, kind))
+
+
+def _schedule(
+    model: Process, parameter: sympy.Symbol, present: sympy.Expr, time: sympy.Symbol
+) -> tuple[sympy.Expr, float, float]:
+    """The parameter as a formula that has the present value at time 0, and the range of times."""
+    keyword, reach = model.parameters.get(parameter.name), math.log(REACH)
+    if keyword is None or parameter.name not in model.given:
+        return present + (abs(present) or 1) * sympy.sinh(time), -reach, reach
+    # A keyword is never negative, and one that is 0 starts just above.
+    origin = present or 1 / sympy.Rational(REACH)
+    low = -reach if present else 0
+    high = math.log(keyword.high / origin) if keyword.high else low + 2 * reach
+    return origin * sympy.exp(time), low, high

@@ -15,8 +15,9 @@ import scipy.stats.qmc
 
 from gamenoise.numeric.deterministic.equations.models import dynamics_of
 from gamenoise.numeric.deterministic.linear.growth import rates, stability
-from gamenoise.numeric.deterministic.zeros.newton import distinct, zeros_from
+from gamenoise.numeric.deterministic.zeros.newton import zeros_from
 from gamenoise.processes.population import Population
+from gamenoise.solvers.newton import distinct
 from gamenoise.table import Floats
 from gamenoise.verify.prediction.descent import Stepper, mean_durations
 from gamenoise.verify.prediction.linear import root

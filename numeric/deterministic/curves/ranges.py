@@ -5,13 +5,17 @@ import math
 import numpy as np
 
 from gamenoise.errors import InputError, UndefinedError
-from gamenoise.expressions import Value, exact
-from gamenoise.numeric.deterministic.curves.continuation import Curves
+from gamenoise.expressions import Value
 from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
 from gamenoise.numeric.deterministic.equations.learners import Learners
 from gamenoise.numeric.deterministic.equations.models import Varying
+from gamenoise.processes.learning import Learning
 from gamenoise.processes.process import Process
+from gamenoise.solvers.newton import ROUNDING
+from gamenoise.table import Table, is_row
 
+# A parameter without a bound is followed up to this many times its value, or this far from 0.
+_REACH = 1e4
 # An end at which the fixed points degenerate is approached to within this share of the range.
 _MARGIN = 1e-7
 # There memory loss should be this share of the drift: above rounding, and below any threshold.
@@ -20,40 +24,62 @@ _BLURS = (1e-9, 1e-6)
 
 def read_range(model: Process, name: str, span: Value) -> tuple[float, float]:
     """Two numbers in rising order, both of which the parameter may take."""
-    span = span.tolist() if isinstance(span, np.ndarray) else span
-    if not isinstance(span, list | tuple) or len(span) != 2:
+    if not is_row(span) or len(span) != 2:
         raise InputError(f"The range of {name} must be a pair (low, high), not {span!r}.")
-    ends = [exact(end, f"An end of the range of {name}") for end in span]
-    if not all(end.is_number and math.isfinite(end) for end in ends) or ends[0] >= ends[1]:
+    ends = Table.read(span, f"The range of {name}")
+    if ends.shape != (2,) or ends.symbols or ends.floats[0] >= ends.floats[1]:
         raise InputError(f"The range of {name} needs two numbers with low < high, not {span!r}.")
     for end in span:
         model.subs({name: end})
-    return float(ends[0]), float(ends[1])
+    low, high = ends.floats.tolist()
+    return low, high
 
 
-def curves_over(flows: Varying, low: float, high: float, unit: float, stride: float) -> Curves:
-    """The curves in a range, less any end at which memory loss or all motion vanishes."""
-    inner = flows(low + 0.37 * (high - low))
+def natural_range(model: Process, name: str, value: float) -> tuple[float, float]:
+    """All that the bounds of the keywords which hold a free parameter allow, around its value."""
+    reach = _REACH * max(1, abs(value))
+    low, high, symbol = -reach, reach, model.symbols[name]
+    keywords = {*model.given, "alpha"} if isinstance(model, Learning) else {*model.given}
+    for keyword in keywords & model.parameters.keys():
+        bounds = model.parameters[keyword]
+        ends = bounds.low, math.inf if bounds.high is None else bounds.high
+        for entry in set(model.table(keyword).exact.flat):
+            slope = entry.diff(symbol)
+            if slope.is_number and slope != 0:
+                level = float(entry.subs(symbol, 0))
+                least, most = sorted((end - level) / float(slope) for end in ends)
+                low, high = max(low, least), min(high, most)
+    return low, high
+
+
+def inner_value(low: float, high: float) -> float:
+    """One that is unlikely to be special."""
+    return low + (high - low) / math.e
+
+
+def usable_range(flows: Varying, low: float, high: float, unit: float) -> tuple[float, float]:
+    """The range, less any end at which memory loss or all motion vanishes."""
+    inner = flows(inner_value(low, high))
     if not len(inner.space.free):
         raise UndefinedError("Nothing can change, since no player has a second strategy.")
-    ends = [_usable(flows, inner, *pair, unit) for pair in ((low, high), (high, low))]
-    return Curves(flows, ends[0], ends[1], unit, stride)
+    return (
+        _beside(flows, low, high, unit) if _degenerates(flows(low), inner) else low,
+        _beside(flows, high, low, unit) if _degenerates(flows(high), inner) else high,
+    )
 
 
-def _usable(flows: Varying, inner: Dynamics, end: float, other: float, unit: float) -> float:
-    """The end itself, or else a value just beside it."""
-    if not _degenerates(flows(end), inner):
-        return end
+def _beside(flows: Varying, end: float, other: float, unit: float) -> float:
     widest = _MARGIN * (other - end)
     margin = widest * min(1, unit / abs(other - end))
     if blur := flows(end + margin).blur:
-        factor = np.clip(blur, *_BLURS) / blur
+        factor = float(np.clip(blur, *_BLURS)) / blur
         margin = math.copysign(min(abs(margin * factor), abs(widest)), widest)
     return end + margin
 
 
 def _degenerates(end: Dynamics, inner: Dynamics) -> bool:
     if isinstance(end, Learners):
-        return bool((end.alpha[end.logit] == 0).any() or (end.beta[~end.logit] == 0).any())
-    still = abs(end.velocity(end.space.generic)).max() <= 1e-15 * end.scale
+        # Those who forget need their alpha, and the others their beta.
+        return 0 in np.where(end.logit, end.alpha, end.beta).tolist()
+    still = abs(end.velocity(end.space.generic)).max() <= 5 * ROUNDING * end.scale
     return bool(still or (end.invariant != inner.invariant).any())

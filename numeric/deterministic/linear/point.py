@@ -14,7 +14,6 @@ from gamenoise.errors import InputError, LimitError, UndefinedError, abridged
 from gamenoise.expressions import Value
 from gamenoise.limits import require_memory
 from gamenoise.magnitudes import Number
-from gamenoise.numeric.deterministic.curves.bifurcations import Crossing, Kind
 from gamenoise.numeric.deterministic.curves.thresholds import thresholds
 from gamenoise.numeric.deterministic.equations.derivatives import mean_curvature
 from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
@@ -24,6 +23,7 @@ from gamenoise.numeric.deterministic.linear import growth, modes
 from gamenoise.numeric.deterministic.zeros.newton import zeros_from
 from gamenoise.processes.process import Process, Time
 from gamenoise.regions import Boundary, Radial, Region, SlowestMode, unit
+from gamenoise.solvers.bifurcations import Crossing, Kind
 from gamenoise.states import nested, read_state
 from gamenoise.table import Array, Floats
 

@@ -13,9 +13,10 @@ from gamenoise.numeric.deterministic.equations.models import dynamics_of
 from gamenoise.numeric.deterministic.linear.point import FixedPoint
 from gamenoise.numeric.deterministic.motion.orbits import orbit
 from gamenoise.numeric.deterministic.zeros.equilibria import in_order
-from gamenoise.numeric.deterministic.zeros.newton import distinct, zeros_from
+from gamenoise.numeric.deterministic.zeros.newton import zeros_from
 from gamenoise.numeric.times import read_span
 from gamenoise.processes.process import Process, Time
+from gamenoise.solvers.newton import distinct
 from gamenoise.states import read_states
 from gamenoise.table import Floats, Integers
 

@@ -161,7 +161,7 @@ def _rate(
     """du/dt of a flat u and its further arguments, where `gone` is -inf for absent strategies."""
     alone = gone.size == dynamics.space.size <= _MAX_COMPILED and advance == dynamics.advance
     if alone and isinstance(dynamics, Learners) and dynamics.gain is not None:
-        from gamenoise.numeric.deterministic.curves.compiled import logarithmic_rate
+        from gamenoise.numeric.deterministic.motion.compiled import logarithmic_rate
 
         terms = np.ascontiguousarray(np.vstack((dynamics.gain, dynamics.alpha, gone)))
         return logarithmic_rate, (terms, offsets(dynamics.space.shape))

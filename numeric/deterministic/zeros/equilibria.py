@@ -1,11 +1,10 @@
 """All the fixed points of a model."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import overload
 
 import numpy as np
 
+from gamenoise.listing import Listing, listed
 from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
 from gamenoise.numeric.deterministic.equations.learners import Learners
 from gamenoise.numeric.deterministic.equations.models import dynamics_of
@@ -17,11 +16,9 @@ from gamenoise.numeric.deterministic.zeros.solutions import Family, Solutions
 from gamenoise.processes.process import Process, Time
 from gamenoise.table import Floats, Integers
 
-_SHOWN = 12
-
 
 @dataclass(frozen=True, repr=False)
-class FixedPoints(Sequence[FixedPoint]):
+class FixedPoints(Listing[FixedPoint]):
     """Isolated points and pure states, those with most strategies first, and `families`.
 
     `complete` is true only if it is proven that there are no others. `index_sum` adds up the
@@ -34,23 +31,14 @@ class FixedPoints(Sequence[FixedPoint]):
     complete: bool
     index_sum: int | None
 
-    @overload
-    def __getitem__(self, index: int) -> FixedPoint: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[FixedPoint]: ...
-    def __getitem__(self, index: int | slice) -> FixedPoint | Sequence[FixedPoint]:
-        return self.points[index]
-
-    def __len__(self) -> int:
-        return len(self.points)
+    @property
+    def _items(self) -> tuple[FixedPoint, ...]:
+        return self.points
 
     def __repr__(self) -> str:
         status = "complete" if self.complete else "not proven complete"
-        items = [*self.points, *self.families]
-        lines = [*map(repr, items[:_SHOWN]), *["..."] * (len(items) > _SHOWN)]
-        return "\n  ".join(
-            [f"Fixed points: {len(self)}, families: {len(self.families)} ({status})", *lines]
-        )
+        heading = f"Fixed points: {len(self)}, families: {len(self.families)} ({status})"
+        return listed(heading, [*self.points, *self.families])
 
 
 def fixed_points(model: Process, time: Time | None = None) -> FixedPoints:

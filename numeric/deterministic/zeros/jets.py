@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from gamenoise.proofs.intervals import ROUNDING, Interval
+from gamenoise.solvers.intervals import ROUNDING, Interval, share
 from gamenoise.table import Array, Floats
 
 Operand: TypeAlias = "Jet | float"
@@ -99,12 +99,11 @@ def stacked(jets: Array) -> Interval:
 def softmax(odds: Array) -> Array:
     """One player's probabilities from jets of its log-odds against its last strategy."""
     odds = np.append(odds, odds[0] * 0.0)
-    low, high = np.array([(v.rows.low[0], v.rows.high[0]) for v in odds]).swapaxes(0, 1)
-    others = ~np.eye(len(odds), dtype=bool)[..., None]
-    # Each probability rises with its own log-odds and falls with the others', so these are sharp.
-    least = 1 / (1 + np.exp(high - low[:, None]).sum(1, where=others))
-    most = 1 / (1 + np.exp(low - high[:, None]).sum(1, where=others))
-    x = Interval(least * (1 - 1e-13), most * (1 + 1e-13))
+    values = Interval(
+        *np.array([(v.rows.low[0], v.rows.high[0]) for v in odds]).swapaxes(0, 1), None
+    )
+    order = np.arange(len(odds))
+    x = share([values[order - shift] - values for shift in order[1:]])
     result = []
     for i, own in enumerate(odds):
         leads = [Jet((own - odds[j]).rows * x[j]) for j in range(len(odds)) if j != i]

@@ -5,12 +5,12 @@ from contextlib import suppress
 import numpy as np
 
 from gamenoise.errors import UndefinedError
-from gamenoise.numeric.deterministic.curves.continuation import from_uniform_play, partner
+from gamenoise.numeric.deterministic.curves.homotopy import from_uniform_play, partner
 from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
 from gamenoise.numeric.deterministic.equations.learners import Learners
 from gamenoise.numeric.deterministic.zeros import jets
-from gamenoise.numeric.deterministic.zeros.enclosure import MAX_DIMENSION, Enclosure, enclose
-from gamenoise.numeric.deterministic.zeros.newton import distinct, newton_on, zeros_from
+from gamenoise.numeric.deterministic.zeros.newton import newton_on, zeros_from
+from gamenoise.numeric.deterministic.zeros.proof import MAX_DIMENSION, Zeros, zeros_in_box
 from gamenoise.numeric.deterministic.zeros.rest_points import count_supports, rest_points
 from gamenoise.numeric.deterministic.zeros.solutions import (
     SINGULAR,
@@ -20,6 +20,8 @@ from gamenoise.numeric.deterministic.zeros.solutions import (
     one_of_each,
 )
 from gamenoise.numeric.deterministic.zeros.uniqueness import is_unique
+from gamenoise.solvers.enclosure import PINNED
+from gamenoise.solvers.newton import distinct
 from gamenoise.states import offsets, split
 from gamenoise.table import Array, Floats
 
@@ -44,7 +46,7 @@ def search(flow: Dynamics, quick: bool) -> Solutions:
         nearby, proven = _enclosed(flow)
         if proven and newton_on(flow, nearby)[1].all():
             points = zeros_from(flow, nearby)
-            points = points[distinct(flow.state(points), 1e-9)]
+            points = points[distinct(flow.state(points), PINNED)]
             return Solutions(points, complete=True, index_sum=_index_sum(flow, points))
     if isinstance(flow, Learners) and flow.logit.all():
         nearby = np.vstack((nearby, _near_equilibria(flow)))
@@ -72,7 +74,7 @@ def _from_random_starts(flow: Dynamics, points: Floats, rounds: int) -> Solution
     return Solutions(points, one_of_each(families), index_sum=index_sum)
 
 
-def _enclosed(flow: Dynamics) -> Enclosure:
+def _enclosed(flow: Dynamics) -> Zeros:
     space = flow.space
     inside = flow.logit[space.free]
     reach = np.ones(len(inside))
@@ -88,7 +90,7 @@ def _enclosed(flow: Dynamics) -> Enclosure:
                 x[start : start + len(odds) + 1] = jets.softmax(odds)
         return flow.balance(y, x)
 
-    return enclose(drift, -reach * inside, reach, space.siblings[:, space.free] * ~inside)
+    return zeros_in_box(drift, -reach * inside, reach, space.siblings[:, space.free] * ~inside)
 
 
 def _near_equilibria(flow: Learners) -> Floats:

@@ -12,6 +12,9 @@ from gamenoise.table import Floats
 
 # A singular value below this share of a matrix's scale is zero.
 SINGULAR = 1e-10
+# A smaller share is none: the point belongs to a smaller support.
+PRESENT = 1e-11
+# How far a zero is displaced to see whether it is isolated.
 _PROBE = 1e-3
 
 

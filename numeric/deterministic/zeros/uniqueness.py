@@ -5,7 +5,8 @@ import numpy as np
 from gamenoise.forms import BestShot, Group, NormalForm, Pairwise
 from gamenoise.numeric.deterministic.equations.learners import Learners
 from gamenoise.numeric.deterministic.equations.payoffs import adjacency
-from gamenoise.numeric.deterministic.equations.simplices import Matrix, dense, is_sparse, scale_rows
+from gamenoise.numeric.deterministic.equations.simplices import Matrix, scale_rows
+from gamenoise.solvers.uniqueness import is_monotone, largest_contrast
 from gamenoise.states import offsets
 from gamenoise.table import Floats
 
@@ -58,21 +59,17 @@ def _influence(flow: Learners) -> tuple[Matrix, Matrix]:
 
 def _switch_effects(payoffs: Floats) -> tuple[float, float]:
     """For `[own, other, rest]`: the other's largest effect on a payoff gap and on a payoff."""
-    gap = max(np.ptp(payoffs - payoffs[:, [j]], axis=0).max() for j in range(payoffs.shape[1]))
-    return gap, np.ptp(payoffs, axis=1).max()
+    return largest_contrast(payoffs), np.ptp(payoffs, axis=1).max()
 
 
 def _is_monotone(flow: Learners) -> bool:
-    """Entropy curves by at least 2, and two points need more than that of the payoffs."""
-    if flow.payoffs.matrix is None or is_sparse(flow.payoffs.matrix) or not flow.in_full:
+    space, matrix = flow.space, flow.payoffs.gaps
+    if matrix is None or not flow.in_full:
         return False
-    space = flow.space
     centring = np.eye(space.size) - space.siblings * space.uniform
-    matrix = centring @ scale_rows(flow.beta / flow.alpha, dense(flow.payoffs.matrix)) @ centring
-    weights = np.ones(space.size)
-    if len(space.shape) == 2:
-        # Weights that make a game zero-sum, if any do.
-        sizes = np.sqrt(space.sums((matrix**2).sum(-1)))
-        weights = 1 / sizes if sizes.all() else weights
-    weighted = scale_rows(np.sqrt(weights), matrix) / np.sqrt(weights)
-    return bool(np.linalg.eigvalsh(weighted + weighted.T)[-1] <= 4)
+    slopes = centring @ scale_rows(flow.beta / flow.alpha, matrix) @ centring
+    weights, sizes = np.ones(space.size), np.sqrt(space.sums((slopes**2).sum(-1)))
+    if len(space.shape) == 2 and sizes.all():
+        weights = 1 / sizes  # these make the game zero-sum, if any do
+    firsts = offsets(space.shape)[:-1]
+    return is_monotone(scale_rows(weights, slopes), weights[firsts], space.shape)

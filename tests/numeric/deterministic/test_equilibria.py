@@ -14,6 +14,7 @@ from gamenoise.numeric.deterministic.equations.models import dynamics_of
 from gamenoise.numeric.deterministic.equations.simplices import Simplices
 from gamenoise.numeric.deterministic.zeros import jets, search
 from gamenoise.numeric.deterministic.zeros.uniqueness import is_unique
+from gamenoise.solvers.newton import distinct
 from gamenoise.states import compositions
 
 SEEDS = st.integers(0, 10**6).map(np.random.default_rng)
@@ -50,7 +51,7 @@ def test_uniqueness_is_never_claimed_of_several_points(rng):
     table = rng.normal(size=(2, size, size)) / 3 + np.eye(size)
     flow = dynamics_of(Learning(Game.bimatrix(*table), 1, rng.uniform(0.5, 4, 2)), "continuous")
     starts = flow.coordinates(flow.space.random(rng, 50, 0.3))
-    count = len(search.distinct(search.zeros_from(flow, starts)))
+    count = len(distinct(search.zeros_from(flow, starts)))
     assert count == 1 or not is_unique(flow)
 
 
@@ -61,7 +62,7 @@ def test_a_search_finds_what_many_newton_starts_find():
     starts = flow.space.relative(flow.push(flow.space.random(rng, 300, 0.3))) / 0.01
     reached = flow.state(search.zeros_from(flow, starts))
     found = np.array([point.flat for point in points])
-    assert len(search.distinct(reached)) > 3
+    assert len(distinct(reached)) > 3
     assert abs(reached[:, np.newaxis] - found).max(-1).min(-1).max() < 1e-9
     assert points.index_sum == 1
 

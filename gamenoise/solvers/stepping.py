@@ -1,8 +1,8 @@
 """One step along a curve of zeros: predict, correct, and choose the next length.
 
-These functions run as they are on any system, and Numba compiles the same ones for games whose
-payoffs are linear, so they keep to what it can read. A place is the coordinates followed by the
-parameter. A `sign` is that of a determinant, which changes where curves cross; 0 means failure.
+These functions run as they are on any system, and the numeric route has Numba compile the same
+ones, so they keep to what it can read. A place is the coordinates followed by the parameter.
+A `sign` is that of a determinant, which changes where curves cross; 0 means failure.
 """
 
 from typing import Any, NamedTuple
@@ -19,6 +19,8 @@ _SHORTEST = 1e-10
 _CORRECTIONS = 7
 # The angle in radians by which a step should turn; twice as much is refused.
 _TURN = 0.25
+# Beyond these log-odds play is all but pure, little is left to happen, and steps grow.
+_PURE = 50
 
 
 class Track(NamedTuple):
@@ -108,8 +110,7 @@ def advanced(
         near = length_of(after - guess, scale) < length / 2 + CONVERGED and turn < 2 * _TURN
         same = after_sign == sign or (after_sign != 0 and length <= CROSSING)
         if near and same and track.low <= after[-1] <= track.high:
-            # Where play is all but pure, little is left to happen.
-            stride = track.stride * (1 + np.log1p(largest(after) / 50))
+            stride = track.stride * (1 + np.log1p(largest(after) / _PURE))
             longer = min(length * min(2.0, _TURN / (turn + 1e-9)), stride)
             return after, onward, after_sign, (onward - tangent) / length, longer
         length /= 2

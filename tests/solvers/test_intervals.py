@@ -4,8 +4,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from gamenoise.proofs.boxes import krawczyk
-from gamenoise.proofs.intervals import Interval
+from gamenoise.solvers.enclosure import krawczyk
+from gamenoise.solvers.intervals import Interval
 
 
 @pytest.mark.parametrize("operation", [operator.add, operator.sub, operator.mul, operator.truediv])

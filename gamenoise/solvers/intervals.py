@@ -1,6 +1,6 @@
 """Interval arithmetic on NumPy arrays. FLINT's and mpmath's take one interval at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -60,6 +60,12 @@ class Interval(NDArrayOperatorsMixin):
         if ufunc not in _ARITHMETIC:
             return NotImplemented
         return _ARITHMETIC[ufunc](*map(Interval.of, inputs))
+
+
+def share(gaps: Sequence[Interval]) -> Interval:
+    """1 / (1 + sum exp(gaps)): a probability, from the log-odds of the others against it."""
+    most, least = sum(np.exp(g.high) for g in gaps), sum(np.exp(g.low) for g in gaps)
+    return Interval(1 / (1 + most), 1 / (1 + least), _SLACK + len(gaps) * ROUNDING)
 
 
 def _reciprocal(a: Interval) -> Interval:

@@ -1,1 +1,0 @@
-"""What the symbolic and the numeric proofs that no zero is missing have in common."""

@@ -1,0 +1,238 @@
+"""Where, between two nodes of a curve, an eigenvalue crosses over, and what that is called."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from gamenoise.solvers.continuation import Curves, Node
+from gamenoise.solvers.newton import distinct
+from gamenoise.solvers.stepping import CROSSING
+from gamenoise.table import Array, Floats
+
+Kind: TypeAlias = Literal[
+    "fold", "pitchfork", "transcritical", "hopf", "neimark-sacker", "flip", "branch point"
+]
+
+# These shares of the Jacobian's terms: a rate that is rounding, and a gap that rounding can open
+# between the two halves of a defective eigenvalue.
+_ROUNDING, _SPLIT = 1e-12, 1e-7
+# Nodes lose digits at the tip of a pitchfork, so it is bridged from this far on either side:
+# once to find it, and once to place it.
+_BRIDGES = (2e-3, 2e-4)
+# A zero is located to this share of a piece that is itself short.
+_LOCATED = 1e-11
+
+
+class Modes(NamedTuple):
+    """The eigenvalues of the drift's Jacobian, their growth rates, and the size of its terms."""
+
+    eigenvalues: Array
+    growth: Floats
+    scale: float
+
+
+class Sample(NamedTuple):
+    """A node with its modes, fastest first. Growth below `floor` cannot be told from none."""
+
+    node: Node
+    eigenvalues: Array
+    growth: Floats
+    scale: float
+    floor: float
+    unstable: int
+
+
+class Crossing(NamedTuple):
+    """A bifurcation on a curve. At a branching, other curves leave along `directions`."""
+
+    place: Floats
+    kind: Kind
+    frequency: float
+    changes_stability: bool
+    tangent: Floats
+    directions: Floats
+
+    @property
+    def is_tip(self) -> bool:
+        """Whether it was met from the side branch of a pitchfork, which locates it less well."""
+        return bool(self.directions[:, -1].any())
+
+    @property
+    def is_turn(self) -> bool:
+        """Whether the parameter turns back."""
+        return self.kind == "fold" or self.is_tip
+
+
+class Watcher(ABC):
+    """Counts the growing modes of a subclass's map or flow along curves.
+
+    With `sparse` equations it knows the leading mode only, and the curves have no orientation.
+    """
+
+    def __init__(self, curves: Curves, discrete: bool, sparse: bool = False) -> None:
+        self.curves, self.discrete, self.sparse = curves, discrete, sparse
+        self._seen: dict[int, Modes] = {}
+
+    @abstractmethod
+    def modes(self, place: Floats) -> Modes: ...
+
+    @abstractmethod
+    def branching(self, crossing: Crossing, speed: float) -> Crossing:
+        """With its kind and directions, for a real eigenvalue that crosses 0 at this speed."""
+
+    def follow(self, node: Node) -> Iterator[Node]:
+        """`Curves.follow`. Without a determinant, a change of stability is the sign of a jump."""
+        return self.curves.follow(node, self._doubts if self.sparse else None)
+
+    def sample(self, node: Node) -> Sample:
+        key = hash(node.place.tobytes())
+        if key not in self._seen:
+            self._seen[key] = self.modes(node.place)
+        values, growth, scale = self._seen[key]
+        rounding = _ROUNDING * scale
+        # Defective eigenvalues lie where nothing is damped by memory loss.
+        split = 0 if self.curves.is_interior else _SPLIT * min(abs(values).max(), scale)
+        floor = split + rounding
+        growing = growth > floor
+        if self.discrete:
+            # A map spirals out of its flow's centre, however slowly.
+            growing |= (values.real > -rounding) & (abs(values.imag) > 10 * floor)
+        order = np.argsort(-growth)[: 1 if self.sparse else None]
+        return Sample(node, values[order], growth[order], scale, floor, int(growing[order].sum()))
+
+    def crossings(self, first: Sample, second: Sample) -> Iterator[Crossing]:
+        """The bifurcations between two neighbouring nodes, in order."""
+        turns = first.node.turns_before(second.node) and not self.sparse
+        if first.unstable == second.unstable and not turns:
+            return
+        length = self.curves.distance(first.node.place, second.node.place)
+        if length > 2 * CROSSING:
+            node = self.curves.node_between(first.node, second.node, _cut(first, second, length))
+            if node is not None:
+                middle = self.sample(node)
+                yield from self.crossings(first, middle)
+                yield from self.crossings(middle, second)
+                return
+        mode, last = sorted((first.unstable, second.unstable))
+        # At the tip of a pitchfork an eigenvalue only touches zero, so that counts say little.
+        is_tip = turns and first.node.orientation != second.node.orientation
+        is_clear = mode < last and min(first.growth[mode], second.growth[mode]) < -first.floor
+        if not self.sparse and (is_tip or not is_clear) and (turn := self._turn(first, second)):
+            yield turn
+            return
+        while mode < last:
+            found = self._located(first, second, mode)
+            # Several modes may cross at once: a pair, a repeated one, or +1 and -1 together.
+            tied = abs(found.growth[mode:last] - found.growth[mode]) <= 100 * found.floor
+            values = found.eigenvalues[mode:last][tied]
+            values = np.column_stack((values.real, abs(values.imag)))
+            for row in distinct(values, 10 * _SPLIT * found.scale):
+                yield self._named(first, second, found, mode, complex(*values[row]))
+            mode += len(values)
+
+    def _doubts(self, first: Node, second: Node) -> bool:
+        is_long = abs(second.place - first.place)[:-1].max() > CROSSING
+        return bool(is_long) and self.sample(first).unstable != self.sample(second).unstable
+
+    def _turn(self, first: Sample, second: Sample) -> Crossing | None:
+        """The fold or the tip of a pitchfork that is in or just beside a short piece, if any is."""
+        place, tangent, _ = first.node
+        bridges = [(first.node, second.node)] if first.node.turns_before(second.node) else []
+        for reach in _BRIDGES:
+            before, after = (self._settled(place + s * tangent, tangent) for s in (-reach, reach))
+            if not (before and after and before.turns_before(after)):
+                break
+            bridges.append((before, after))
+            place = self._vertex(before, after)
+        if not bridges:
+            return None
+        before, after = bridges[-1]
+        changes_stability = not any(
+            self.sample(a).unstable and self.sample(b).unstable for a, b in bridges
+        )
+        fold = Crossing(
+            self._vertex(before, after),
+            "fold",
+            0.0,
+            changes_stability,
+            tangent,
+            np.empty((0, len(place))),
+        )
+        if before.orientation == after.orientation:
+            return fold
+        return fold._replace(kind="pitchfork", directions=np.eye(len(place))[-1:])
+
+    def _vertex(self, before: Node, after: Node) -> Floats:
+        share = before.tangent[-1] / (before.tangent[-1] - after.tangent[-1])
+        return self.curves.between(before, after, share)
+
+    def _settled(self, place: Floats, heading: Floats) -> Node | None:
+        """Corrected twice, since a tangent is that of the place before the last correction."""
+        normal = self.curves.normal(place, heading)
+        node = self.curves.corrected(place, normal, patient=True)
+        return node and self.curves.corrected(node.place, normal)
+
+    def _located(self, first: Sample, second: Sample, mode: int) -> Sample:
+        """On so short a piece the cubic is the curve, and Newton's method would be singular."""
+        from scipy.optimize import brentq
+
+        def at(share: float) -> Sample:
+            place = self.curves.between(first.node, second.node, share)
+            return self.sample(first.node._replace(place=place))
+
+        def excess(share: float, level: float) -> float:
+            return float(at(share).growth[mode]) - level
+
+        # The count changes at the floor, so the zero may lie just outside the piece. Where a
+        # neutral mode starts to grow there is no zero to pass, and the floor stands for it.
+        for low, high, level in ((0, 1, 0.0), (-20, 21, 0.0), (-1, 2, first.floor)):
+            if excess(low, level) * excess(high, level) < 0:
+                return at(brentq(excess, low, high, (level,), _LOCATED, maxiter=200, disp=False))
+        return at(0.5)
+
+    def _named(
+        self, first: Sample, second: Sample, found: Sample, mode: int, eigenvalue: complex
+    ) -> Crossing:
+        place, tangent, _ = found.node
+        crossing = Crossing(place, "fold", 0.0, mode == 0, tangent, np.empty((0, len(place))))
+        if abs(eigenvalue.imag) > _SPLIT * found.scale:
+            if not self.discrete:
+                return crossing._replace(kind="hopf", frequency=abs(eigenvalue.imag))
+            turn = float(abs(np.angle(1 + eigenvalue)))
+            return crossing._replace(kind="neimark-sacker", frequency=turn)
+        if self.discrete and eigenvalue.real < -1:
+            return crossing._replace(kind="flip", frequency=np.pi)
+        if first.node.turns_before(second.node):
+            return crossing
+        length = self.curves.distance(first.node.place, second.node.place)
+        return self.branching(crossing, abs(first.growth[mode] - second.growth[mode]) / length)
+
+
+def without_repeats(curves: Curves, crossings: list[Crossing]) -> list[Crossing]:
+    """In rising order, and each once, although every curve through a branch point meets it."""
+    # Beside a pitchfork, rounding can give its side branch another name.
+    best_first = sorted(
+        crossings, key=lambda c: (c.is_tip, not c.changes_stability, c.kind != "pitchfork")
+    )
+    keys = []
+    for place, _, frequency, *_ in best_first:
+        *coordinates, value = np.arcsinh(place * curves.weights(0 * place))
+        # Values are known to far more digits than states are.
+        keys.append([*coordinates, frequency, 1e3 * value])
+    kept = [best_first[row] for row in distinct(np.array(keys), 2 * CROSSING)]
+    return sorted(kept, key=lambda c: (float(f"{c.place[-1]:.10g}"), c.frequency))
+
+
+def _cut(first: Sample, second: Sample, length: float) -> float:
+    """Where to divide a piece: just beside the zero of a straight line, on its longer side."""
+    if first.unstable == second.unstable:
+        before, after = first.node.tangent[-1], second.node.tangent[-1]
+    else:
+        mode = min(first.unstable, second.unstable)
+        before, after = first.growth[mode], second.growth[mode]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        share = float(np.clip(np.nan_to_num(before / (before - after), nan=0.5), 0, 1))
+    margin = max(0.04, 0.45 * CROSSING / length)
+    return share + margin if share < 0.5 else share - margin
