@@ -2,7 +2,7 @@
 
 import io
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -65,17 +65,51 @@ def gambit_files(rng: np.random.Generator, folder: Path) -> Iterator[Case]:
 
 
 def tables(rng: np.random.Generator, folder: Path) -> Iterator[Case]:
-    def theirs(path: Path) -> Game:
-        read = pd.read_excel if path.suffix == ".xlsx" else pd.read_csv
-        frame = read(path, index_col=0)
-        return Game.symmetric(frame, frame.index)
+    def frame(cells: np.ndarray) -> pd.DataFrame:
+        labels = [f"s{n}" for n in range(len(cells))]
+        return pd.DataFrame(cells, labels, labels)
 
-    for size, suffix in ((3, ".csv"), (100, ".csv"), (1000, ".csv"), (3, ".xlsx"), (100, ".xlsx")):
-        labels, path = [f"s{n}" for n in range(size)], folder / f"{size}{suffix}"
-        frame = pd.DataFrame(rng.normal(size=(size, size)).round(4), labels, labels)
-        (frame.to_excel if suffix == ".xlsx" else frame.to_csv)(path)
-        peer = Peer("pandas", partial(theirs, path))
-        yield Case(f"Read {suffix}, {size}x{size}", partial(read_game, path), [peer])
+    def decimals(size: int) -> pd.DataFrame:
+        return frame(rng.normal(size=(size, size)).round(4))
+
+    def theirs(read: Callable[..., pd.DataFrame], path: Path, **options: object) -> Game:
+        table = read(path, index_col=0, **options)
+        return Game.symmetric(table, table.index)
+
+    def their_pairs(path: Path) -> Game:
+        table = pd.read_csv(path, index_col=0)
+        pairs = table.stack().str.split(",", expand=True).to_numpy(float)
+        return Game.bimatrix(*pairs.T.reshape(2, *table.shape), table.index)
+
+    def text_case(name: str, table: pd.DataFrame, comma: str | None = None, **style: str) -> Case:
+        path = folder / "table.csv"
+        table.to_csv(path, **style)
+        style.pop("lineterminator", None)
+        peer = Peer("pandas", partial(theirs, pd.read_csv, path, **style))
+        return Case(f"Read .csv, {name}", partial(read_game, path, comma=comma), [peer])
+
+    for size in (3, 100, 1000):
+        yield text_case(f"{size}x{size}", decimals(size))
+    yield text_case("1000x1000 of 16 digits", frame(rng.normal(size=(1000, 1000))))
+    yield text_case(
+        "1000x1000 with semicolons, decimal commas and CRLF",
+        decimals(1000),
+        comma="decimal",
+        sep=";",
+        decimal=",",
+        lineterminator="\r\n",
+    )
+    path = folder / "pairs.csv"
+    (decimals(300).astype(str) + "," + decimals(300).astype(str)).to_csv(path)
+    peer = Peer("pandas", partial(their_pairs, path))
+    yield Case("Read .csv, 300x300 of pairs", partial(read_game, path), [peer])
+    for size in (3, 100):
+        decimals(size).to_excel(path := folder / f"{size}.xlsx")
+        peers = [
+            Peer(f"pandas with {engine}", partial(theirs, pd.read_excel, path, engine=engine))
+            for engine in ("openpyxl", "calamine")
+        ]
+        yield Case(f"Read .xlsx, {size}x{size}", partial(read_game, path), peers)
 
 
 def graphs(rng: np.random.Generator, folder: Path) -> Iterator[Case]:
@@ -85,6 +119,10 @@ def graphs(rng: np.random.Generator, folder: Path) -> Iterator[Case]:
         networkx.write_edgelist(graph, path, data=False)
         peer = Peer("NetworkX", partial(networkx.read_edgelist, path, nodetype=int))
         yield Case(f"Read an edge list, {nodes:,} nodes", partial(read_graph, path), [peer])
+    path = folder / "named.edges"
+    path.write_text("".join(f"n{i} n{j} {rng.random():.3}\n" for i, j in graph.edges))
+    peer = Peer("NetworkX", partial(networkx.read_edgelist, path, data=False))
+    yield Case("Read an edge list with weights, 100,000 names", partial(read_graph, path), [peer])
     path = folder / "graph.graphml"
     networkx.write_graphml(graph.subgraph(range(10_000)), path)
     peer = Peer("NetworkX", partial(networkx.read_graphml, path, int))

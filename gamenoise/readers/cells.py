@@ -1,20 +1,19 @@
-"""What one cell of a payoff table holds, and what the commas in a table's cells mean."""
+"""What one cell of a payoff table holds."""
 
 import re
 import reprlib
-from collections.abc import Callable, Sequence
-from typing import Literal, TypeAlias
+from collections.abc import Sequence
 
 from gamenoise.errors import InputError
 from gamenoise.expressions import exact
-from gamenoise.readers.entries import DECIMAL
+from gamenoise.readers.entries import DECIMAL, without
 
-Comma: TypeAlias = Literal["pair", "decimal"]
-
-_NUMERIC = re.compile(r"(?=.*[0-9])(?:[-+\N{MINUS SIGN}0-9.,;/()\[\]\s]|(?<=[0-9.])[eE])+")
-# A cell that may be a pair or one number with a decimal comma.
-_TWO_READINGS = re.compile(r"[-+\N{MINUS SIGN}]?[0-9]+(?:\.[0-9]{3})*,[0-9]+(?:[eE][-+]?[0-9]+)?")
-_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}(?:\.[0-9]+)?")
+_DIGIT = re.compile("[0-9]")
+_NUMERIC_START = re.compile(r"[-+\N{MINUS SIGN}0-9.,;/()\[\]\s]")
+_USUAL_CHARACTERS = b"0123456789-+.,;/()[] \t"
+_RARE_CHARACTERS = re.compile(r"[eE\N{MINUS SIGN}\s]*")
+_LONE_E = re.compile(r"[eE](?<![0-9.][eE])")
+_FLAT_PAIR = re.compile(r"\(([^,;()\[\]]*)[,;]([^,;()\[\]]*)\)")
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 MISSING = r"[-+]?(?:nan?|n/a|<na>|nat|null|none|inf|infinity|true|false|#.*)"
 # Most of these would pass for arithmetic.
@@ -29,9 +28,12 @@ _NOT_PAYOFFS = {
 }
 
 
-def is_numeric(cell: str) -> bool:
-    """Whether a cell holds only numbers, one or several."""
-    return bool(_NUMERIC.fullmatch(cell))
+def is_numeric(text: str) -> bool:
+    """Whether a cell, or a row of them, holds only numbers."""
+    if not (_NUMERIC_START.match(text) and _DIGIT.search(text)):
+        return False
+    rare = without(text, _USUAL_CHARACTERS)
+    return not rare or bool(_RARE_CHARACTERS.fullmatch(rare) and not _LONE_E.search(text))
 
 
 def is_payoff(cell: str) -> bool:
@@ -54,6 +56,8 @@ def parts(cell: str) -> list[str]:
     separator = ";" if ";" in cell else ","
     if "(" not in cell:
         return [part.strip() for part in cell.strip("[]").split(separator)]
+    if pair := _FLAT_PAIR.fullmatch(cell):
+        return [pair[1].strip(), pair[2].strip()]
     found = rejoined(cell.split(separator), separator)
     if len(found) == 1 and cell[0] + cell[-1] in ("()", "[]"):
         inner = rejoined(cell[1:-1].split(separator), separator)
@@ -78,43 +82,3 @@ def require_payoff(text: str, place: str) -> None:
     for pattern, fault in _NOT_PAYOFFS.items():
         if re.fullmatch(pattern, text, re.IGNORECASE):
             raise InputError(f"{place}, {reprlib.repr(text)}, {fault}.")
-
-
-def comma_meaning(
-    cells: Sequence[str], width: int, separator: str | None, place: Callable[[int], str]
-) -> Comma:
-    """What the commas mean, if the table as a whole leaves one reading."""
-    marked = [index for index, cell in enumerate(cells) if "," in cell]
-    if not marked or any(";" in cell for cell in cells):
-        return "decimal"
-    subject = f"{place(marked[0])}, {reprlib.repr(cells[marked[0]])},"
-    choose = "the option comma='pair' or comma='decimal'"
-    if separator != ";" and all(_THOUSANDS.fullmatch(cells[index]) for index in marked):
-        raise InputError(f"{subject} may have a thousands separator. Remove it, or use {choose}.")
-    if not all(_TWO_READINGS.fullmatch(cells[index]) for index in marked):
-        return "pair"
-    if len(marked) < len(cells):
-        if separator in (";", "\t"):
-            return "decimal"
-    # Where commas part the cells, or numbers are stored as such, decimals are not written so.
-    elif separator in (",", None) or (separator != ";" and _mirrored(cells, width)):
-        return "pair"
-    example = cells[marked[0]][:40]
-    raise InputError(
-        f"{subject} may be the pair ({example.replace(',', ', ')}) or the decimal "
-        f"{with_point(example)}. Choose with {choose}."
-    )
-
-
-def with_point(text: str) -> str:
-    """A payoff with decimal commas, written with points."""
-    if _TWO_READINGS.fullmatch(text):
-        text = text.replace(".", "")
-    return re.sub(r"(?<=[0-9]),(?=[0-9])", ".", text)
-
-
-def _mirrored(cells: Sequence[str], width: int) -> bool:
-    """Whether pairs would make a symmetric game, which decimals would not do by chance."""
-    pairs = [cell.split(",") for cell in cells]
-    transposed = [pair[::-1] for column in range(width) for pair in pairs[column::width]]
-    return len(cells) == width**2 and pairs == transposed

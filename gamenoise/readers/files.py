@@ -1,5 +1,6 @@
 """The front doors: each picks a format by the file's suffix and names the file in refusals."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 from gamenoise.errors import GameNoiseError, InputError, LimitError, unknown_name
 from gamenoise.game import Game
 from gamenoise.outputs import Location, as_path, write
-from gamenoise.readers import networks, nfg, workbooks
-from gamenoise.readers.cells import Comma
+from gamenoise.readers import edge_lists, graphml, nfg, workbooks
+from gamenoise.readers.delimited import read_sheet
 from gamenoise.readers.layout import Sides
-from gamenoise.readers.sheets import split_text
+from gamenoise.readers.payoffs import Comma
 from gamenoise.readers.tables import Kind, table_game
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ def read_game(
                 raise InputError("An .nfg file says what game it is. Leave out the options.")
             return nfg.parse(_text(file))
         cells = (
-            workbooks.load(_bytes(file), sheet) if suffix == ".xlsx" else split_text(_text(file))
+            workbooks.load(_bytes(file), sheet) if suffix == ".xlsx" else read_sheet(_text(file))
         )
         return table_game(cells, kind, comma, labels)
 
@@ -71,10 +72,10 @@ def read_graph(path: Location, *, header: bool | None = None) -> "networkx.Graph
     Weights and other attributes are left out, as they play no part in a game. `header` says
     whether the first row of an edge list names its columns, where that cannot be told.
     """
-    with _named(path) as file:
+    with _named(path) as file, _collector_paused():
         if file.suffix.lower() in (".graphml", ".xml"):
-            return networks.from_graphml(_bytes(file))
-        return networks.from_edge_list(_text(file), header)
+            return graphml.parse(_bytes(file))
+        return edge_lists.parse(_text(file), header)
 
 
 @contextmanager
@@ -84,6 +85,18 @@ def _named(path: Location) -> Iterator[Path]:
         yield file
     except GameNoiseError as error:
         raise type(error)(f"{file}: {error}") from None
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large graph is a million small containers, which Python would search again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _bytes(file: Path) -> bytes:

@@ -19,10 +19,11 @@ from gamenoise.errors import InputError, LimitError, abridged
 from gamenoise.forms import NormalForm
 from gamenoise.game import Game
 from gamenoise.readers.entries import NUMBER, read_entries
-from gamenoise.table import MAX_AXES, MAX_ENTRIES, Table
+from gamenoise.table import MAX_AXES, MAX_ENTRIES, Array, Table
 
 _STRING = r'"([^"\\]*+(?:\\.[^"\\]*+)*)"'
 _OUTCOME = rf'\{{\s*+{_STRING}([^{{}}"]*+)\}}'
+_WORDS_A_LINE = 1000
 
 
 class _Reader:
@@ -61,10 +62,10 @@ def parse(text: str) -> Game:
     reader.take(_STRING)
     profiles = math.prod(shape)
     if reader.take(r"\{"):
-        table = _outcome_payoffs(reader, len(players), profiles)
+        payoffs = _outcome_payoffs(reader, len(players), profiles)
     else:
-        table = _payoffs(_rest(reader, profiles * len(players), "payoffs"))
-    table = table.rearranged(lambda a: a.reshape(*shape[::-1], len(players)).T.copy())
+        payoffs = _payoffs(_rest(reader, profiles * len(players), "payoffs"))
+    table = Table(payoffs.reshape(*shape[::-1], len(players)).T.copy())
     return Game.of(NormalForm(shape), table, strategies, _distinct(players), title)
 
 
@@ -112,7 +113,7 @@ def _check_shape(shape: tuple[int, ...], players: int) -> None:
         )
 
 
-def _outcome_payoffs(reader: _Reader, players: int, profiles: int) -> Table:
+def _outcome_payoffs(reader: _Reader, players: int, profiles: int) -> Array:
     listed = reader.expect(rf"(?:{_OUTCOME}\s*+)*", "outcomes")[0]
     reader.expect(r"\}", 'an outcome, as in { "name" 1, 2 },')
     outcomes = [_words(payoffs) for _, payoffs in re.findall(_OUTCOME, listed, re.DOTALL)]
@@ -127,8 +128,8 @@ def _outcome_payoffs(reader: _Reader, players: int, profiles: int) -> Table:
             f"An outcome number must be from 0 to {len(outcomes)}, not {reprlib.repr(*error.args)}."
         ) from None
     # The outcome that pays nothing goes last, so that messages count payoffs as the file does.
-    table = _payoffs([word for outcome in outcomes for word in outcome] + ["0"] * players)
-    return table.rearranged(lambda a: a.reshape(-1, players)[np.array(chosen) - 1])
+    payoffs = _payoffs([word for outcome in outcomes for word in outcome] + ["0"] * players)
+    return payoffs.reshape(-1, players)[np.array(chosen) - 1]
 
 
 def _rest(reader: _Reader, count: int, what: str) -> list[str]:
@@ -145,8 +146,9 @@ def _words(text: str) -> list[str]:
     return text.replace(",", " ").split()
 
 
-def _payoffs(words: list[str]) -> Table:
-    return read_entries(words, lambda index: f"Payoff {index + 1}", _require_number)
+def _payoffs(words: list[str]) -> Array:
+    lines = [",".join(words[i : i + _WORDS_A_LINE]) for i in range(0, len(words), _WORDS_A_LINE)]
+    return read_entries(lines, ",", len(words), lambda i: f"Payoff {i + 1}", _require_number)
 
 
 def _require_number(word: str, place: str) -> None:

@@ -72,7 +72,7 @@ def _from_egttools(game: Any) -> Game:
 
 def _from_frame(frame: Any) -> Game:
     rows = [list(map(_cell, row)) for row in frame.to_numpy(object).tolist()]
-    header = list(map(str, frame.columns))
+    header: list[object] = list(map(str, frame.columns))
     named_rows, named_columns = (list(axis) != list(range(len(axis))) for axis in frame.axes)
     sides: Sides = "columns" if named_columns else "none"
     if named_rows:
@@ -84,7 +84,9 @@ def _from_frame(frame: Any) -> Game:
     return table_game(Sheet.of([header if named_columns else [], *rows]), None, None, sides)
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Any) -> object:
+    if type(value) is float:
+        return value
     if isinstance(value, tuple | list | np.ndarray):
         return ", ".join(map(str, value))
     return str(value) or "nan"

@@ -1,26 +1,56 @@
 """Rows of cells, as they stand in delimited text or a spreadsheet."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice
-from typing import NamedTuple
 
-from gamenoise.errors import InputError
-
-# In order of preference: a file with tabs or semicolons may well have commas in its cells.
-_SEPARATORS = "\t;,"
-_QUOTED = re.compile(r'"[^"]*"')
-_LINES_SAMPLED = 200
+import orjson
 
 
-class Row(NamedTuple):
-    """A row's number in the file, from 1, and its cells up to the last one that is filled."""
+class Row:
+    """A row's number in the file, from 1, and its cells up to the last one that is filled.
 
-    number: int
-    cells: list[str]
+    The cells are those of `head` and then those between the separators of `tail`. A tail stays
+    in one piece, because making a string of each cell takes far longer than reading its number.
+    """
+
+    __slots__ = ("head", "number", "separator", "tail", "width")
+
+    def __init__(self, number: int, head: list[str], tail: str = "", separator: str = ",") -> None:
+        self.number, self.head, self.tail, self.separator = number, head, tail, separator
+        self.width = len(head) + (tail.count(separator) + 1 if tail else 0)
+
+    @property
+    def cells(self) -> list[str]:
+        if not self.tail:
+            return self.head
+        return [*self.head, *map(str.strip, self.tail.split(self.separator))]
+
+    @property
+    def first(self) -> str:
+        return self.head[0]
+
+    @property
+    def last(self) -> str:
+        return self.tail.rpartition(self.separator)[2].strip() if self.tail else self.head[-1]
+
+    @property
+    def indent(self) -> int:
+        """The number of empty cells before the first that is filled."""
+        return 0 if self.head[0] else next(i for i, cell in enumerate(self.cells) if cell)
+
+    def from_column(self, column: int) -> "Row":
+        """The row without the cells to the left of this column."""
+        missing = max(column + 1 - len(self.head), 0)
+        pieces = self.tail.split(self.separator, missing) if self.tail else []
+        head = [*self.head, *map(str.strip, pieces[:missing])]
+        return Row(self.number, head[column:], "".join(pieces[missing:]), self.separator)
+
+    def joined(self, separator: str, skip_first: bool = False) -> str:
+        """The cells between these separators, perhaps with spaces around them."""
+        cells = self.head[skip_first:]
+        if self.tail:
+            cells.append(self.tail.replace(self.separator, separator))
+        return separator.join(cells)
 
 
 @dataclass(frozen=True)
@@ -31,39 +61,29 @@ class Sheet:
     separator: str | None = None
 
     @classmethod
-    def of(cls, rows: Iterable[Iterable[str]], separator: str | None = None) -> "Sheet":
-        kept = []
-        for number, row in enumerate(rows, start=1):
-            cells = list(map(str.strip, row))
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                kept.append(Row(number, cells))
-        return cls(kept, separator)
+    def of(cls, values: Iterable[Sequence[object]]) -> "Sheet":
+        """The rows of a spreadsheet or a data frame."""
+        rows = (_row_of(number, row) for number, row in enumerate(values, start=1))
+        return cls([row for row in rows if row.width])
 
 
-def split_text(text: str) -> Sheet:
-    """Text whose cells are separated by tabs, semicolons, commas or spaces."""
-    separator = find_separator(text)
-    lines = io.StringIO(text, newline=None)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    try:
-        return Sheet.of(reader, separator)
-    except csv.Error as error:
-        raise InputError(
-            f"Row {reader.line_num} cannot be split into cells ({error}). Check its quotes."
-        ) from None
+def trimmed(cells: Iterable[str]) -> list[str]:
+    """The cells without the spaces around them, up to the last one that is filled."""
+    kept = list(map(str.strip, cells))
+    while kept and not kept[-1]:
+        kept.pop()
+    return kept
 
 
-def find_separator(text: str) -> str:
-    """The separator that cuts the longest run of lines into equally many cells."""
-    unquoted = _QUOTED.sub("_", text).replace("\r", "\n").split("\n")
-    lines = list(islice(filter(str.strip, unquoted), _LINES_SAMPLED))
+def _row_of(number: int, values: Sequence[object]) -> Row:
+    if len(values) > 1 and set(map(type, values[1:])) == {float}:
+        # The shortest decimals, as from `str`, but ten times as fast.
+        tail = orjson.dumps(values[1:])[1:-1].decode()
+        tail = f"{tail},".replace(".0,", ",")[:-1]
+        return Row(number, [_cell(values[0]).strip()], tail)
+    return Row(number, trimmed(map(_cell, values)))
 
-    def longest_run(separator: str) -> int:
-        runs = groupby(line.count(separator) for line in lines)
-        return max((len(list(run)) for count, run in runs if count), default=0)
 
-    best = max((s for s in _SEPARATORS if s in text), key=longest_run, default=" ")
-    # A comma in a title alone does not make it the separator.
-    return best if any(best in line for line in lines[len(lines) // 2 :]) else " "
+def _cell(value: object) -> str:
+    """Workbooks hold every number as a float, but the label 1 is not "1.0"."""
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -1,7 +1,5 @@
 """A table of cells as a two-player game."""
 
-import reprlib
-from itertools import chain
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
@@ -9,17 +7,9 @@ import numpy as np
 from gamenoise.errors import InputError, abridged, unknown_name
 from gamenoise.forms import NormalForm
 from gamenoise.game import Game
-from gamenoise.readers.cells import (
-    Comma,
-    comma_meaning,
-    parts,
-    rejoined,
-    require_payoff,
-    with_point,
-)
-from gamenoise.readers.entries import read_entries
-from gamenoise.readers.layout import Layout, Sides, find_layout
-from gamenoise.readers.sheets import Row, Sheet
+from gamenoise.readers.layout import Sides, find_layout
+from gamenoise.readers.payoffs import Comma, read_payoffs
+from gamenoise.readers.sheets import Sheet
 from gamenoise.table import Table
 
 Kind: TypeAlias = Literal["symmetric", "zero-sum"]
@@ -34,12 +24,12 @@ def table_game(sheet: Sheet, kind: Kind | None, comma: Comma | None, sides: Side
     ):
         if value is not None and value not in get_args(choices):
             raise unknown_name(f"choice of {name}", value, get_args(choices))
-    layout = find_layout([_whole_cells(row, sheet.separator) for row in sheet.rows], sides)
-    payoffs = _payoffs(layout, sheet.separator, comma)
+    layout = find_layout(sheet.rows, sides)
+    matrices = read_payoffs(layout, sheet.separator, comma)
     rows, columns = layout.row_labels, layout.column_labels
-    if rows and columns and (order := _column_order(rows, columns)):
-        payoffs, columns = payoffs.rearranged(lambda a: a[..., order]), rows
-    if len(payoffs.template) == 2:
+    if rows and columns and rows != columns and (order := _column_order(rows, columns)):
+        matrices, columns = [matrix[:, order] for matrix in matrices], rows
+    if len(matrices) == 2:
         if kind:
             raise InputError("A table of pairs says what game it is. Leave out the option kind.")
         if layout.shape[1] == 1 and not columns:
@@ -48,57 +38,14 @@ def table_game(sheet: Sheet, kind: Kind | None, comma: Comma | None, sides: Side
                 "or quotes around each row; if not, give the column a label."
             )
     elif kind == "zero-sum":
-        payoffs = payoffs.rearranged(lambda a: np.concatenate((a, 0 - a)))
+        matrices.append(0 - matrices[0])
     else:
         _require_symmetric(layout.shape, rows, columns)
-        payoffs = payoffs.rearranged(lambda a: np.stack((a[0], a[0].T)))
+        matrices.append(matrices[0].T)
         rows, columns = rows or columns, columns or rows
     numbers = [list(range(1, count + 1)) for count in layout.shape]
-    return Game.of(NormalForm(layout.shape), payoffs, [rows or numbers[0], columns or numbers[1]])
-
-
-def _whole_cells(row: Row, separator: str | None) -> Row:
-    """Pairs typed as (3,3) or [3,3] need no quotes."""
-    text = "".join(row.cells)
-    if separator and ("(" in text or "[" in text):
-        return Row(row.number, rejoined(row.cells, separator))
-    return row
-
-
-def _payoffs(layout: Layout, separator: str | None, comma: Comma | None) -> Table:
-    """One matrix of payoffs, or two."""
-    cells = list(chain.from_iterable(row.cells for row in layout.rows))
-    text, count = "".join(cells), 1
-    if "," in text or ";" in text:
-        comma = comma or comma_meaning(cells, layout.shape[1], separator, layout.place)
-        if comma == "decimal":
-            cells = _with_points(cells, layout)
-        cells, count = _split(cells, layout)
-    table = read_entries(cells, lambda index: layout.place(index // count), require_payoff)
-    return table.rearranged(lambda a: a.reshape(-1, count).T.reshape(count, *layout.shape))
-
-
-def _with_points(cells: list[str], layout: Layout) -> list[str]:
-    changed = list(map(with_point, cells))
-    if changed != cells:
-        for index in (i for i, cell in enumerate(cells) if "." in cell and "," not in cell):
-            raise InputError(
-                f"{layout.place(index)}, {reprlib.repr(cells[index])}, has a point, and others "
-                "have a decimal comma. Use one decimal mark, and no thousands separators."
-            )
-    return changed
-
-
-def _split(cells: list[str], layout: Layout) -> tuple[list[str], int]:
-    split = list(map(parts, cells))
-    count = min(max(map(len, split)), 2)
-    for index in (i for i, found in enumerate(split) if len(found) != count):
-        raise InputError(
-            f"{layout.place(index)}, {reprlib.repr(cells[index])}, is not a pair, in a table with "
-            f"cells such as {reprlib.repr(cells[split.index(max(split, key=len))])}. Give every "
-            "cell one payoff or every cell two, without thousands separators."
-        )
-    return list(chain.from_iterable(split)), count
+    strategies = [rows or numbers[0], columns or numbers[1]]
+    return Game.of(NormalForm(layout.shape), Table(np.stack(matrices)), strategies)
 
 
 def _column_order(rows: list[str], columns: list[str]) -> list[int] | None:

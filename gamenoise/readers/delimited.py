@@ -1,0 +1,94 @@
+"""Text whose cells are separated by tabs, semicolons, commas or spaces."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby, islice
+
+from gamenoise.errors import InputError
+from gamenoise.readers.cells import rejoined
+from gamenoise.readers.sheets import Row, Sheet, trimmed
+
+# In order of preference: a file with tabs or semicolons may well have commas in its cells.
+_SEPARATORS = "\t;,"
+_QUOTED = re.compile(r'"[^"]*"')
+_LINES_SAMPLED = 200
+
+
+def read_sheet(text: str) -> Sheet:
+    """The rows of a payoff table. Pairs typed as (3,3) or [3,3] need no quotes."""
+    all_lines = _split_lines(text)
+    separator = _find_separator(all_lines)
+    lines = iter(all_lines)
+    rows = (_row(number, line, lines, separator) for number, line in enumerate(lines, start=1))
+    return Sheet([row for row in rows if row.width], separator)
+
+
+def read_cells(text: str) -> list[list[str]]:
+    """The cells of every row, with an empty list for an empty row."""
+    lines = io.StringIO(text, newline=None).readlines()
+    rows = list(_records(lines, _find_separator(lines), first_number=1))
+    cells = list(chain.from_iterable(rows))
+    tidy = all(cells) and cells == list(map(str.strip, cells))
+    return rows if tidy else list(map(trimmed, rows))
+
+
+def _split_lines(text: str) -> list[str]:
+    """Lines may end as on any system. `splitlines` would also cut at form feeds and the like."""
+    lines = text.split("\n")
+    if "\r" not in text:
+        return lines
+    lines = [line.removesuffix("\r") for line in lines]
+    return "\r".join(lines).split("\r") if any("\r" in line for line in lines) else lines
+
+
+def _row(number: int, line: str, following: Iterator[str], separator: str) -> Row:
+    """The row that starts on `line`, and goes on in the `following` lines if a quote is open."""
+    head, tail = _head_and_tail(line, separator)
+    if '"' in head or separator == " ":
+        lines = [head] if tail else map("{}\n".format, chain([head], following))
+        cells = next(_records(lines, separator, number))
+    else:
+        cells = head.split(separator)
+    cells = list(map(str.strip, cells)) if tail else trimmed(cells)
+    if "(" in head or "[" in head:
+        cells = rejoined(cells, separator)
+    return Row(number, cells, tail, separator)
+
+
+def _head_and_tail(line: str, separator: str) -> tuple[str, str]:
+    """Part a line after its first cell, or later, so that every separator in the tail counts."""
+    filled = line.rstrip(separator + " ")
+    last_mark = max(filled.rfind('"'), filled.rfind(")"), filled.rfind("]"), 0)
+    cut = filled.find(separator, last_mark)
+    head, tail = filled[:cut], filled[cut + 1 :]
+    ragged = tail[-1:].isspace() or (separator == " " and (cut == 0 or "  " in filled))
+    return (line, "") if cut < 0 or ragged or head.count('"') % 2 else (head, tail)
+
+
+def _records(lines: Iterable[str], separator: str, first_number: int) -> Iterator[list[str]]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        yield from reader
+    except csv.Error as error:
+        raise InputError(
+            f"Row {first_number + reader.line_num - 1} cannot be split into cells ({error}). "
+            "Check its quotes."
+        ) from None
+
+
+def _find_separator(lines: list[str]) -> str:
+    """The separator that cuts the longest run of lines into equally many cells."""
+    sample = list(islice(filter(str.strip, lines), _LINES_SAMPLED))
+    if any('"' in line for line in sample):
+        sample = list(filter(None, _QUOTED.sub("_", "\n".join(sample)).split("\n")))
+
+    def longest_run(separator: str) -> int:
+        runs = groupby(line.count(separator) for line in sample)
+        return max(len(list(run)) for count, run in runs if count)
+
+    found = [mark for mark in _SEPARATORS if any(mark in line for line in sample)] or [" "]
+    best = max(found, key=longest_run) if len(found) > 1 else found[0]
+    # A comma in a title alone does not make it the separator.
+    return best if any(best in line for line in sample[len(sample) // 2 :]) else " "
