@@ -52,25 +52,23 @@ def totals(flat: Array, shape: Shape) -> Array:
 
 
 def read_vectors(vectors: Value, shape: Shape, what: str) -> Table:
-    """One vector per player, flattened. A single vector stands for the same one for everybody."""
-    if len(set(shape)) == 1:
-        table = Table.read(vectors, what)
-        if table.shape == (len(shape), shape[0]):
-            return table.rearranged(np.ravel)
-        if table.shape == (shape[0],):
-            return table.rearranged(lambda vector: np.tile(vector, len(shape)))
-        found = f"an array of shape {table.shape}"
-    else:
-        rows = list(vectors) if np.iterable(vectors) and isinstance(vectors, Sized) else []
-        # A row from pandas or xarray is not an array, but has an ndim.
-        lengths = tuple(len(r) if is_row(r) or getattr(r, "ndim", 0) == 1 else 0 for r in rows)
-        if lengths == shape:
-            return Table.read([entry for row in rows for entry in row], what)
-        found = f"lengths {abridged(lengths)}"
-    raise InputError(
-        f"{what} must be one vector per player or population, of lengths {abridged(shape)}, "
-        f"not {found}. Two players with two strategies take [[0.5, 0.5], [0.5, 0.5]]."
-    )
+    """One vector per player, flattened.
+
+    They may be flat already, as results are, and a single one stands for the same for everybody.
+    """
+    equally_long = len(set(shape)) == 1
+    if not equally_long and (lengths := _row_lengths(vectors)):
+        if lengths != shape:
+            raise _misshapen(what, shape, f"lengths {abridged(lengths)}")
+        return Table.read([entry for row in vectors for entry in row], what)
+    table = Table.read(vectors, what)
+    if table.shape == (sum(shape),):
+        return table
+    if equally_long and table.shape == (len(shape), shape[0]):
+        return table.rearranged(np.ravel)
+    if equally_long and table.shape == (shape[0],):
+        return table.rearranged(lambda vector: np.full((len(shape), shape[0]), vector).ravel())
+    raise _misshapen(what, shape, f"an array of shape {table.shape}")
 
 
 def read_state(state: Value, shape: Shape, what: str = "The state") -> Floats:
@@ -80,15 +78,14 @@ def read_state(state: Value, shape: Shape, what: str = "The state") -> Floats:
 
 def read_states(states: Value, shape: Shape, what: str = "The state") -> Floats:
     """One state as `[k]`, or a stack of them as `[state, k]`. Each may be flat already."""
-    if len(set(shape)) > 1 and not isinstance(states, np.ndarray):
-        if _depth(states) > 2:
+    if len(set(shape)) > 1 and (lengths := _row_lengths(states)) and set(lengths) != {sum(shape)}:
+        # Vectors of different lengths make no array, so each state is read on its own.
+        if _row_lengths(next(iter(states))):
             return np.array([read_state(state, shape, what) for state in states])
         return read_state(states, shape, what)
     array = Table.read(states, what).floats
     by_player, flat = (len(shape), shape[0]), (sum(shape),)
-    if array.shape == flat:
-        return _on_simplex(array, shape, what)
-    if array.shape != by_player and array.shape[1:] in (by_player, flat):
+    if array.size and array.shape != by_player and array.shape[1:] in (by_player, flat):
         return _on_simplex(array.reshape(len(array), -1), shape, what)
     return read_state(array, shape, what)
 
@@ -148,8 +145,20 @@ def _on_simplex(flat: Floats, shape: Shape, what: str) -> Floats:
     return scaled
 
 
-def _depth(entries: Value) -> int:
-    return 1 + _depth(entries[0]) if is_row(entries) and len(entries) > 0 else 0
+def _row_lengths(entries: Value) -> tuple[int, ...]:
+    """The length of each row, or nothing if the entries are not all rows."""
+    rows = list(entries) if np.iterable(entries) and isinstance(entries, Sized) else []
+    # A row from pandas or xarray is not an array, but has an ndim.
+    if all(is_row(row) or getattr(row, "ndim", 0) == 1 for row in rows):
+        return tuple(map(len, rows))
+    return ()
+
+
+def _misshapen(what: str, shape: Shape, found: str) -> InputError:
+    return InputError(
+        f"{what} must be one vector per player or population, of lengths {abridged(shape)}, "
+        f"not {found}. Two players with two strategies take [[0.5, 0.5], [0.5, 0.5]]."
+    )
 
 
 def _off_simplex(what: str, player: int, vector: Array) -> InputError:

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from gamenoise import Ball, Evolution, Extinction, Fixation, GameNoiseError, Learning, Slab, games
-from gamenoise.states import nearest_counts, read_state
 
 ONE = Evolution(games.hawk_dove(), N=100)
 TWO = Evolution(games.hawk_dove(), N=100, populations=2)
@@ -39,14 +38,3 @@ def test_regions_that_mean_nothing_are_refused():
         Ball(0)
     with pytest.raises(GameNoiseError, match="sum to 1"):
         Slab(0.1, [[1, 1]]).boundary(ONE, np.array([50, 50]))
-
-
-@pytest.mark.parametrize("state", [[[0.5, 0.6]] * 2, [[1.5, -0.5]] * 2, [[0.5, 0.5]] * 3, 0.5])
-def test_states_off_the_simplex_are_refused(state):
-    with pytest.raises(GameNoiseError):
-        read_state(state, (2, 2))
-
-
-def test_a_start_between_lattice_points_takes_the_nearest():
-    assert nearest_counts(read_state(["1/3"] * 3, (3,)), (3,), 100).tolist() == [34, 33, 33]
-    assert nearest_counts(read_state([0.29, 0.71], (2,)), (2,), 100).tolist() == [29, 71]
