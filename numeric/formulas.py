@@ -1,8 +1,9 @@
 """A population's rules as formulas, made once for all models of one structure."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, wraps
+from typing import TypeVar
 
 import numpy as np
 import sympy
@@ -10,6 +11,8 @@ import sympy
 from gamenoise.errors import LimitError
 from gamenoise.processes.population import GenerationProcess, JumpProcess, Population
 from gamenoise.states import Shape
+
+Result = TypeVar("Result")
 
 # The algebra takes about ten seconds at this size.
 MAX_SIZE = 65_000
@@ -39,21 +42,23 @@ class _Example:
     model: Population = field(compare=False)
 
 
-def formulas(model: Population) -> Formulas:
+def once_per_structure(derive: Callable[[Population], Result]) -> Callable[[Population], Result]:
+    """`derive`, but with one result for all models that differ only in their constants."""
+    cached = lru_cache(maxsize=64)(lambda example: derive(example.model))
+    return wraps(derive)(lambda model: cached(_Example(model.structure, model)))
+
+
+@once_per_structure
+def formulas(example: Population) -> Formulas:
     """The same object for every model of this one's structure."""
-    return _derive(_Example(model.structure, model))
-
-
-@lru_cache(maxsize=64)
-def _derive(example: _Example) -> Formulas:
-    entries, constants = sum(example.model.shape), len(example.model.constants)
+    entries, constants = sum(example.shape), len(example.constants)
     if entries * constants > MAX_SIZE:
         raise LimitError(
             f"The rules of a finite population may have {MAX_SIZE:,} strategies times payoffs, as "
             f"40 strategies of a matrix game do, not {entries} times {constants:,}. Take fewer "
             "strategies, or use numeric.trajectory and numeric.at for large N."
         )
-    model, symbols = example.model.generic()
+    model, symbols = example.generic()
     unknowns = [sympy.Dummy() for _ in range(entries)]
     state = np.array(unknowns, object)
     if isinstance(model, JumpProcess):

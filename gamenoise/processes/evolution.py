@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from itertools import permutations
+from functools import partial
+from itertools import pairwise
 from typing import Any
+
+import sympy
 
 from gamenoise.errors import unknown_name
 from gamenoise.expressions import Value
 from gamenoise.game import Game
-from gamenoise.processes.population import JumpProcess, Transition
+from gamenoise.processes.population import Block, JumpProcess, Side
 from gamenoise.processes.rules import RULES, Ceiling, Rule, no_ceiling
 from gamenoise.processes.selection import Selection
 from gamenoise.processes.user_rates import UserRates
-from gamenoise.states import offsets, split
+from gamenoise.states import offsets
 from gamenoise.table import Array, Floats
 
 
@@ -66,16 +69,15 @@ class Evolution(Selection, JumpProcess):
         # Probing the states would be most of the cost of making a model.
         return Ceiling(math.inf) if self.rule.ceiling is no_ceiling else super()._ceiling()
 
-    def transitions(self, state: Array) -> list[Transition]:
-        w, mutation = self.selection, self.mutation
-        vectors, payoffs = split(state, self.shape), split(self.payoffs(state), self.shape)
+    def blocks(self, state: Array, payoffs: Array) -> list[Block]:
+        populations = [range(*ends) for ends in pairwise(offsets(self.shape).tolist())]
         return [
-            Transition(
-                start + j,
-                start + i,
-                (1 - mutation) * x[i] * x[j] * self.rule.switch(x, p, i, j, w)
-                + mutation * x[j] / (len(x) - 1),
-            )
-            for start, x, p in zip(offsets(self.shape).tolist(), vectors, payoffs, strict=False)
-            for i, j in permutations(range(len(x)), 2)
+            Block(own, own, partial(self._rate, state[own], payoffs[own])) for own in populations
         ]
+
+    def _rate(self, x: Array, p: Array, source: Side, target: Side) -> sympy.Expr:
+        mutation = self.mutation
+        g = self.rule.switch(x, p, target.payoff, source.payoff, self.selection)
+        imitation = (1 - mutation) * target.frequency * source.frequency * g
+        rate: sympy.Expr = imitation + mutation * source.frequency / (len(x) - 1)
+        return rate

@@ -2,9 +2,10 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import ClassVar, NamedTuple, Self
 
+import numpy as np
 import sympy
 
 from gamenoise.processes.parameters import Parameter
@@ -43,6 +44,10 @@ class Population(Process):
     def generic(self) -> tuple[Self, tuple[sympy.Symbol, ...]]:
         """The model of this `structure` with a symbol for each of `constants`, and the symbols."""
 
+    def payoffs(self, state: Array) -> Array:
+        """Every strategy's mean payoff at a flat state: 0 where there is no game."""
+        return np.zeros_like(state)
+
     @property
     def _float_size(self) -> float:
         size = self.table("N")
@@ -57,14 +62,41 @@ class Transition(NamedTuple):
     rate: sympy.Expr
 
 
+class Side(NamedTuple):
+    """The strategy that an individual leaves, or the one that it takes."""
+
+    frequency: sympy.Expr
+    payoff: sympy.Expr
+
+
+class Block(NamedTuple):
+    """The transitions from each source to each other target, at the `rate(source, target)`."""
+
+    sources: range
+    targets: range
+    rate: Callable[[Side, Side], sympy.Expr]
+
+
 class JumpProcess(Population):
     """Each transition happens at N times its rate per generation."""
 
     time = "continuous"
 
     @abstractmethod
+    def blocks(self, state: Array, payoffs: Array) -> list[Block]:
+        """The transitions, none twice, in blocks that each have one formula for their rates."""
+
     def transitions(self, state: Array) -> list[Transition]:
         """The rates T at a state, always in the same order."""
+        payoffs = self.payoffs(state)
+        sides = list(map(Side, state, payoffs))
+        return [
+            Transition(source, target, block.rate(sides[source], sides[target]))
+            for block in self.blocks(state, payoffs)
+            for target in block.targets
+            for source in block.sources
+            if source != target
+        ]
 
 
 class GenerationProcess(Population):
@@ -73,5 +105,9 @@ class GenerationProcess(Population):
     time = "discrete"
 
     @abstractmethod
+    def reproduction(self, state: Array, payoffs: Array) -> Array:
+        """`offspring`, given the payoffs at the state."""
+
     def offspring(self, state: Array) -> Array:
         """The chance that a draw has each strategy, as a flat state."""
+        return self.reproduction(state, self.payoffs(state))

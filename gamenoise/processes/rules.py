@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import sympy
@@ -31,23 +31,25 @@ class Ceiling(NamedTuple):
 
 @dataclass(frozen=True, order=True)
 class Rule:
-    """`switch(x, p, i, j, w)` is the g of T = x_i x_j g; `ceiling(x, p)` takes rows of states.
+    """`switch(x, p, p_i, p_j, w)` is the g of T = x_i x_j g in a population with these x and p.
 
-    Of two strategies, the one with the higher payoff must gain on the other.
+    Of two strategies, the one with the higher payoff must gain on the other. `ceiling(x, p)`
+    takes rows of states.
     """
 
     name: str
-    switch: Callable[[Array, Array, int, int, sympy.Expr], sympy.Expr] = field(repr=False)
+    switch: Callable[[Array, Array, sympy.Expr, sympy.Expr, sympy.Expr], sympy.Expr] = field(
+        repr=False
+    )
     ceiling: Callable[[Floats, Floats], Ceiling] = field(repr=False)
 
     def __str__(self) -> str:
         return self.name.lower()
 
 
-def fitness(payoffs: Array, selection: sympy.Expr) -> Array:
-    """f = 1 - w + w p."""
-    result: Array = payoffs * selection + (1 - selection)
-    return result
+def fitness(payoffs: Any, selection: sympy.Expr) -> Any:
+    """f = 1 - w + w p, of one payoff or of an array."""
+    return payoffs * selection + (1 - selection)
 
 
 def fitness_ceiling(states: Floats, payoffs: Floats) -> Ceiling:
@@ -59,8 +61,8 @@ def fitness_ceiling(states: Floats, payoffs: Floats) -> Ceiling:
     return Ceiling(1 / (1 - lowest), attained=lowest_mean > lowest + _ROUNDING)
 
 
-def _local(x: Array, p: Array, i: int, j: int, w: sympy.Expr) -> sympy.Expr:
-    g: sympy.Expr = (1 + w * (p[i] - p[j])) / 2
+def _local(x: Array, p: Array, p_i: sympy.Expr, p_j: sympy.Expr, w: sympy.Expr) -> sympy.Expr:
+    g: sympy.Expr = (1 + w * (p_i - p_j)) / 2
     return g
 
 
@@ -70,8 +72,8 @@ def _local_ceiling(states: Floats, payoffs: Floats) -> Ceiling:
     return Ceiling(1 / gap if gap > 0 else math.inf)
 
 
-def _fermi(x: Array, p: Array, i: int, j: int, w: sympy.Expr) -> sympy.Expr:
-    g: sympy.Expr = 1 / (1 + sympy.exp(w * (p[j] - p[i])))
+def _fermi(x: Array, p: Array, p_i: sympy.Expr, p_j: sympy.Expr, w: sympy.Expr) -> sympy.Expr:
+    g: sympy.Expr = 1 / (1 + sympy.exp(w * (p_j - p_i)))
     return g
 
 
@@ -79,9 +81,8 @@ def no_ceiling(states: Floats, payoffs: Floats) -> Ceiling:
     return Ceiling(math.inf)
 
 
-def _moran(x: Array, p: Array, i: int, j: int, w: sympy.Expr) -> sympy.Expr:
-    f = fitness(p, w)
-    g: sympy.Expr = f[i] / sympy.Add(*(x * f))
+def _moran(x: Array, p: Array, p_i: sympy.Expr, p_j: sympy.Expr, w: sympy.Expr) -> sympy.Expr:
+    g: sympy.Expr = fitness(p_i, w) / sympy.Add(*(x * fitness(p, w)))
     return g
 
 

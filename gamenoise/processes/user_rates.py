@@ -10,7 +10,7 @@ import sympy
 from gamenoise.errors import InputError, UndefinedError, abridged, require_known
 from gamenoise.expressions import NAME, Value, exact, substitute
 from gamenoise.game import listed_labels
-from gamenoise.processes.population import JumpProcess, Transition
+from gamenoise.processes.population import Block, JumpProcess
 from gamenoise.processes.probes import probe_states
 from gamenoise.states import nearest_counts, owners
 from gamenoise.table import Array, Floats, Table, is_row
@@ -64,10 +64,14 @@ class UserRates(JumpProcess):
         found = self.table("N").symbols | self.table("rates").symbols
         return {name: found[name] for name in sorted(found) if name not in self._frequencies}
 
-    def transitions(self, state: Array) -> list[Transition]:
+    def blocks(self, state: Array, payoffs: Array) -> list[Block]:
         frequencies = dict(zip(self._frequencies, map(sympy.sympify, state), strict=True))
-        rates = [substitute(rate, frequencies) for rate in self.table("rates").exact]
-        return [Transition(j, i, T) for (j, i), T in zip(self.options["moves"], rates, strict=True)]
+
+        def alone(move: tuple[int, int], rate: sympy.Expr) -> Block:
+            sources, targets = (range(end, end + 1) for end in move)
+            return Block(sources, targets, lambda *_: substitute(rate, frequencies))
+
+        return list(map(alone, self.options["moves"], self.table("rates").exact))
 
     @cached_property
     def infinite(self) -> Self:

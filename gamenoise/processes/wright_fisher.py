@@ -22,8 +22,8 @@ class WrightFisher(Selection, GenerationProcess):
     def selection_ceiling(self, states: Floats, payoffs: Floats) -> Ceiling:
         return fitness_ceiling(states, payoffs)
 
-    def offspring(self, state: Array) -> Array:
-        weight = state * fitness(self.payoffs(state), self.selection)
+    def reproduction(self, state: Array, payoffs: Array) -> Array:
+        weight = state * fitness(payoffs, self.selection)
         total = np.repeat(totals(weight, self.shape), self.shape)
         others = np.repeat(np.array(self.shape, object) - 1, self.shape)
         mutants = (total - weight) * self.mutation / others

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gamenoise.numeric.deterministic.equations.derivatives import analytic
+from gamenoise.numeric.deterministic.equations.calculation import Calculation
 from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
 from gamenoise.numeric.deterministic.equations.models import dynamics_of
 from gamenoise.numeric.deterministic.equations.simplices import Simplices, dense
@@ -135,4 +135,4 @@ def flow_of(step: Callable[[Floats], Floats], state: Floats, order: int) -> Floa
 
 @lru_cache(maxsize=64)
 def _compiled(rules: Formulas) -> Callable[..., list[Any]]:
-    return analytic(rules.frequencies + rules.constants, rules.values)
+    return Calculation(rules.frequencies + rules.constants, rules.values)

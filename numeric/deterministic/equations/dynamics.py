@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from gamenoise.numeric.deterministic.equations.payoffs import Payoffs
 from gamenoise.numeric.deterministic.equations.simplices import Matrix, Simplices
 from gamenoise.processes.process import Time
 from gamenoise.table import Array, Floats
@@ -24,6 +25,7 @@ class Dynamics(ABC):
 
     space: Simplices
     time: Time
+    payoffs: Payoffs | None
 
     @property
     @abstractmethod

@@ -9,7 +9,7 @@ import sympy
 from gamenoise.errors import InputError
 from gamenoise.forms import BestShot, Pairwise
 from gamenoise.game import Game
-from gamenoise.numeric.deterministic.equations.derivatives import analytic
+from gamenoise.numeric.deterministic.equations.calculation import Calculation
 from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
 from gamenoise.numeric.deterministic.equations.learners import Learners
 from gamenoise.numeric.deterministic.equations.payoffs import Payoffs
@@ -62,7 +62,7 @@ def freed(model: Process, names: Sequence[str]) -> Process:
 def _learners(model: Learning, symbols: list[sympy.Symbol], time: Time) -> Varying:
     form = model.game.form
     on_graph = isinstance(form, BestShot | Pairwise)
-    space = Simplices(model.shape, on_graph and sum(model.shape) - len(model.shape) > MAX_DENSE)
+    space = Simplices(model.shape, on_graph and model.dimension > MAX_DENSE)
     payoffs = _payoffs(model.game, symbols, space, pooled=False)
     tables = model.table("alpha"), model.table("beta"), model.forgone_weight
     parameters = [_entries(_per_entry(table, space), symbols) for table in tables]
@@ -88,7 +88,7 @@ def _populations(model: Population, symbols: list[sympy.Symbol], time: Time) -> 
 
     def at(*values: Any) -> Populations:
         paid = payoffs and payoffs(*values)
-        return Populations(space, time, model, rules, paid, constants(*values))
+        return Populations(space, time, paid, model, rules, constants(*values))
 
     return at
 
@@ -113,7 +113,7 @@ def _entries(table: Table, symbols: list[sympy.Symbol]) -> Callable[..., Array]:
     if list(distinct) == symbols:
         return lambda *values: 1.0 * np.array(values)[where]
     # A payoff such as log(k) has no value for some k, and there a branch ends.
-    function = np.errstate(all="ignore")(analytic(symbols, list(distinct)))
+    function = np.errstate(all="ignore")(Calculation(symbols, list(distinct)))
     return lambda *values: 1.0 * np.array(function(*values))[where]
 
 

@@ -1,7 +1,9 @@
 """A game's mean payoffs and their derivatives, in floats."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse, special
@@ -10,7 +12,22 @@ from gamenoise.forms import BestShot, Form, Group, NormalForm, Pairwise
 from gamenoise.graphs import Neighbours
 from gamenoise.numeric.deterministic.equations.derivatives import directional
 from gamenoise.numeric.deterministic.equations.simplices import Matrix, Simplices, dense
-from gamenoise.table import Array, Floats
+from gamenoise.states import offsets
+from gamenoise.table import Array, Floats, Integers
+
+
+class Polynomial(NamedTuple):
+    """The sum of the rows of `weights`, each times the product of x to that row of `powers`.
+
+    Without `powers` it is x @ weights.
+    """
+
+    powers: Integers
+    weights: Array
+
+    @classmethod
+    def linear(cls, weights: Array) -> "Polynomial":
+        return cls(np.zeros((0, weights.shape[1]), np.int64), weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +48,9 @@ class Payoffs:
             return state
         if self.matrix is not None and not self.space.large:
             payoffs = state.dot(self.matrix.T)
-        elif self.pooled and isinstance(self.form, Group):
-            others = self.form.others
-            ways = special.factorial(self.form.size - 1) / special.factorial(others).prod(-1)
-            payoffs = (state[..., np.newaxis, :] ** others).prod(-1) @ (ways * self.table).T
+        elif self.pooled:
+            powers, weights = self.polynomial
+            payoffs = (state[..., np.newaxis, :] ** powers).prod(-1) @ weights
         else:
             payoffs = self.form.expected_payoffs(self.table, state.astype(self._type(state)))
         return payoffs
@@ -44,7 +60,7 @@ class Payoffs:
         """M if the payoffs are M x, as they are when players meet in pairs."""
         match self.form:
             case Pairwise(graph=graph):
-                return self._stored(sparse.kron(adjacency(graph), self.table, format="csr"))
+                return self._stored(sparse.kron(graph.adjacency(), self.table, format="csr"))
             case Group(size=2):
                 against = self.table[:, ::-1]
                 return against if self.pooled else np.kron([[0, 1], [1, 0]], against)
@@ -53,6 +69,28 @@ class Payoffs:
                 matrix[:rows, rows:], matrix[rows:, :rows] = self.table[0], self.table[1].T
                 return matrix
         return None
+
+    @property
+    def terms(self) -> int:
+        """The number of rows that the `polynomial` has, or a lower bound if that is vast."""
+        if self.matrix is not None:
+            return self.space.size
+        return self.table.shape[1] if self.pooled else math.prod(self.space.shape[:64])
+
+    @cached_property
+    def polynomial(self) -> Polynomial:
+        """The payoffs written out, as they are within the simplices."""
+        if self.matrix is not None:
+            return Polynomial.linear(self.matrix.T)
+        if self.pooled:
+            assert isinstance(self.form, Group)
+            others = self.form.others
+            ways = special.factorial(self.form.size - 1) / special.factorial(others).prod(-1)
+            return Polynomial(others, (ways * self.table).T)
+        shape = self.space.shape
+        actions = np.indices(shape).reshape(len(shape), -1).T + offsets(shape)[:-1]
+        pure = np.eye(self.space.size, dtype=np.int64)[actions].sum(1)
+        return Polynomial(pure, self(pure))
 
     @cached_property
     def gaps(self) -> Array | None:
@@ -84,16 +122,11 @@ class Payoffs:
         return np.result_type(state, self.table)
 
 
-def adjacency(graph: Neighbours) -> Matrix:
-    shape = (len(graph.nodes),) * 2
-    return sparse.csr_array((np.ones(len(graph.indices)), graph.indices, graph.starts), shape)
-
-
 def _alone_derivative(graph: Neighbours, abstaining: Floats) -> Matrix:
     """[i, j]: the chance that i's other neighbours than j all abstain."""
     never = abstaining == 0
     factors = np.where(never, 1.0, abstaining)
-    slopes = adjacency(graph)
+    slopes = graph.adjacency()
     zeros = np.repeat(slopes @ never, graph.degrees) - never[graph.indices]
     logarithms = np.repeat(slopes @ np.log(abs(factors)), graph.degrees)
     slopes.data = (zeros == 0) * np.exp(logarithms - np.log(abs(factors))[graph.indices])

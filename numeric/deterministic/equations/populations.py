@@ -10,15 +10,17 @@ from numpy.typing import NDArray
 from gamenoise.numeric.deterministic.equations.derivatives import directional
 from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
 from gamenoise.numeric.deterministic.equations.learners import Learners
-from gamenoise.numeric.deterministic.equations.payoffs import Payoffs
-from gamenoise.numeric.deterministic.equations.rules import Rules, formulas
-from gamenoise.processes.population import Population
+from gamenoise.numeric.deterministic.equations.rules import Rules
+from gamenoise.numeric.deterministic.equations.simplices import transposed
+from gamenoise.processes.population import GenerationProcess, JumpProcess, Population
 from gamenoise.table import Array, Floats
 
 # A strategy this rare grows at the rate of an absent one, and products of two do not underflow.
-_RARE = 1e-140
+RARE = 1e-140
 # At this size, what is left of the rules' dependence on N is its first order alone.
 _HUGE = 10**25
+# A stack is taken in parts with at most so many rates, which then stay in the processor's cache.
+_MOST_RATES = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +29,6 @@ class Populations(Dynamics):
 
     model: Population
     rules: Rules
-    payoffs: Payoffs | None
     constants: Array
 
     @cached_property
@@ -40,9 +41,11 @@ class Populations(Dynamics):
 
     @cached_property
     def invariant(self) -> NDArray[np.bool_]:
-        without_each = self.space.normalised(self.space.generic * (1 - np.eye(self.space.size)))
-        unmoved: NDArray[np.bool_] = np.diagonal(self.velocity(without_each)) == 0
-        return unmoved
+        space = self.space
+        # The rules of a game treat all strategies alike, so there the first stands for all.
+        tried = space.size if self.payoffs is None else 1
+        without_each = space.normalised(space.generic * (1 - np.eye(tried, space.size)))
+        return np.full(space.size, np.diagonal(self.velocity(without_each)) == 0)
 
     @cached_property
     def simplest(self) -> Dynamics:
@@ -74,12 +77,13 @@ class Populations(Dynamics):
         return self.diffusion(x)
 
     def diffusion(self, x: Floats) -> Floats:
-        outcomes, free, moves = self._outcomes(x), self.space.free, self.rules.moves
-        noise: Floats
-        if moves is None:
-            noise = self.space.covariance(outcomes)[..., free[:, np.newaxis], free]
+        space, outcomes = self.space, self._outcomes(x).T
+        if self.rules.blocks:
+            traffic = outcomes + transposed(outcomes)
+            covariance = space.diagonal(traffic.sum(-1)) - traffic
         else:
-            noise = moves.T[free] * outcomes[..., np.newaxis, :] @ moves[:, free]
+            covariance = space.covariance(outcomes)
+        noise: Floats = covariance[..., space.free[:, np.newaxis], space.free]
         return noise
 
     def bias(self, x: Floats) -> Floats:
@@ -87,17 +91,22 @@ class Populations(Dynamics):
             return np.zeros(len(self.space.free))
         finite = self.model.free("N")
         state = np.array([sympy.Rational(share) for share in x.tolist()], object)
-        terms, moves = formulas(finite, state)
-        limits, _ = formulas(finite.infinite, state)
+        gaps = _exact_change(finite, state) - _exact_change(finite.infinite, state)
         size = {finite.size: sympy.Integer(_HUGE)}
-        gaps = [(a.xreplace(size) - b).evalf() * _HUGE for a, b in zip(terms, limits, strict=True)]
-        change = np.array(gaps, float)
-        return (change if moves is None else change @ moves)[self.space.free]
+        return np.array(
+            [gap.xreplace(size).evalf() * _HUGE for gap in gaps[self.space.free]], float
+        )
 
     def velocity(self, x: Array) -> Array:
-        moves = self.rules.moves
-        change: Array = self._outcomes(x) - x if moves is None else self._outcomes(x) @ moves
-        return change
+        if not self.rules.blocks:
+            change: Array = self._outcomes(x).T - x
+            return change
+        if x.size * self.space.size > _MOST_RATES and x.size > self.space.size:
+            halves = np.array_split(x.reshape(-1, self.space.size), 2)
+            return np.concatenate([self.velocity(half) for half in halves]).reshape(x.shape)
+        outcomes = self._outcomes(x)
+        arrivals: Array = (outcomes - outcomes.swapaxes(0, 1)).sum(0)
+        return arrivals.T
 
     def lift(self, x: Floats) -> Floats:
         with np.errstate(divide="ignore"):
@@ -106,25 +115,30 @@ class Populations(Dynamics):
     def project(self, u: Floats) -> Floats:
         if self.invariant.all():
             return self.space.softmax(u)
-        return self.space.normalised(np.where(self.invariant, np.exp(u), np.maximum(u, 0)))
+        return self.space.normalised(np.exp(u, out=np.maximum(u, 0), where=self.invariant))
 
     def advance(self, u: Floats, x: Floats) -> Floats:
-        x = np.maximum(x, _RARE * self.invariant)
+        if not self.invariant.any():
+            return self.velocity(x) if self.time == "continuous" else self._outcomes(x).T
+        x = np.maximum(x, RARE * self.invariant)
         unit = np.where(self.invariant, x, 1)
         if self.time == "continuous":
             return self.velocity(x) / unit
-        after = self._outcomes(x)
-        return np.where(self.invariant, u + np.log(np.maximum(after / unit, _RARE)), after)
+        after = self._outcomes(x).T
+        return np.where(self.invariant, u + np.log(np.maximum(after / unit, RARE)), after)
 
     def _outcomes(self, x: Array) -> Array:
-        """The rates of all transitions, or the next generation, along the last axis."""
-        payoffs = () if self.payoffs is None else self.payoffs(x).T
-        terms = self.rules.function(*x.T, *payoffs, *self.constants)
-        if x.ndim == 1:
-            return np.array(terms)
-        outcomes = np.empty(
-            (len(terms), *x.T.shape[1:]), np.result_type(x, *payoffs[:1], self.constants)
-        )
-        for row, term in enumerate(terms):
-            outcomes[row] = term
-        return outcomes.T
+        return self.rules(x, x if self.payoffs is None else self.payoffs(x), self.constants)
+
+
+def _exact_change(model: Population, state: Array) -> Array:
+    """The mean change of an exact state in a generation."""
+    if isinstance(model, GenerationProcess):
+        step: Array = model.offspring(state) - state
+        return step
+    assert isinstance(model, JumpProcess)
+    change = state * 0
+    for source, target, rate in model.transitions(state):
+        change[source] -= rate
+        change[target] += rate
+    return change

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from gamenoise.forms import BestShot, Group
 from gamenoise.limits import require_memory
-from gamenoise.numeric.deterministic.equations.payoffs import Payoffs, adjacency
+from gamenoise.numeric.deterministic.equations.payoffs import Payoffs
 from gamenoise.numeric.deterministic.equations.simplices import Matrix, scale_rows, transposed
 from gamenoise.states import split
 from gamenoise.table import Floats
@@ -22,7 +22,7 @@ def round_covariance(payoffs: Payoffs, forgone: Floats, share: Floats, x: Floats
     if payoffs.matrix is not None:
         covariance = _in_pairs(payoffs, forgone, x)
     elif isinstance(form, BestShot):
-        covariance = _best_shot(payoffs, adjacency(form.graph), forgone[::2], x)
+        covariance = _best_shot(payoffs, form.graph.adjacency(), forgone[::2], x)
     elif isinstance(form, Group):
         covariance = _in_a_group(form, payoffs.table, forgone[:: form.strategies], x)
     else:
@@ -86,7 +86,7 @@ def _in_a_group(form: Group, table: Floats, forgone: Floats, x: Floats) -> Float
     covariance = np.empty((len(vectors), size, strategies, size, strategies))
     for p in range(size):
         partners = np.delete(np.arange(size), p)
-        rest = _counts_of_the_rest(form, vectors[:, partners])
+        rest = form.composition_chances(vectors[:, partners])
         chance = np.einsum("nqc,ni,nqj->nqcij", rest, vectors[:, p], vectors[:, partners])
         own = first[p] - np.einsum("scij,ncij->ns", first[p], chance[:, 0])[..., None, None, None]
         weighted = np.einsum("nscij,nqcij->nsqcij", own, chance)
@@ -95,18 +95,6 @@ def _in_a_group(form: Group, table: Floats, forgone: Floats, x: Floats) -> Float
         )
         covariance[:, p, :, p] = np.einsum("nscij,ntcij->nst", weighted[:, :, 0], own)
     return covariance.reshape(*x.shape, -1)
-
-
-def _counts_of_the_rest(form: Group, vectors: Floats) -> Floats:
-    """For each of these players, the distribution of the counts of the others among them."""
-    chance = np.ones((*vectors.shape[:-1], 1))
-    for distance, successor in enumerate(form.successors[:-1], start=1):
-        joining = np.roll(vectors, distance, axis=-2)
-        grown = np.zeros((*chance.shape[:-1], successor.max() + 1))
-        for strategy in range(form.strategies):
-            grown[..., successor[:, strategy]] += chance * joining[..., [strategy]]
-        chance = grown
-    return chance
 
 
 def _by_enumeration(payoffs: Payoffs, forgone: Floats, x: Floats) -> Floats:

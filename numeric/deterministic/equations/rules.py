@@ -1,64 +1,103 @@
-"""A population's rules as a NumPy function, made once for all models of one structure."""
+"""A population's rules as N grows, made once for all models of one structure.
 
-import copy
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any
+Unlike `numeric.formulas`, these have a symbol for each payoff and one formula for each block of
+transitions, so their length does not grow with the square of the number of strategies.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import sympy
 
 from gamenoise.expressions import symbols_of
-from gamenoise.numeric.deterministic.equations.derivatives import analytic
-from gamenoise.processes.population import GenerationProcess, JumpProcess, Population
-from gamenoise.table import Array, Floats
+from gamenoise.numeric.deterministic.equations.calculation import Calculation
+from gamenoise.numeric.formulas import once_per_structure
+from gamenoise.processes.population import GenerationProcess, JumpProcess, Population, Side
+from gamenoise.table import Array
 
 
-@dataclass(frozen=True)
+class Window(NamedTuple):
+    """Entries of the state and payoffs, laid end to end: one, or a column or row from there on."""
+
+    start: int
+    rows: int = 1
+    columns: int = 1
+
+    def of(self, entries: Array) -> Any:
+        """Its part of an array that has the entries along its first axis."""
+        start, rows, columns = self
+        if rows == columns == 1:
+            return entries[start]
+        return entries[start : start + rows * columns].reshape(rows, columns, *entries.shape[1:])
+
+
+@dataclass(frozen=True, eq=False)
 class Rules:
-    """`function(*state, *payoffs, *constants)` gives the rates, or the next generation.
+    """`calculation` takes the `windows`, and then the parameters that `constants` names.
 
-    `constants` names the parameters that it takes. Row k of `moves` is the change in the counts
-    that the k-th rate causes; a process in generations has none.
+    For a jump process it gives the rates `[source, target]` of each of the `blocks`. A process in
+    generations has no blocks, and the results are the next generation.
     """
 
-    function: Callable[..., list[Any]]
+    calculation: Calculation
+    windows: tuple[Window, ...]
     constants: tuple[str, ...]
-    moves: Floats | None
+    blocks: tuple[tuple[range, range], ...]
 
-
-@dataclass(frozen=True)
-class _Structure:
-    key: Hashable
-    model: Population = field(compare=False)
+    def __call__(self, x: Array, payoffs: Array, constants: Array) -> Array:
+        """The rates `[source, target]` or the next generation, then a stack's axes in reverse."""
+        if x.dtype == object and x.ndim == 1:
+            # A jet cannot be combined with an array of jets, but an array of one can.
+            return self(x[np.newaxis], payoffs[np.newaxis], constants)[..., 0]
+        entries = np.concatenate((x.T, payoffs.T))
+        results = self.calculation(*[window.of(entries) for window in self.windows], *constants)
+        kind = np.result_type(entries, constants)
+        if not self.blocks:
+            return np.array(results, kind)
+        rates = np.zeros((len(x.T), *x.T.shape), kind)
+        for (sources, targets), result in zip(self.blocks, results, strict=True):
+            rates[sources.start : sources.stop, targets.start : targets.stop] = result
+        staying = np.arange(len(rates))
+        rates[staying, staying] = 0
+        return rates
 
 
 def rules_of(model: Population) -> Rules:
-    """The rules of the model as N grows."""
-    limit = model.infinite
-    return _compiled(_Structure(limit.structure, limit))
+    """The same object for every model of this one's structure."""
+    return _derive(model.infinite)
 
 
-def formulas(model: Population, state: Array) -> tuple[list[sympy.Expr], Floats | None]:
-    """The rates at an exact state with their moves, or the next generation."""
-    if isinstance(model, GenerationProcess):
-        return list(model.offspring(state)), None
-    assert isinstance(model, JumpProcess)
-    sources, targets, rates = zip(*model.transitions(state), strict=True)
-    identity = np.eye(len(state))
-    return list(rates), identity[list(targets)] - identity[list(sources)]
+@once_per_structure
+def _derive(example: Population) -> Rules:
+    # A game's entries reach the rules through the payoffs alone, and so need no symbols.
+    keywords = {name: sympy.Symbol(name) for name in example.parameters}
+    model = example.subs(keywords) if example.game else example.generic()[0]
+    size = sum(model.shape)
+    windows: dict[sympy.Symbol, Window] = {}
 
+    def symbol(start: int, rows: int = 1, columns: int = 1) -> sympy.Symbol:
+        windows[new := sympy.Dummy()] = Window(start, rows, columns)
+        return new
 
-@lru_cache(maxsize=64)
-def _compiled(structure: _Structure) -> Rules:
-    model = copy.copy(structure.model.generic()[0])
-    state = [sympy.Dummy() for _ in range(sum(model.shape))]
-    payoffs = [sympy.Dummy() for _ in state] if model.game else []
-    # With a symbol for each payoff the formulas stay short, and one matrix product gives them all.
-    vars(model)["payoffs"] = lambda _: np.array(payoffs, object)
-    expressions, moves = formulas(model, np.array(state, object))
+    def side(start: int, rows: int = 1, columns: int = 1) -> Side:
+        return Side(symbol(start, rows, columns), symbol(size + start, rows, columns))
+
+    state, payoffs = np.array([side(k) for k in range(size)], object).T
+    if isinstance(model, JumpProcess):
+        blocks = model.blocks(state, payoffs)
+        expressions = [
+            rate(side(sources.start, rows=len(sources)), side(targets.start, columns=len(targets)))
+            for sources, targets, rate in blocks
+        ]
+    else:
+        assert isinstance(model, GenerationProcess)
+        blocks, expressions = [], list(model.reproduction(state, payoffs))
     used = symbols_of(expressions).values()
-    constants = [symbol for symbol in used if not isinstance(symbol, sympy.Dummy)]
-    function = analytic([*state, *payoffs, *constants], expressions)
-    return Rules(function, tuple(symbol.name for symbol in constants), moves)
+    inputs, constants = [s for s in used if s in windows], [s for s in used if s not in windows]
+    return Rules(
+        Calculation([*inputs, *constants], expressions),
+        tuple(windows[symbol] for symbol in inputs),
+        tuple(symbol.name for symbol in constants),
+        tuple((block.sources, block.targets) for block in blocks),
+    )

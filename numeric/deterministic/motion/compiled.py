@@ -1,37 +1,160 @@
-"""The rate of one orbit, compiled once for all learners whose payoffs are linear."""
+"""Dynamics laid out in arrays, as the `kernels` take them."""
 
-from contextlib import suppress
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 
-from gamenoise.table import Floats, Integers
+from gamenoise.numeric.compiled.packs import PACK, buffer, padded
+from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
+from gamenoise.numeric.deterministic.equations.learners import Learners
+from gamenoise.numeric.deterministic.equations.payoffs import Polynomial
+from gamenoise.numeric.deterministic.equations.populations import Populations
+from gamenoise.numeric.deterministic.equations.rules import Rules
+from gamenoise.numeric.deterministic.motion.kernels import (
+    CODES,
+    KERNELS,
+    Players,
+    Reinforcement,
+    Reproduction,
+)
+from gamenoise.numeric.deterministic.motion.stepper import Rate, Stepper
+from gamenoise.states import offsets
+from gamenoise.table import Array, Floats, Integers
+
+# A call of a kernel cannot be interrupted, so it makes at most this many steps of each orbit.
+_MOST_STEPS = 10_000
+# Orbits of a flow that are followed together share the cost of a call, but also the shortest step.
+_BATCH_ENTRIES = 100
+_ENTRY_POINTS: dict[Any, Callable[..., None]] = {}
 
 
-def _logarithmic_rate(u: Floats, _: float, terms: Floats, starts: Integers) -> Floats:
-    """`Learners.advance` of a flow. `terms` has the rows of the gain, alpha, and -inf if absent."""
-    size, x, rate = len(u), np.empty(len(u)), np.zeros(len(u))
-    for player in range(len(starts) - 1):
-        own, top, total = range(starts[player], starts[player + 1]), -np.inf, 0.0
-        for j in own:
-            top = max(top, u[j] + terms[-1, j])
-        for j in own:
-            x[j] = np.exp(u[j] + terms[-1, j] - top)
-            total += x[j]
-        for j in own:
-            x[j] /= total
-            for i in range(size):
-                rate[i] += x[j] * terms[j, i]
-    for player in range(len(starts) - 1):
-        own, mean = range(starts[player], starts[player + 1]), 0.0
-        for j in own:
-            mean += x[j] * rate[j]
-        for j in own:
-            rate[j] -= mean + terms[-2, j] * u[j]
-    return rate
+class CompiledStepper(Stepper):
+    """The same steps for learners or populations whose payoffs are a `polynomial`."""
+
+    def __init__(self, dynamics: Dynamics) -> None:
+        super().__init__(dynamics)
+        self.batch = max(1, _BATCH_ENTRIES // dynamics.space.size)
+        if isinstance(dynamics, Learners):
+            self._system: tuple[Players, Any] = _of_learners(dynamics)
+        else:
+            assert isinstance(dynamics, Populations)
+            self._system = _of_populations(dynamics)
+
+    def rate(self, gone: Floats, alike: Array) -> Rate:
+        players, rule = self._system
+        out, gone = np.empty(gone.size), gone.flatten()
+        rates = _entry_point(KERNELS[type(rule)].rates, out, out, gone, alike, players, rule)
+
+        def rate(flat: Floats, _: float) -> Floats:
+            rates(flat, out, gone, alike, players, rule)
+            return out
+
+        return rate
+
+    def iterate(self, u: Floats, counts: Integers, alike: Array) -> tuple[Floats, Floats]:
+        players, rule = self._system
+        ends, states = np.array(u, order="C"), np.empty((len(counts), *u.shape))
+        for rows, steps in _pieces(counts):
+            KERNELS[type(rule)].steps(ends, steps, states[rows], alike, players, rule)
+        return states, ends
 
 
-logarithmic_rate: Any = numba.njit(_logarithmic_rate, error_model="numpy")
-with suppress(RuntimeError):  # neither the install nor the user's cache folder is writable
-    logarithmic_rate.enable_caching()
+def _pieces(counts: Integers) -> Iterator[tuple[slice, Integers]]:
+    """Some of the counts at a time, or a long one in several parts, with their positions."""
+    together = max(1, _MOST_STEPS // max(1, counts.max()))
+    for first in range(0, len(counts), together):
+        rows = slice(first, first + together)
+        for done in range(0, max(1, counts[first]), _MOST_STEPS):
+            yield rows, np.minimum(counts[rows] - done, _MOST_STEPS)
+
+
+def _entry_point(kernel: Any, *example: Any) -> Callable[..., None]:
+    """The kernel without Numba's choice by the arguments' types, which takes longer than a step."""
+    if kernel not in _ENTRY_POINTS:
+        _ENTRY_POINTS[kernel] = kernel.compile(tuple(map(numba.typeof, example)))
+    return _ENTRY_POINTS[kernel]
+
+
+def _of_learners(learners: Learners) -> tuple[Players, Reinforcement]:
+    size, beta, forgone = learners.space.size, learners.beta, learners.forgone
+    retained = (learners.time == "discrete") - learners.alpha
+    if learners.gain is None:
+        payoffs = learners.payoffs.polynomial
+        rule = Reinforcement(beta * forgone, beta * (1 - forgone), retained)
+    else:
+        payoffs = Polynomial.linear(learners.gain)
+        rule = Reinforcement(np.ones(size), np.zeros(size), retained)
+    return _players(learners, np.ones(size, bool), payoffs, np.zeros(2 * size)), rule
+
+
+def _of_populations(populations: Populations) -> tuple[Players, Reproduction]:
+    size, rules = populations.space.size, populations.rules
+    instructions, results, memory = _layout(rules, size)
+    if populations.payoffs is None:
+        payoffs = Polynomial.linear(np.zeros((0, size)))
+    else:
+        payoffs = populations.payoffs.polynomial
+    players = _players(populations, populations.invariant, payoffs, memory)
+    players.memory[2 * size :][: len(rules.constants)] = populations.constants
+    discrete = populations.time == "discrete"
+    return players, Reproduction(instructions, results, bool(rules.blocks), discrete)
+
+
+def _players(dynamics: Dynamics, logarithmic: Array, payoffs: Polynomial, known: Floats) -> Players:
+    """The memory starts as `known`, and has room for one more state at its end."""
+    space = dynamics.space
+    memory = buffer(len(known) + space.size)
+    memory[: len(known)] = known
+    powers = np.array(payoffs.powers, np.int64, order="C")
+    weights = np.array(payoffs.weights, float, order="C")
+    paying = weights != 0
+    spans = np.stack((paying.argmax(1), space.size - paying[:, ::-1].argmax(1)), axis=1)
+    return Players(np.array(offsets(space.shape)), logarithmic, powers, weights, spans, memory)
+
+
+class _Place(NamedTuple):
+    """Where in memory a matrix is."""
+
+    start: int
+    rows: int = 1
+    columns: int = 1
+    stride: int = 1
+
+    @property
+    def address(self) -> tuple[int, int, int]:
+        """With strides of 0 along the axes that are broadcast."""
+        return self.start, self.stride if self.rows > 1 else 0, int(self.columns > 1)
+
+
+@lru_cache(maxsize=64)
+def _layout(rules: Rules, size: int) -> tuple[Integers, Integers, Floats]:
+    """The instructions, the results, and the memory: state, payoffs, constants, numbers, steps."""
+    calculation = rules.calculation
+    places = {slot: _Place(*window) for slot, window in enumerate(rules.windows)}
+    numbers = [0.0] * (2 * size)
+    for slot, number in enumerate(calculation.numbers):
+        is_constant = 0 <= slot - len(rules.windows) < len(rules.constants)
+        if is_constant or number is not None:
+            places[slot] = _Place(len(numbers))
+            numbers.append(0.0 if is_constant else number)
+    end, instructions = padded(len(numbers) + PACK), []
+    for operation, operands, slot in calculation.steps:
+        first, second = places[operands[0]], places[operands[-1]]
+        rows, columns = max(first.rows, second.rows), max(first.columns, second.columns)
+        places[slot] = place = _Place(end, rows, columns, padded(columns))
+        end += rows * place.stride
+        addresses = (*place.address, *first.address, *second.address)
+        instructions.append((CODES.index(operation), rows, columns, *addresses))
+    blocks = rules.blocks or [(range(1), range(k, k + 1)) for k in range(size)]
+    results = [
+        (sources.start, len(sources), targets.start, len(targets), *places[slot].address)
+        for (sources, targets), slot in zip(blocks, calculation.results, strict=True)
+    ]
+    return (
+        np.array(instructions, np.int64).reshape(-1, 12),
+        np.array(results, np.int64),
+        np.pad(numbers, (0, end - len(numbers))),
+    )

@@ -1,9 +1,8 @@
 """Deterministic orbits, of one start or of many at once."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy.integrate import odeint
@@ -15,18 +14,18 @@ from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
 from gamenoise.numeric.deterministic.equations.learners import Learners
 from gamenoise.numeric.deterministic.equations.models import dynamics_of
 from gamenoise.numeric.deterministic.equations.simplices import dense
+from gamenoise.numeric.deterministic.motion.stepper import Stepper
 from gamenoise.numeric.times import read_span, record_times
 from gamenoise.processes.process import Process, Time
-from gamenoise.states import offsets, read_states
-from gamenoise.table import Floats
-
-Advance: TypeAlias = Callable[[Floats, Floats], Floats]
+from gamenoise.states import read_states
+from gamenoise.table import Array, Floats
 
 DEFAULT_INTERVALS = 1000
 # The error allowed in a step, in the logarithm of any probability.
 _TOLERANCE = 1e-9
-# On one state of up to this many entries, NumPy spends most of its time in being called.
-_MAX_COMPILED = 100
+# Beyond so many learners' orbits, products in their payoffs, or orbits of a population's map, NumPy
+# has enough to do in each call to be the quicker.
+_FEW_ORBITS, _FEW_PRODUCTS, _FEW_POPULATIONS = 40, 50_000, 100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,58 +89,67 @@ def orbit(
     dynamics: Dynamics, u: Floats, times: Floats, tolerance: float = _TOLERANCE
 ) -> tuple[Floats, Floats]:
     """The states at the times, along a new first axis, and the last u, given the first."""
-    dynamics = dynamics.simplest
-    advance, project = _keeping_symmetry(dynamics, u), dynamics.project
-    if dynamics.time == "continuous":
-        path = _flow(dynamics, advance, u, times, tolerance)
-        return project(path), path[-1]
-    states = np.empty((len(times), *u.shape))
-    states[0] = x = project(u)
-    for kept, steps in enumerate(np.diff(times).astype(int).tolist(), start=1):
-        for _ in range(steps):
-            u = advance(u, x)
-            x = project(u)
-        states[kept] = x
-    return states, u
+    dynamics, starts = dynamics.simplest, np.atleast_2d(u)
+    stepper, alike = _stepper(dynamics, len(starts)), _staying_alike(dynamics, starts)
+    if dynamics.time == "discrete":
+        states, ends = stepper.iterate(starts, np.diff(times, prepend=0).astype(np.int64), alike)
+    else:
+        path = np.empty((len(times), *starts.shape))
+        for first in range(0, len(starts), stepper.batch):
+            some = slice(first, first + stepper.batch)
+            path[:, some] = _flow(stepper, starts[some], alike[some], times, tolerance)
+        states, ends = dynamics.project(path), path[-1]
+    return states.reshape(len(times), *u.shape), ends.reshape(u.shape)
 
 
-def _keeping_symmetry(dynamics: Dynamics, u: Floats) -> Advance:
-    """Players who are alike and start alike stay so, although rounding would soon part them."""
+def _stepper(dynamics: Dynamics, orbits: int) -> Stepper:
+    if not _worth_compiling(dynamics, orbits):
+        return Stepper(dynamics)
+    from gamenoise.numeric.deterministic.motion.compiled import CompiledStepper  # loads Numba
+
+    return CompiledStepper(dynamics)
+
+
+def _worth_compiling(dynamics: Dynamics, orbits: int) -> bool:
+    payoffs, size = dynamics.payoffs, dynamics.space.size
+    if dynamics.space.large:
+        return False
+    if payoffs is not None and payoffs.matrix is None and payoffs.terms * size > _FEW_PRODUCTS:
+        return False
+    if isinstance(dynamics, Learners):
+        products = orbits * dynamics.payoffs.terms * size
+        return orbits == 1 or (orbits <= _FEW_ORBITS and products <= _FEW_PRODUCTS)
+    return dynamics.time == "continuous" or orbits <= _FEW_POPULATIONS
+
+
+def _staying_alike(dynamics: Dynamics, starts: Floats) -> Array:
+    """The orbits in which all players are alike and start alike, and only rounding parts them."""
     space, (count, *others) = dynamics.space, dynamics.space.shape
     if set(others) != {count}:
-        return dynamics.advance
+        return np.zeros(len(starts), bool)
     first = np.arange(space.size) % count
-    alike = (u == u[..., first]).all(-1, keepdims=True)
-    if not alike.any():
-        return dynamics.advance
-    motion = dynamics.velocity(space.generic[first])
-    if abs(motion - motion[first]).max() > 1e-15 * dynamics.scale:
-        return dynamics.advance
-
-    def advance(u: Floats, x: Floats) -> Floats:
-        advanced = dynamics.advance(u, x)
-        return np.where(alike, advanced.take(first, axis=-1), advanced)
-
-    return advance
+    alike: Array = (starts == starts[:, first]).all(-1)
+    if alike.any():
+        motion = dynamics.velocity(space.generic[first])
+        alike &= abs(motion - motion[first]).max() <= 1e-15 * dynamics.scale
+    return alike
 
 
 def _flow(
-    dynamics: Dynamics, advance: Advance, start: Floats, times: Floats, tolerance: float
+    stepper: Stepper, starts: Floats, alike: Array, times: Floats, tolerance: float
 ) -> Floats:
     """LSODA bounds the error of every entry, so an orbit in a stack is as exact as one alone."""
-    shape, absent = start.shape, np.isneginf(start)
+    dynamics, absent = stepper.dynamics, np.isneginf(starts)
     gone = np.where(absent, -np.inf, 0)
-    rate, arguments = _rate(dynamics, advance, gone)
     # Orbits do not interact, so if they turn out stiff their Jacobian is a narrow band.
     band = 0 if dynamics.space.large else dynamics.space.size - 1
     floor = np.where(dynamics.invariant, tolerance, 1e-8 * tolerance)
     # One bound for each entry is documented, but missing from the type hints of odeint.
-    bounds: Any = np.broadcast_to(floor, shape).ravel()
+    bounds: Any = np.tile(floor, len(starts))
     path, report = odeint(
-        rate,
-        np.where(absent, 0, start).ravel(),
+        stepper.rate(gone, alike),
+        np.where(absent, 0, starts).ravel(),
         times,
-        arguments,
         rtol=tolerance / 10,
         atol=bounds,
         ml=band,
@@ -151,24 +159,5 @@ def _flow(
     )
     if report["message"] != "Integration successful.":
         raise LimitError(f"The flow could not be followed: {report['message']}")
-    lifted: Floats = path.reshape(len(times), *shape) + gone
+    lifted: Floats = path.reshape(len(times), *starts.shape) + gone
     return lifted
-
-
-def _rate(
-    dynamics: Dynamics, advance: Advance, gone: Floats
-) -> tuple[Callable[..., Floats], tuple[Any, ...]]:
-    """du/dt of a flat u and its further arguments, where `gone` is -inf for absent strategies."""
-    alone = gone.size == dynamics.space.size <= _MAX_COMPILED and advance == dynamics.advance
-    if alone and isinstance(dynamics, Learners) and dynamics.gain is not None:
-        from gamenoise.numeric.deterministic.motion.compiled import logarithmic_rate
-
-        terms = np.ascontiguousarray(np.vstack((dynamics.gain, dynamics.alpha, gone)))
-        return logarithmic_rate, (terms, offsets(dynamics.space.shape))
-    project, whole = dynamics.project, not gone.any()
-
-    def rate(flat: Floats, _: float) -> Floats:
-        u = flat.reshape(gone.shape)
-        return advance(u, project(u if whole else u + gone)).ravel()
-
-    return rate, ()

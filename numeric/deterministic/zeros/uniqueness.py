@@ -4,7 +4,6 @@ import numpy as np
 
 from gamenoise.forms import BestShot, Group, NormalForm, Pairwise
 from gamenoise.numeric.deterministic.equations.learners import Learners
-from gamenoise.numeric.deterministic.equations.payoffs import adjacency
 from gamenoise.numeric.deterministic.equations.simplices import Matrix, scale_rows
 from gamenoise.solvers.uniqueness import is_monotone, largest_contrast
 from gamenoise.states import offsets
@@ -42,9 +41,9 @@ def _influence(flow: Learners) -> tuple[Matrix, Matrix]:
     form, table = flow.payoffs.form, flow.payoffs.table
     match form:
         case BestShot():
-            meets, gap, single = adjacency(form.graph), abs(table.sum()), abs(table).max()
+            meets, gap, single = form.graph.adjacency(), abs(table.sum()), abs(table).max()
         case Pairwise():
-            meets, (gap, single) = adjacency(form.graph), _switch_effects(table[..., np.newaxis])
+            meets, (gap, single) = form.graph.adjacency(), _switch_effects(table[..., np.newaxis])
         case Group():
             meets = 1 - np.eye(form.size)
             gap, single = _switch_effects(table[:, form.successors[-1]].swapaxes(1, 2))
