@@ -108,7 +108,7 @@ class Point(Located, Typeset):
     @property
     def eigenvalues(self) -> list[sympy.Expr]:
         """Those of J, with repeats. Where radicals would be unreadable, each is a `Root`."""
-        return [rate + self._step for rate in self.modes.rates]
+        return [self.modes.signs.with_safe_roots(rate) + self._step for rate in self.modes.rates]
 
     @property
     def eigenvalue_symbol(self) -> sympy.Symbol:
@@ -164,9 +164,9 @@ class Point(Located, Typeset):
         lag, process = self._read(lag, "The lag"), self._stationary("autocorrelation")
         if self._step and lag.is_number and not lag.is_Integer:
             raise InputError(f"A map's lag must be a whole number of steps, not {lag}.")
-        if lag.could_extract_minus_sign():
-            return Matrix(process.autocorrelation(-lag).T)
-        return process.autocorrelation(lag)
+        is_negative = lag.could_extract_minus_sign()
+        found = process.autocorrelation(-lag).T if is_negative else process.autocorrelation(lag)
+        return Matrix(found.applyfunc(self.modes.signs.with_safe_roots))
 
     def spectrum(self, omega: Value) -> Matrix:
         """Power and cross spectra G D G^+, with G = (exp(i omega) - J)^-1 or (i omega - J)^-1."""

@@ -16,6 +16,9 @@ READABLE_TERMS = 250
 READABLE_LENGTH = 3_000
 # Products of terms in one multiplication.
 MAX_PRODUCTS = 5_000_000
+# Z3's own count of its steps in one proof. A step can take long, so there is a deadline too.
+PROOF_STEPS = 100_000
+PROOF_MILLISECONDS = 1_000
 
 
 class OverBudgetError(Exception):

@@ -6,9 +6,9 @@ from typing import Any
 
 import sympy
 
+from gamenoise.symbolic.algebra.identities import vanishes
 from gamenoise.symbolic.algebra.polynomials import Poly, Ring, tidy
 from gamenoise.symbolic.algebra.radicals import roots
-from gamenoise.symbolic.algebra.signs import vanishes
 from gamenoise.symbolic.algebra.trees import replacer, symbols_in
 
 # Equations in the order of elimination, each with the index of the unknown that it determines.

@@ -4,8 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import sympy
 from flint import fmpq
+from mpmath.libmp import prec_to_dps
 from sympy.ntheory import multiplicity
 
 from gamenoise.symbolic.algebra.implicit import Root
@@ -13,6 +15,57 @@ from gamenoise.symbolic.algebra.polynomials import Poly, Ring
 from gamenoise.symbolic.algebra.trees import powers
 
 _SMALL_PRIMES = tuple(sympy.primerange(100))
+
+
+class ComplexSqrt(sympy.Function):
+    """A square root that `lambdify` takes among complex numbers. NumPy's own gives NaN below 0.
+
+    It prints as `sqrt`, and becomes one for a number or under `doit`, `expand` and `simplify`.
+    """
+
+    @classmethod
+    def eval(cls, radicand: Any) -> Any:
+        return sympy.sqrt(radicand) if radicand.is_number else None
+
+    _imp_ = staticmethod(np.emath.sqrt)
+
+    def doit(self, **hints: Any) -> Any:
+        return sympy.sqrt(self.args[0].doit(**hints))
+
+    def fdiff(self, argindex: int = 1) -> Any:
+        return 1 / (2 * self)
+
+    def _eval_expand_basic(self, **hints: Any) -> Any:
+        return self._plain
+
+    def _eval_power(self, exponent: Any) -> Any:
+        return self._plain**exponent if exponent.is_even else None
+
+    def _eval_evalf(self, prec: int) -> Any:
+        return self.func(self.args[0].evalf(prec_to_dps(prec)))
+
+    def as_real_imag(self, deep: bool = True, **hints: Any) -> Any:
+        return self._plain.as_real_imag(deep, **hints)
+
+    def _printed(self, printer: Any) -> Any:
+        return printer._print(self._plain)
+
+    _sympystr = _pretty = _ccode = _fcode = _mcode = _octave = _julia = _printed
+
+    def _pythoncode(self, printer: Any) -> str:
+        return f"(({printer._print(self.args[0])})**0.5)"
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        return f"{printer._print(self._plain)}^{{{exp}}}" if exp else str(self._printed(printer))
+
+    @property
+    def _plain(self) -> Any:
+        return sympy.sqrt(self.args[0])
+
+
+def with_plain_roots(formula: Any) -> Any:
+    """The formula with SymPy's own root for each `ComplexSqrt`."""
+    return formula.replace(ComplexSqrt, sympy.sqrt) if formula.has(ComplexSqrt) else formula
 
 
 def roots(ring: Ring, coefficients: Sequence[Poly]) -> list[sympy.Expr]:

@@ -1,4 +1,4 @@
-"""Whether some inequalities can hold together, decided by a search for values at which they do."""
+"""A quick search for ordinary values that meet some conditions. To find none proves nothing."""
 
 from collections.abc import Collection
 from typing import Any
@@ -7,80 +7,81 @@ import numpy as np
 import sympy
 
 from gamenoise.symbolic.algebra.decimals import DIGITS
-from gamenoise.symbolic.algebra.signs import vanishes
+from gamenoise.symbolic.algebra.polynomials import tidy
 from gamenoise.symbolic.algebra.trees import compiled, differentiator, replacer, symbols_in
 
-SAMPLES = 20_000
-# The standard deviations of the samples' logarithms, in decades.
-_SPREADS = (0.3, 1, 2, 5)
-# How far they go. A probability that rounded to 0 or 1 would meet every weak inequality.
-_DECADES, _SHARE_DECADES = 20, 6
-# To find a thin set, each round scatters new samples about those that miss by least.
-_ROUNDS, _PARENTS, _CHILDREN = 8, 20, 50
-# Rounding lets extreme samples pass, so this many in a round are tried again with more digits.
+_SAMPLES = 3_000
+# The standard deviations of the samples' logarithms, and how far these go, in decades.
+_SPREADS, _REACH = (0.3, 1, 2), 6
+# Rounding lets some samples pass, so this many are tried again with more digits.
 _RECHECKS = 2
 
 
-def witness(
-    conditions: Collection[Any], others: Collection[sympy.Symbol], shares: Collection[sympy.Symbol]
+def sample(
+    equations: Collection[Any],
+    inequalities: Collection[Any],
+    symbols: Collection[sympy.Symbol],
+    shares: Collection[sympy.Symbol],
 ) -> dict[sympy.Symbol, sympy.Expr] | None:
-    """Moderate values, for `others` too, that meet the inequalities and the linear equations.
+    """Values for the symbols, of which `shares` are probabilities. They are always the same.
 
-    `shares` are probabilities. The samples are always the same.
+    They meet the inequalities strictly, and the equations that hold no function such as log.
     """
-    equations = [c.lhs - c.rhs for c in conditions if c.is_Equality and not c.has(*shares)]
-    pinned = _solved(equations)
-    gaps = [replacer(pinned)(c.gts - c.lts) for c in conditions if hasattr(c, "gts")]
-    if any(gap.is_number and _is_negative(gap) for gap in gaps):
+    residuals = [c.lhs - c.rhs for c in equations]
+    pinned = _solved([r for r in residuals if not r.atoms(sympy.Function)], shares)
+    if pinned is None:
         return None
-    symbols = {*others, *symbols_in(*gaps, *equations)} - pinned.keys()
-    values = _search(gaps, sorted(symbols, key=str), shares)
+    gaps = [replacer(pinned)(c.gts - c.lts) for c in inequalities]
+    free = {*symbols, *symbols_in(*gaps, *residuals)} - pinned.keys()
+    values = _search(gaps, sorted(free, key=str), shares)
     return None if values is None else values | {s: replacer(values)(v) for s, v in pinned.items()}
 
 
-def _solved(equations: list[sympy.Expr]) -> dict[Any, Any]:
-    """Symbols in terms of the others, from each equation that has one with a constant slope."""
+def _solved(equations: list[sympy.Expr], shares: Collection[sympy.Symbol]) -> dict[Any, Any] | None:
+    """A symbol from each equation in terms of the others, if each is linear in one."""
     pinned: dict[Any, Any] = {}
-    for equation in equations:
-        residual = replacer(pinned)(equation)
-        for symbol in sorted(symbols_in(residual), key=str):
-            if (slope := differentiator(symbol)(residual)).is_Rational and slope:
-                solved = {symbol: -replacer({symbol: 0})(residual) / slope}
-                pinned = {s: replacer(solved)(value) for s, value in pinned.items()} | solved
-                break
+    for equation in sympy.ordered(equations):
+        residual = tidy([replacer(pinned)(equation)])[0]
+        slopes = {s: differentiator(s)(residual) for s in sympy.ordered(symbols_in(residual))}
+        linear = [s for s, slope in slopes.items() if slope != 0 and not slope.has(s)]
+        if linear:
+            values = {s: -replacer({s: 0})(residual) / slopes[s] for s in linear}
+            symbol = min(linear, key=lambda s: (values[s] == 0, s in shares, slopes[s].is_Add))
+            solved = {symbol: values[symbol]}
+            pinned = {s: replacer(solved)(value) for s, value in pinned.items()} | solved
+        elif residual != 0:
+            return None
     return pinned
 
 
 def _search(
     gaps: list[sympy.Expr], symbols: list[sympy.Symbol], shares: Collection[sympy.Symbol]
 ) -> dict[Any, Any] | None:
-    """Values at which no gap is negative."""
+    """The most moderate sample at which every gap is above 0."""
+    if not all(_is_positive(gap) for gap in gaps if gap.is_number):
+        return None
     if not symbols:
         return {}
-    generator, measure = np.random.default_rng(0), compiled(symbols, gaps)
+    generator = np.random.default_rng(0)
+    signs = np.array([generator.choice(_signs(s, shares), _SAMPLES) for s in symbols])
+    decades = generator.normal(size=signs.shape) * generator.choice(_SPREADS, _SAMPLES)
+    odds = 10 ** np.clip(decades, -_REACH, _REACH)
     is_share = np.array([[symbol in shares] for symbol in symbols])
-    reach = np.where(is_share, _SHARE_DECADES, _DECADES)
-    signs = np.array([generator.choice(_signs(s, shares), SAMPLES) for s in symbols])
-    decades = generator.normal(size=signs.shape) * generator.choice(_SPREADS, SAMPLES)
-    for _ in range(_ROUNDS):
-        decades = np.clip(decades, -reach, reach)
-        samples = signs * 10**decades / (1 + is_share * 10**decades)
-        with np.errstate(all="ignore"):
-            sizes = np.array(np.broadcast_arrays(samples[0], *measure(*samples)))[1:]
-        sizes = np.where(np.isnan(sizes) | (sizes.imag != 0), -np.inf, sizes.real)
-        ranking = np.lexsort((abs(decades).max(0), -np.minimum(sizes, 0).sum(0)))
-        for k in (k for k in ranking[:_RECHECKS] if (sizes[:, k] >= 0).all()):
-            values = dict(zip(symbols, map(sympy.Rational, samples[:, k]), strict=True))
-            if not any(map(_is_negative, map(replacer(values), gaps))):
-                return values
-        parents = np.repeat(ranking[:_PARENTS], _CHILDREN)
-        signs, decades = signs[:, parents], decades[:, parents]
-        decades += generator.normal(size=signs.shape) * 10 ** generator.uniform(-8, 0, len(parents))
+    samples = signs * np.where(is_share, odds / (1 + odds), odds)
+    passes = np.full(_SAMPLES, True)
+    with np.errstate(all="ignore"):
+        for size in compiled(symbols, gaps)(*samples):
+            passes &= np.isreal(size) & (np.real(size) > 0)
+    ranking = np.argsort(abs(decades).max(0))
+    for k in ranking[passes[ranking]][:_RECHECKS]:
+        values = dict(zip(symbols, map(sympy.Rational, samples[:, k]), strict=True))
+        if all(map(_is_positive, map(replacer(values), gaps))):
+            return values
     return None
 
 
-def _is_negative(number: sympy.Expr) -> bool:
-    return bool(number.evalf(DIGITS).is_negative) and not vanishes(number)
+def _is_positive(number: sympy.Expr) -> bool:
+    return bool(number.evalf(DIGITS).is_positive)
 
 
 def _signs(symbol: sympy.Symbol, shares: Collection[sympy.Symbol]) -> list[int]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from copy import deepcopy
+from functools import cache
 from typing import Any, NamedTuple
 
 import sympy
@@ -10,8 +11,11 @@ from sympy.logic.boolalg import Boolean
 
 from gamenoise.symbolic.algebra.budget import OverBudgetError
 from gamenoise.symbolic.algebra.decimals import DIGITS
+from gamenoise.symbolic.algebra.identities import vanishes
+from gamenoise.symbolic.algebra.implicit import Implicit
 from gamenoise.symbolic.algebra.polynomials import Poly, Ring, tidy
-from gamenoise.symbolic.algebra.trees import length, powers, replacer, symbols_in
+from gamenoise.symbolic.algebra.radicals import ComplexSqrt
+from gamenoise.symbolic.algebra.trees import length, powers, symbols_in
 
 
 class _Sign(NamedTuple):
@@ -71,14 +75,39 @@ class Signs:
         signs = ((self.usual(base), base, power) for base, power in powers(product))
         return sympy.Mul(*((sign * b if sign else sympy.Abs(b)) ** n for sign, b, n in signs))
 
+    def with_safe_roots(self, formula: sympy.Expr) -> Any:
+        """The formula with `ComplexSqrt` for each square root that may be imaginary."""
+
+        @cache
+        def rewritten(node: Any) -> Any:
+            if not node.args or isinstance(node, Implicit):
+                return node
+            arguments = tuple(map(rewritten, node.args))
+            is_root = node.is_Pow and node.exp.is_Rational and node.exp.q == 2
+            # The sign of a sum that holds an imaginary root would mean nothing.
+            if is_root and (arguments != node.args or self.usual(node.base) != 1):
+                return ComplexSqrt(arguments[0]) ** node.exp.p
+            return node if arguments == node.args else node.func(*arguments)
+
+        return rewritten(formula)
+
     def positive(self, product: sympy.Expr) -> Boolean:
         """That the product is above 0."""
         sign, open_factors, provisos = self._split(product)
         return sympy.And(_compared(sympy.Gt, sign, open_factors), *provisos)
 
     def nonnegative(self, product: sympy.Expr) -> Boolean:
-        """That the product is at least 0, apart from where a factor of known sign vanishes."""
-        return _compared(sympy.Ge, *self._split(product)[:2])
+        """That the product is at least 0.
+
+        The values at which a factor of known sign vanishes are left out, unless no others remain.
+        """
+        usually = _compared(sympy.Ge, *self._split(product)[:2])
+        return self.touches_zero(product) if usually is sympy.false else usually
+
+    def touches_zero(self, product: sympy.Expr) -> Boolean:
+        """That a factor of known sign, such as a square, makes the product vanish."""
+        provisos: list[Any] = self._split(product)[2]
+        return sympy.Or(*(self.zero(proviso.lhs - proviso.rhs) for proviso in provisos))
 
     def zero(self, product: sympy.Expr) -> Boolean:
         """That the product vanishes, other than through a parameter at the end of its range."""
@@ -232,32 +261,5 @@ def equation(residual: sympy.Expr) -> Boolean:
     return _compared(sympy.Eq, 1, [residual]) if residual != 0 else sympy.true
 
 
-def vanishes(expression: sympy.Expr) -> bool:
-    """Whether an expression is 0 for all values of its symbols.
-
-    What algebra leaves open, such as a relation between radicals, is decided at one arbitrary
-    point by whether more digits keep making the value smaller.
-    """
-    if expression is sympy.nan or expression is sympy.zoo:
-        return False
-    if expression.is_Number:
-        return bool(abs(expression) <= (10.0 ** (5 - DIGITS) if expression.is_Float else 0))
-    symbols = sorted(symbols_in(expression), key=sympy.default_sort_key)
-    values = {s: sympy.Rational(1009 + 97 * k**2, 7919 + 613 * k**3) for k, s in enumerate(symbols)}
-    number = replacer(values)(expression)
-    if number.is_Number:
-        return vanishes(number) and tidy([expression])[0] in (0, expression)
-    parts = [part for part in number.atoms(sympy.Function, sympy.Pow) if not _is_plain(part)]
-    coarse, fine = (
-        abs(number.xreplace({part: part.evalf(digits) for part in parts}).evalf(digits))
-        for digits in (2 * DIGITS, 4 * DIGITS)
-    )
-    return bool(fine.is_Number and coarse.is_Number and (not fine or fine < coarse / 10**DIGITS))
-
-
 def _is_linear(term: Any) -> bool:
     return bool(term.is_Rational or term.as_coeff_Mul()[1].is_Symbol)
-
-
-def _is_plain(part: Any) -> bool:
-    return bool(part.is_Pow and part.exp.is_Integer)

@@ -11,7 +11,8 @@ from gamenoise.expressions import substitute
 from gamenoise.processes.process import Process
 from gamenoise.regions import Ball, Radial, Region, Slab, SlowestMode
 from gamenoise.symbolic.algebra.decimals import DIGITS, Matrix
-from gamenoise.symbolic.algebra.signs import vanishes
+from gamenoise.symbolic.algebra.identities import vanishes
+from gamenoise.symbolic.algebra.radicals import with_plain_roots
 from gamenoise.symbolic.escape.formulas import (
     Asymptote,
     limiting_forms,
@@ -128,7 +129,8 @@ def escape_time(point: "Point", region: Region) -> EscapeFormula:
     linear = Linearisation(point.jacobian, point.noise, point.time == "discrete", point.modes.signs)
     embedding = Matrix(Matrix(point.model.general_state).jacobian(point.variables))
     if isinstance(region, SlowestMode):
-        rate, noise, dimension = linear.slowest_motion(point.eigenvalues, embedding.T * embedding)
+        eigenvalues = list(map(with_plain_roots, point.eigenvalues))
+        rate, noise, dimension = linear.slowest_motion(eigenvalues, embedding.T * embedding)
     else:
         rate, noise, dimension = linear.closed_motion(*_distance(point.model, region, embedding))
     if noise.is_zero or _is_rounding(noise, point.noise):

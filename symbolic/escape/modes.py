@@ -10,9 +10,10 @@ from sympy.logic.boolalg import Boolean
 
 from gamenoise.symbolic.algebra.budget import OverBudgetError
 from gamenoise.symbolic.algebra.decimals import DIGITS, Matrix
+from gamenoise.symbolic.algebra.identities import vanishes
 from gamenoise.symbolic.algebra.implicit import Implicit
 from gamenoise.symbolic.algebra.polynomials import tidy, tidy_matrix
-from gamenoise.symbolic.algebra.signs import Signs, equation, vanishes
+from gamenoise.symbolic.algebra.signs import Signs, equation
 from gamenoise.symbolic.algebra.solution import solution
 
 _RANK_TOLERANCE = 1e-11

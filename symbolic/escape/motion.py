@@ -10,9 +10,10 @@ from gamenoise.errors import UndefinedError
 from gamenoise.symbolic.algebra import decimals
 from gamenoise.symbolic.algebra.budget import OverBudgetError
 from gamenoise.symbolic.algebra.decimals import DIGITS, Matrix
+from gamenoise.symbolic.algebra.identities import vanishes
 from gamenoise.symbolic.algebra.implicit import Entry
 from gamenoise.symbolic.algebra.polynomials import tidy, tidy_matrix
-from gamenoise.symbolic.algebra.signs import Signs, vanishes
+from gamenoise.symbolic.algebra.signs import Signs
 from gamenoise.symbolic.algebra.solution import solution
 from gamenoise.symbolic.escape.modes import Mode, left_eigenvectors, slowest_modes
 

@@ -13,6 +13,7 @@ from sympy.logic.boolalg import Boolean
 from gamenoise.symbolic.algebra import implicit
 from gamenoise.symbolic.algebra.blocks import Blocks, closed_form, readable
 from gamenoise.symbolic.algebra.decimals import DIGITS, Matrix, is_rounded
+from gamenoise.symbolic.algebra.identities import vanishes
 from gamenoise.symbolic.algebra.matrices import determinant, resolvent
 from gamenoise.symbolic.algebra.polynomials import Poly, Ring, tidy
 from gamenoise.symbolic.algebra.radicals import monic, radicands, scaled_roots
@@ -23,6 +24,9 @@ from gamenoise.symbolic.linear.fluctuations import wants_decimals
 Stability: TypeAlias = Literal["stable", "unstable", "marginal"] | Boolean
 # Symbols and numbers in an eigenvalue, beyond which its polynomial says more.
 _LONGEST_RATE = 400
+# Growth counts if it is this many times the last digit.
+_ROUNDING_MARGIN = 10**8
+_VERDICTS: dict[int, Stability] = {-1: "stable", 0: "marginal", 1: "unstable"}
 
 Factors: TypeAlias = list[tuple[list[Poly], int]]
 
@@ -136,13 +140,17 @@ class Modes:
         return 2 * real + real**2 + imaginary**2 if self.discrete else real
 
     def _numeric_stability(self) -> Stability:
-        digits = DIGITS if is_rounded(*self.rates) else 2 * DIGITS
-        rates = [rate.evalf(digits) for rate in self.rates]
-        growth = self._growth(*rates[0].as_real_imag()) if rates else -1
+        """Growth that is lost in rounding is none. An exact rate is known to its own size."""
         size = max((abs(entry.evalf()) for entry in self.drift.flat()), default=0)
-        if abs(growth) <= size * 10.0 ** (8 - digits):
-            return "marginal"
-        return "unstable" if growth > 0 else "stable"
+        signs = {-1}
+        for rate in set(self.rates):
+            value = (
+                sympy.S.Zero if not is_rounded(rate) and vanishes(rate) else rate.evalf(2 * DIGITS)
+            )
+            error = size / 10**DIGITS if is_rounded(rate) else abs(value) / 10 ** (2 * DIGITS)
+            growth = self._growth(*value.as_real_imag())
+            signs.add(0 if abs(growth) <= _ROUNDING_MARGIN * error else int(sympy.sign(growth)))
+        return _VERDICTS[max(signs)]
 
     def _least_damped(self, rotating: list[_Parts]) -> sympy.Expr:
         growths: dict[Any, Any] = {}

@@ -11,8 +11,9 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from gamenoise.states import split
+from gamenoise.symbolic.algebra.identities import vanishes
 from gamenoise.symbolic.algebra.polynomials import tidy
-from gamenoise.symbolic.algebra.signs import Signs, equation, vanishes
+from gamenoise.symbolic.algebra.signs import Signs, equation
 from gamenoise.symbolic.algebra.trees import replacer, symbols_in
 from gamenoise.symbolic.dynamics.base import Dynamics, column, in_use
 from gamenoise.symbolic.search.systems import System, shares

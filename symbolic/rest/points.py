@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import sympy
 from sympy.logic.boolalg import Boolean
 
 from gamenoise.processes.process import Process
 from gamenoise.symbolic.algebra.budget import Budget
-from gamenoise.symbolic.algebra.signs import vanishes
-from gamenoise.symbolic.algebra.trees import replacer, symbols_in
+from gamenoise.symbolic.algebra.identities import vanishes
+from gamenoise.symbolic.algebra.satisfiability import is_impossible
+from gamenoise.symbolic.algebra.trees import replacer
 from gamenoise.symbolic.dynamics.base import in_use
 from gamenoise.symbolic.point import Located, Point
 from gamenoise.symbolic.rest.faces import Face, faces
@@ -77,7 +77,7 @@ class FixedPoints(Typeset, Sequence[Point]):
 def fixed_points(theory: "Theory") -> FixedPoints:
     """Solve on every face, and leave out what lies on the edge of a family."""
     results = list(_searched(theory))
-    families = [rest for found in results for rest in found.families if _is_inhabited(theory, rest)]
+    families = [rest for found in results for rest in found.families if _is_inhabited(rest)]
     families = [
         f for f in families if not any(g is not f and _holds(theory, g, f) for g in families)
     ]
@@ -127,17 +127,7 @@ def _holds(theory: "Theory", family: Rest, other: Rest) -> bool:
     return all(map(vanishes, gaps))
 
 
-def _is_inhabited(theory: "Theory", family: Rest) -> bool:
-    """False if a flat family without parameters misses the inside of its face."""
-    entries = [x for x in family.state if x != 0]
-    unknowns = sorted(symbols_in(*entries), key=str)
-    slopes = sympy.Matrix(entries).jacobian(unknowns)
-    if not set(unknowns) <= set(theory.variables) or slopes.free_symbols:
-        return True
-    from scipy.optimize import linprog
-
-    # Raise the smallest probability as far as it goes.
-    offsets = np.array(list(map(replacer(dict.fromkeys(unknowns, 0)), entries)), float)
-    limits = np.column_stack((-np.array(slopes, float), np.ones(len(entries))))
-    best = linprog([0] * len(unknowns) + [-1], limits, offsets, bounds=(None, None))
-    return bool(best.fun and best.fun < -1e-12)
+def _is_inhabited(family: Rest) -> bool:
+    """False if it is proved that the family misses the inside of its face."""
+    inside = (sympy.Gt(x, 0, evaluate=False) for x in family.state if x != 0)
+    return not is_impossible([family.conditions, *inside])

@@ -11,9 +11,10 @@ from sympy.logic.boolalg import Boolean
 from gamenoise.symbolic.algebra.budget import OverBudgetError
 from gamenoise.symbolic.algebra.decimals import DIGITS
 from gamenoise.symbolic.algebra.elimination import Component, Elimination
+from gamenoise.symbolic.algebra.identities import vanishes
 from gamenoise.symbolic.algebra.matrices import echelon
 from gamenoise.symbolic.algebra.polynomials import Poly, Ring, tidy
-from gamenoise.symbolic.algebra.signs import Signs, equation, vanishes
+from gamenoise.symbolic.algebra.signs import Signs, equation
 from gamenoise.symbolic.algebra.trees import replacer, symbols_in
 from gamenoise.symbolic.dynamics.base import column
 from gamenoise.symbolic.rest.faces import Face, imbalance, inside

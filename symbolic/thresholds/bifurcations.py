@@ -24,7 +24,8 @@ class Threshold(Typeset):
     """Where `conditions` hold, the point changes at `parameter` = `value`, and is then at `state`.
 
     `frequency` is that of the critical mode, in radians per unit time. An `implicit` value holds
-    unknowns, or is the parameter itself, and `conditions` has the equations that fix them.
+    unknowns, or is the parameter itself, and `conditions` has the equations that fix them. A
+    `doubtful` threshold has conditions of which it is not known whether any values meet them.
     """
 
     parameter: sympy.Symbol
@@ -34,10 +35,12 @@ class Threshold(Typeset):
     conditions: Boolean
     state: tuple[tuple[sympy.Expr, ...], ...]
     implicit: bool = False
+    doubtful: bool = False
 
     def __repr__(self) -> str:
         value = "a root of the conditions" if self.value == self.parameter else self.value
-        return f"Threshold({self.kind} at {self.parameter} = {value}{', implicit' * self.implicit})"
+        marks = [mark for mark in ("implicit", "doubtful") if getattr(self, mark)]
+        return f"Threshold({', '.join([f'{self.kind} at {self.parameter} = {value}', *marks])})"
 
 
 def rotating_kind(dynamics: Dynamics) -> str:

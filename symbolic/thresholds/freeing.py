@@ -10,7 +10,7 @@ from gamenoise.errors import InputError
 from gamenoise.processes.process import Process
 from gamenoise.symbolic.algebra.budget import Budget
 from gamenoise.symbolic.algebra.decimals import is_rounded
-from gamenoise.symbolic.algebra.signs import vanishes
+from gamenoise.symbolic.algebra.identities import vanishes
 from gamenoise.symbolic.algebra.trees import replacer, symbols_in
 from gamenoise.symbolic.dynamics.base import column
 from gamenoise.symbolic.rest.faces import Face, imbalance
@@ -31,7 +31,13 @@ _TRIAL_SECONDS = 3
 
 
 class Thresholds(Typeset, list[Threshold]):
-    """What `point.critical` returns: rising if the values are numbers, and else with flips last."""
+    """What `point.critical` returns: rising if they are numbers, else the rare ones last."""
+
+    def __repr__(self) -> str:
+        shown = [repr(threshold) for threshold in self if not threshold.doubtful]
+        if doubtful := len(self) - len(shown):
+            shown.append(f"... and {doubtful} doubtful")
+        return f"[{', '.join(shown)}]"
 
 
 def critical(point: "Point", name: str) -> Thresholds:
@@ -52,7 +58,7 @@ def critical(point: "Point", name: str) -> Thresholds:
     if all(threshold.value.is_number for threshold in found):
         found.sort(key=lambda threshold: float(threshold.value))
     else:
-        found.sort(key=lambda threshold: threshold.kind == "flip")
+        found.sort(key=lambda threshold: (threshold.doubtful, threshold.kind == "flip"))
     return Thresholds(found)
 
 
@@ -63,7 +69,7 @@ def _present(model: Process, name: str) -> sympy.Expr:
 def _freed(point: "Point", theory: "Theory", parameter: sympy.Symbol, present: Any) -> "Point":
     """The point as a function of the parameter: by a formula if there is one, else by equations."""
     state = column(point.flat)
-    if point.implicit and present is None:
+    if present is None and (point.implicit or not point.conditions.has(parameter)):
         return point
     residuals = imbalance(theory.dynamics, state)
     if not point.implicit and not any(residual.has(parameter) for residual in residuals):

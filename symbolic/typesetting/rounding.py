@@ -8,6 +8,7 @@ import sympy
 
 from gamenoise.errors import InputError
 from gamenoise.symbolic.algebra.implicit import Root
+from gamenoise.symbolic.algebra.radicals import with_plain_roots
 from gamenoise.symbolic.algebra.trees import length
 
 DIGITS = 6
@@ -21,7 +22,7 @@ _DOUBLE_BITS = 53
 def expression(value: Any) -> Any:
     """A SymPy object as it is, and any other number as one. Floats keep six digits."""
     if isinstance(value, sympy.Basic | sympy.MatrixBase):
-        return value
+        return with_plain_roots(value)
     if isinstance(value, Rational):
         return sympy.sympify(value, strict=True)
     if isinstance(value, Real | mpmath.mpf):

@@ -198,3 +198,30 @@ def test_eigenvalues_that_always_rotate_are_lambdified_for_floats(game, state):
     function = sympy.lambdify(symbols, [point.eigenvalues, point.jacobian])
     eigenvalues, jacobian = function(*[0.3] * len(symbols))
     assert np.poly(eigenvalues) == pytest.approx(np.poly(jacobian))
+
+
+@pytest.mark.parametrize("time", ["discrete", "continuous"])
+def test_formulas_that_rotate_for_some_values_are_lambdified_for_floats(time):
+    game = Game.bimatrix([["a", 0], [0, "a"]], [["b + c", 0], [0, "b + c"]])
+    point = symbolic.derive(Learning(game, 0.3, 0.2), time).at([0.5, 0.5])
+    first, second = (value.subs("c", 1) for value in point.eigenvalues)
+    a, b, c, t = sympy.symbols("a b c t")
+    payoffs = np.array([-2.0, 3.0])
+    found = np.transpose(sympy.lambdify([a, b], [first, second])(payoffs, 0.5))
+    correlation = sympy.lambdify([a, b, c, t], point.autocorrelation(t))
+    for payoff, eigenvalues in zip(payoffs, found, strict=True):
+        numbers = point.subs(a=payoff, b=0.5, c=1)
+        assert np.poly(eigenvalues) == pytest.approx(np.poly(floats(numbers.jacobian)))
+        assert correlation(payoff, 0.5, 1.0, 5) == pytest.approx(floats(numbers.autocorrelation(5)))
+
+
+def test_such_an_eigenvalue_behaves_as_a_plain_formula():
+    game = Game.bimatrix([["a", 0], [0, "a"]], [["b", 0], [0, "b"]])
+    value = symbolic.derive(Learning(game), "continuous").at([0.5, 0.5]).eigenvalues[0]
+    a, b = sympy.symbols("a b")
+    plain = -alpha + beta * sympy.sqrt(a * b) / 2
+    assert sympy.simplify(value - plain) == sympy.simplify(value.diff(a) - plain.diff(a)) == 0
+    assert sympy.solve(value, a) == sympy.solve(plain, a)
+    assert symbolic.latex(value) == symbolic.latex(plain)
+    assert sympy.sympify(str(value), {"beta": beta}) == plain
+    assert pickle.loads(pickle.dumps(value)) == value

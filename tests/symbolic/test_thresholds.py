@@ -6,6 +6,7 @@ import sympy
 from sympy.abc import alpha, beta
 
 from gamenoise import Evolution, Game, Learning, games, symbolic
+from gamenoise.symbolic.algebra import satisfiability
 
 CYCLE = Game.symmetric([[0, "-l", "w"], ["w", 0, "-l"], ["-l", "w", 0]])
 
@@ -207,3 +208,44 @@ def test_a_side_branch_is_followed_into_its_pitchfork(selection):
     (threshold,) = symbolic.derive(model).fixed_points()[1].critical("mutation")
     assert threshold.kind == "pitchfork"
     assert float(threshold.value) == pytest.approx(selection / (selection + 8), rel=1e-9)
+
+
+def test_a_threshold_that_needs_an_equality_is_kept():
+    """With win > loss the cycle attracts at any mutation, so only a = b leaves a Hopf point."""
+    model = Evolution(games.rock_paper_scissors("1 + (a - b)^2", 1), selection=0.1, mutation="u")
+    (hopf,) = symbolic.derive(model).at(["1/3"] * 3).critical("u")
+    assert (hopf.kind, hopf.doubtful, hopf.value.subs({"a": 2, "b": 2})) == ("hopf", False, 0)
+    assert [bool(hopf.conditions.subs({"a": 2, "b": b})) for b in (2, 2.001)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("rival", "b", "c"),
+    [("(b - c)^2", 3, 3), ("(b - 1e9)^2 + (c - 7)^2 - 1e-20", 10**9, 7), ("b^2 + (c - 2)^4", 0, 2)],
+)
+def test_a_threshold_on_a_thin_set_is_kept(rival, b, c):
+    """At the corner the eigenvalues are the invaders' leads: a, and the rival's."""
+    game = Game.symmetric([[lead, 0, 0] for lead in (0, "a", rival)])
+    thresholds = symbolic.derive(Evolution(game, "fermi")).at([1, 0, 0]).critical("a")
+    assert [(t.value, t.doubtful) for t in thresholds] == [(0, False)]
+    assert thresholds[0].conditions.subs({"b": b, "c": c})
+    assert not thresholds[0].conditions.subs({"b": b + 1, "c": c})
+
+
+def test_a_threshold_that_can_never_hold_is_dropped():
+    game = Game.symmetric([[lead, 0, 0] for lead in (0, "a", "b^2 - 2*b*c + 2*c^2 - c + 1")])
+    assert symbolic.derive(Evolution(game, "fermi")).at([1, 0, 0]).critical("a") == []
+
+
+def test_a_candidate_that_is_not_refuted_stays_as_doubtful(monkeypatch):
+    monkeypatch.setattr(satisfiability, "PROOF_STEPS", 1)
+    thresholds = first_point(Learning(games.hawk_dove())).critical("alpha")
+    assert (thresholds[0].value, thresholds[0].doubtful) == (beta / 4, False)
+    assert {threshold.doubtful for threshold in thresholds[1:]} == {True}
+    assert repr(thresholds).endswith(f"and {len(thresholds) - 1} doubtful]")
+
+
+def test_a_point_that_rests_at_special_payoffs_stays_put_as_beta_changes():
+    centre = symbolic.derive(Learning(games.hawk_dove("b", "c"))).at([0.5, 0.5])
+    values = {"b": 1, "c": 2}
+    found = [t.value.subs(values) for t in centre.critical("beta") if t.conditions.subs(values)]
+    assert found == [4 * alpha]

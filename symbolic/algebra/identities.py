@@ -1,0 +1,69 @@
+"""Whether an expression is 0 for all values of its symbols."""
+
+from contextlib import suppress
+from typing import Any
+
+import sympy
+
+from gamenoise.symbolic.algebra.budget import OverBudgetError
+from gamenoise.symbolic.algebra.decimals import DIGITS
+from gamenoise.symbolic.algebra.polynomials import Ring
+from gamenoise.symbolic.algebra.radicals import radicands
+from gamenoise.symbolic.algebra.satisfiability import example, is_impossible
+from gamenoise.symbolic.algebra.trees import leaves, replacer, symbols_in
+
+# With these, being 0 about one point says nothing of other points.
+_PIECEWISE = (sympy.Abs, sympy.Max, sympy.Min, sympy.sign, sympy.Heaviside, sympy.Piecewise)
+_HYPERBOLIC = (sympy.sinh, sympy.cosh, sympy.tanh)
+
+
+def vanishes(expression: sympy.Expr) -> bool:
+    """Whether it is always 0. One trial point refutes that, and algebra confirms it.
+
+    Only a relation that algebra does not know, such as one between logarithms, rests on the trial
+    point alone: an analytic function that is 0 at an arbitrary point is 0 everywhere.
+    """
+    if expression.is_Number or expression is sympy.zoo:
+        return _is_zero(expression)
+    trial = replacer(
+        {s: _trial_value(s, k) for k, s in enumerate(sympy.ordered(symbols_in(expression)))}
+    )
+    if not _is_zero(trial(expression)):
+        return False
+    with suppress(OverBudgetError):
+        # In the numerator the large terms have cancelled that may hide one such as exp(-1000).
+        ring = Ring([plain := expression.rewrite(_HYPERBOLIC, sympy.exp)])
+        top = ring.quotient(plain)[0]
+        if not top or (not ring.rounded and all(g.is_Symbol for g in ring.generators)):
+            return not top
+        if not ring.rounded and not _is_zero(trial(ring.expanded(top))):
+            return False
+    differs = [sympy.Ne(expression, 0, evaluate=False)]
+    if any(not part.is_number for part in expression.atoms(*_PIECEWISE)):
+        return is_impossible(differs)
+    with suppress(OverBudgetError):
+        # A root may hide an absolute value.
+        if radicands(expression) and (values := example(differs)) is not None:
+            return _is_zero(trial(replacer(values)(expression)))
+    return True
+
+
+def _trial_value(symbol: sympy.Symbol, position: int) -> sympy.Expr:
+    value = sympy.Rational(1_000_003 + 97_001 * position**2, 7_919_009 + 613_007 * position**3)
+    return -value if symbol.is_nonpositive else value
+
+
+def _is_zero(number: Any) -> bool:
+    """A number that is not a fraction is 0 if more digits keep making it smaller."""
+    if number is sympy.nan or number is sympy.zoo:
+        return False
+    if number.is_Number:
+        return bool(abs(number) <= (10.0 ** (5 - DIGITS) if number.is_Float else 0))
+    parts = number.atoms(sympy.Function, sympy.Pow)
+    parts = [part for part in parts if not (part.is_Pow and part.exp.is_Integer)]
+    longest = max((x.q.bit_length() // 3 for x in leaves(number) if x.is_Rational), default=0)
+    coarse, fine = (
+        abs(number.xreplace({part: part.evalf(digits) for part in parts}).evalf(digits))
+        for digits in (longest + 2 * DIGITS, longest + 4 * DIGITS)
+    )
+    return bool(fine.is_Number and coarse.is_Number and (not fine or fine < coarse / 10**DIGITS))
