@@ -18,9 +18,7 @@ _LINES_SAMPLED = 200
 
 def read_sheet(text: str) -> Sheet:
     """The rows of a payoff table. Pairs typed as (3,3) or [3,3] need no quotes."""
-    all_lines = _split_lines(text)
-    separator = _find_separator(all_lines)
-    lines = iter(all_lines)
+    separator, lines = _find_separator(_lines(text)), _lines(text)
     rows = (_row(number, line, lines, separator) for number, line in enumerate(lines, start=1))
     return Sheet([row for row in rows if row.width], separator)
 
@@ -34,13 +32,15 @@ def read_cells(text: str) -> list[list[str]]:
     return rows if tidy else list(map(trimmed, rows))
 
 
-def _split_lines(text: str) -> list[str]:
-    """Lines may end as on any system. `splitlines` would also cut at form feeds and the like."""
-    lines = text.split("\n")
-    if "\r" not in text:
-        return lines
-    lines = [line.removesuffix("\r") for line in lines]
-    return "\r".join(lines).split("\r") if any("\r" in line for line in lines) else lines
+def _lines(text: str) -> Iterator[str]:
+    """Lines may end as on any system. `find` is several times as fast as `split` on long ones."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start)
+        end = len(text) if end < 0 else end
+        line = text[start:end].removesuffix("\r")
+        yield from line.split("\r") if "\r" in line else [line]
+        start = end + 1
 
 
 def _row(number: int, line: str, following: Iterator[str], separator: str) -> Row:
@@ -78,7 +78,7 @@ def _records(lines: Iterable[str], separator: str, first_number: int) -> Iterato
         ) from None
 
 
-def _find_separator(lines: list[str]) -> str:
+def _find_separator(lines: Iterable[str]) -> str:
     """The separator that cuts the longest run of lines into equally many cells."""
     sample = list(islice(filter(str.strip, lines), _LINES_SAMPLED))
     if any('"' in line for line in sample):

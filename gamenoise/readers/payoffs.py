@@ -9,7 +9,8 @@ from typing import Literal, TypeAlias
 
 from gamenoise.errors import InputError
 from gamenoise.readers.cells import parts, require_payoff
-from gamenoise.readers.entries import NUMERAL_CHARACTERS, cut, read_entries, without
+from gamenoise.readers.decimals import NUMERAL_CHARACTERS
+from gamenoise.readers.entries import cut, read_entries, without
 from gamenoise.readers.layout import Layout
 from gamenoise.table import Array
 
@@ -116,7 +117,9 @@ def _mirrored(cells: list[str], width: int) -> bool:
 def _with_points(body: _Body) -> _Body:
     """The body with its decimal commas written as points."""
     if body.commas is not None:
-        return replace(body, lines=[line.replace(",", ".") for line in body.lines])
+        marks = bytes.maketrans(f",{body.boundary}".encode(), b".,")
+        lines = [line.encode().translate(marks).decode() for line in body.lines]
+        return _Body(body.layout, lines, ",")
     changed = list(map(_with_point, body.cells))
     if changed != body.cells:
         for index, cell in enumerate(body.cells):

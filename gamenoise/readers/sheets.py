@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import orjson
+
+_LONG_LINE = 2000
 
 
 class Row:
@@ -17,7 +20,7 @@ class Row:
 
     def __init__(self, number: int, head: list[str], tail: str = "", separator: str = ",") -> None:
         self.number, self.head, self.tail, self.separator = number, head, tail, separator
-        self.width = len(head) + (tail.count(separator) + 1 if tail else 0)
+        self.width = len(head) + (_count(separator, tail) + 1 if tail else 0)
 
     @property
     def cells(self) -> list[str]:
@@ -75,11 +78,16 @@ def trimmed(cells: Iterable[str]) -> list[str]:
     return kept
 
 
+def _count(character: str, line: str) -> int:
+    if len(line) < _LONG_LINE:
+        return line.count(character)
+    return int(np.count_nonzero(np.frombuffer(line.encode(), np.uint8) == ord(character)))
+
+
 def _row_of(number: int, values: Sequence[object]) -> Row:
-    if len(values) > 1 and set(map(type, values[1:])) == {float}:
+    if set(map(type, values[1:])) == {float}:
         # The shortest decimals, as from `str`, but ten times as fast.
-        tail = orjson.dumps(values[1:])[1:-1].decode()
-        tail = f"{tail},".replace(".0,", ",")[:-1]
+        tail = orjson.dumps(values[1:])[1:-1].decode().replace(".0,", ",").removesuffix(".0")
         return Row(number, [_cell(values[0]).strip()], tail)
     return Row(number, trimmed(map(_cell, values)))
 

@@ -1,3 +1,6 @@
+import gc
+import re
+
 import networkx
 import pytest
 
@@ -29,6 +32,24 @@ def test_names_and_isolated_nodes(saved):
     assert graph.number_of_edges() == 3
 
 
+def test_a_column_of_names_may_meet_a_column_of_numbers(saved):
+    assert list(read_graph(saved("hub,1\nhub,2\nspoke,2"))) == ["hub", "1", "2", "spoke"]
+
+
+@pytest.mark.parametrize("row", ["{} {}", "{},{},0.5", "-{};-{}", "{}00000000000000000000\t-{}"])
+def test_the_graph_is_the_one_that_networkx_builds(saved, row):
+    edges = networkx.gnm_random_graph(30, 80, seed=0).edges
+    rows = [row.format(i + 1, j + 1) for i, j in edges] * 2
+    expected = networkx.Graph([tuple(map(int, re.split("[ ,;\t]", r)[:2])) for r in rows])
+    graph = read_graph(saved("\n".join(rows)))
+    assert networkx.utils.graphs_equal(graph, expected)
+    assert list(graph) == sorted(expected)
+    (first, second), other = list(graph.edges)[:2]
+    graph[first][second]["weight"] = 2
+    assert (graph[second][first], graph.edges[other]) == ({"weight": 2}, {})
+    assert gc.isenabled()
+
+
 def test_a_first_row_that_may_be_a_header_needs_the_option(saved):
     path = saved("person,friend\nAnn,Bob\nBob,Cy")
     with pytest.raises(GameNoiseError, match="header=True"):
@@ -47,6 +68,11 @@ def test_a_first_row_that_may_be_a_header_needs_the_option(saved):
         ("1,2\n,3", "row 2 lacks"),
         ("1,2\n2,2", "loop"),
         ("1,2\n#N/A,3", "Fill in its number"),
+        ("1,2\n\n2,3\nabout 1,3", "row 4 has 'about 1'"),
+        ("1 2\n2 3\nabout 1", "row 3 has 'about'"),
+        ("source,target\n1,2\n2,3.5", "row 3 has '3.5'"),
+        ("1,2\n2,3\n\nSource: a survey", "row 4"),
+        ("1,2,1\n2,3,0e0", "weight other than 0"),
     ],
 )
 def test_what_is_not_an_edge_list_is_refused(saved, text, message):
@@ -64,6 +90,12 @@ def test_graphml(tmp_path):
     networkx.write_graphml(networkx.DiGraph([(0, 1)]), path)
     with pytest.raises(GameNoiseError, match="no reverse"):
         read_graph(path)
+
+
+def test_a_graphml_edge_needs_listed_nodes(saved):
+    text = '<graph><node id="1"/><node id="2"/><edge source="1" target="about 2"/></graph>'
+    with pytest.raises(GameNoiseError, match="'about 2' is not one"):
+        read_graph(saved(text, ".graphml"))
 
 
 def test_graphml_entities_are_not_expanded(saved):

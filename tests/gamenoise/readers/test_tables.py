@@ -1,6 +1,10 @@
 import datetime
 import io
+import re
+import zipfile
+from fractions import Fraction
 
+import numpy as np
 import openpyxl
 import pytest
 from hypothesis import given
@@ -104,6 +108,9 @@ def test_symbols_that_may_be_labels_need_the_option(saved):
         ("1,,3\n4,5,6\n7,8,9", "row 1, column 2, '', is missing"),
         ("1,2\nNaN,4", "row 2, column 1"),
         ("1,2\n3,n/a", "missing"),
+        ("1,2\n3,true", "missing"),
+        ("1,2\n3,[4]", "arithmetic"),
+        ("1,2\n3,4\0", "null character"),
         ("1,2-Jan\n3,4", "is a date"),
         ("1,about -2\n3,4", "a word"),
         ("D,C,\n7,3,C\n1,5,D", "labels or payoffs"),
@@ -144,11 +151,62 @@ def test_workbooks(saved):
 
 
 @pytest.mark.parametrize(
-    ("cell", "message"), [(datetime.date(2020, 1, 2), "date"), ("=1+1", "calculated")]
+    ("cell", "message"),
+    [
+        (datetime.date(2020, 1, 2), "date"),
+        ("=1+1", "calculated"),
+        ("#DIV/0!", "#DIV"),
+        (True, "True"),
+    ],
 )
 def test_cells_that_a_spreadsheet_has_changed(saved, cell, message):
     with pytest.raises(GameNoiseError, match=message):
         read_game(saved(workbook(game=[[1, 2], [cell, 4]]), ".xlsx"))
+
+
+def test_a_formula_that_was_stored_as_zero_is_not_a_payoff(saved):
+    content = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(workbook(game=[[1, 2], ["=1+1", 4]]))) as source,
+        zipfile.ZipFile(content, "w") as target,
+    ):
+        for name in source.namelist():
+            target.writestr(name, re.sub(rb"<v ?/>|<v></v>", b"<v>0</v>", source.read(name)))
+    with pytest.raises(GameNoiseError, match="A2 has not been calculated"):
+        read_game(saved(content.getvalue(), ".xlsx"))
+
+
+def test_numbers_in_a_workbook_as_labels_and_payoffs(saved):
+    rows = [[None, 0, 1], [0, 0.1, 1e-7], [1, 100, 1e22]]
+    expected = Game.symmetric([["1/10", "1e-7"], [100, 10**22]], [0, 1])
+    assert read_game(saved(workbook(game=rows), ".xlsx")) == expected
+
+
+@pytest.mark.parametrize(
+    ("number", "as_float"),
+    [
+        *((text, True) for text in ("0.1", "+.5", "-0.0", "1.2345678901234568e-05", "1e300")),
+        *((text, False) for text in ("0.10000000000000001", "9007199254740993", "4.9e-324")),
+        *((text, False) for text in ("1e-400", "1e400", "1" * 30, "1.000000000000000056e-01")),
+    ],
+)
+@pytest.mark.parametrize("filler", ["1", "0.30000000000000004"])
+def test_one_number_among_many_is_exact(saved, number, as_float, filler):
+    cells = np.full((120, 120), filler, object)
+    cells[100, 7] = number
+    table = read_game(saved("\n".join(map(",".join, cells)))).table
+    assert (table.template.dtype == float) == as_float
+    assert table.exact[0, 100, 6:9].tolist() == list(map(Fraction, (filler, number, filler)))
+
+
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), ("\t", "."), (" ", "."), (";", ",")])
+def test_long_rows(saved, separator, mark):
+    payoffs = np.random.default_rng(0).normal(size=(3, 400)).round(4)
+    rows = [["", *range(400)], *([f'"é {i}"', *row] for i, row in enumerate(payoffs.tolist()))]
+    text = "\r\n".join(separator.join(map(str, row)) for row in rows).replace(".", mark)
+    game = read_game(saved(text), kind="zero-sum", comma="decimal")
+    assert np.array_equal(game.table.floats[0], payoffs)
+    assert game.strategies[0] == ("é 0", "é 1", "é 2")
 
 
 @given(st.data(), st.integers(2, 4), st.sampled_from(",;\t"), st.booleans(), st.booleans())

@@ -1,0 +1,100 @@
+"""Many decimals as floats, where that loses nothing.
+
+A `Table` takes a float for the shortest decimal that rounds to it, so 0.1 stands for 1/10, but
+no float stands for 0.10000000000000001.
+"""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import orjson
+import simdjson
+
+from gamenoise.table import Floats
+
+NUMERAL_CHARACTERS = b"0123456789+-.eE "
+
+_LONG_EXPONENT = re.compile(rb"[eE][-+]?[0-9]{3}")
+# Lines are read in blocks that stay in the processor's cache.
+_BLOCK_CHARACTERS = 50_000
+
+
+def lossless_floats(lines: list[str], separator: str, count: int) -> Floats | None:
+    """The `count` entries between the separators, if a float stands for each of them."""
+    floats, filled = np.empty(count), 0
+    parser = simdjson.Parser()
+    for block in _blocks(lines, separator):
+        numerals = block.encode("ascii", "replace")
+        if separator != ",":
+            if b"," in numerals:
+                return None
+            numerals = numerals.translate(bytes.maketrans(separator.encode(), b","))
+        values = _parsed(numerals, parser)
+        if values is None or not len(values) or not _are_shortest(numerals, values):
+            return None
+        np.add(values, 0.0, out=floats[filled : filled + len(values)])  # which turns -0.0 into 0.0
+        filled += len(values)
+    return floats if filled == count else None
+
+
+def _blocks(lines: list[str], separator: str) -> Iterator[str]:
+    step = _BLOCK_CHARACTERS // (len(lines[0]) + 1) + 1
+    return (separator.join(lines[start : start + step]) for start in range(0, len(lines), step))
+
+
+def _parsed(numerals: bytes, parser: simdjson.Parser) -> Floats | None:
+    """The nearest floats to decimals between commas, if that is all there is."""
+    if b"[" in numerals:
+        return None
+    try:
+        array: Any = parser.parse(b"[%b]" % numerals)
+        return np.frombuffer(array.as_buffer(of_type="d"))
+    except (ValueError, TypeError, RuntimeError):
+        pass  # JSON has no +1, .5 or 007, and no integers beyond 64 bits
+    if numerals.translate(None, NUMERAL_CHARACTERS + b","):
+        return None
+    try:
+        return np.fromiter(map(float, numerals.split(b",")), float)
+    except ValueError:
+        return None
+
+
+def _are_shortest(numerals: bytes, values: Floats) -> bool:
+    """Whether each decimal has the value of the shortest one that rounds to the same float."""
+    # That is certain up to 15 digits, for floats that are normal and finite.
+    if not _has_long_numeral(numerals) and not _may_leave_range(numerals):
+        return True
+    shortest = orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
+    if shortest == numerals:
+        return True
+    # The usual difference is a rare small number, written as 1e-05 here and 0.00001 there.
+    numerals, shortest = _from_first_difference(numerals, shortest)
+    numerals, shortest = _from_first_difference(numerals[::-1], shortest[::-1])
+    pairs = zip(numerals[::-1].split(b","), shortest[::-1].split(b","), strict=True)
+    try:
+        return all(Decimal(a.decode()) == Decimal(b.decode()) for a, b in pairs if a != b)
+    except ArithmeticError:
+        return False
+
+
+def _from_first_difference(first: bytes, second: bytes) -> tuple[bytes, bytes]:
+    """Both lists of numerals, without those at the start that they share."""
+    length = min(len(first), len(second))
+    alike = np.frombuffer(first, np.uint8, length) == np.frombuffer(second, np.uint8, length)
+    start = first.rfind(b",", 0, alike.argmin()) + 1
+    return first[start:], second[start:]
+
+
+def _has_long_numeral(numerals: bytes) -> bool:
+    """Whether 16 characters in a row are without a comma."""
+    comma_within = np.frombuffer(numerals, np.uint8) == ord(",")
+    for width in (1, 2, 4, 8):
+        comma_within = comma_within[:-width] | comma_within[width:]
+    return not comma_within.all()
+
+
+def _may_leave_range(numerals: bytes) -> bool:
+    return (b"e" in numerals or b"E" in numerals) and bool(_LONG_EXPONENT.search(numerals))
