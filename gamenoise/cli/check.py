@@ -36,7 +36,6 @@ def check(
     """
     from gamenoise import outputs, verify
     from gamenoise.cli import reading, terminal
-    from gamenoise.symbolic.typesetting.writer import Writer
 
     model, region = reading.read_model(request), reading.read_region(escape)
     model.require_values()
@@ -52,8 +51,7 @@ def check(
     if as_json:
         click.echo(data)
     else:
-        text = Writer()
-        report.describe(text)
-        text.command(report.command)
-        terminal.show(text.blocks)
+        with terminal.writing() as text:
+            report.describe(text)
+            text.command(report.command)
     finish(report.verdict)

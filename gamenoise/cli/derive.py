@@ -40,19 +40,20 @@ def derive(
     from gamenoise import outputs, reports
     from gamenoise.cli import reading, terminal
     from gamenoise.cli.formulas import derivation_data
-    from gamenoise.symbolic.typesetting import tex
+    from gamenoise.symbolic.typesetting.formats import tex
 
-    reading.refuse(["latex"] * (latex and as_json), "output in JSON")
+    if latex and as_json:
+        reading.refuse(["latex"], "output in JSON")
     model, region = reading.read_model(request), reading.read_region(escape)
     derivation = reports.Derivation(model, time, reading.read_start(start), critical, region)
     if out:
         outputs.require_writable(*(out / name for name in FILES))
-        from gamenoise.symbolic.typesetting import html
+        from gamenoise.symbolic.typesetting.formats import html  # Jinja2 loads slowly
 
         for name, form in zip(FILES, (tex, html), strict=True):
             outputs.write(out / name, form.document(derivation.document))
     if as_json:
-        click.echo(terminal.as_json(derivation_data(derivation)))
+        terminal.show_json(derivation_data(derivation))
     elif latex:
         click.echo(tex.snippet(derivation.document.blocks))
     else:

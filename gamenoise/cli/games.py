@@ -13,23 +13,23 @@ def games(name: str | None, as_json: bool) -> None:
     from gamenoise.cli import terminal
     from gamenoise.games import catalogue, lookup
     from gamenoise.symbolic.typesetting.descriptions.games import describe_game
-    from gamenoise.symbolic.typesetting.writer import Writer
 
     entries = catalogue() if name is None else [lookup(name)]
     if as_json:
         fields = ("name", "summary", "parameters", "needs_graph")
-        click.echo(terminal.as_json([{f: getattr(e, f) for f in fields} for e in entries]))
+        terminal.show_json([{f: getattr(e, f) for f in fields} for e in entries])
         return
-    out = Writer()
-    out.table(
-        ["Name", "Parameters", "Game"],
-        (
-            [e.name, " ".join(f"{n}={v}" for n, v in e.parameters.items()), e.summary]
-            for e in entries
-        ),
-    )
-    if name is not None and not entries[0].needs_graph:
-        game = entries[0]()
-        describe_game(out, game.subs({symbol: symbol for symbol in game.table.names}))
-    out.say("Change a parameter with --set NAME=VALUE, or keep it a symbol with --set NAME=NAME.")
-    terminal.show(out.blocks)
+    with terminal.writing() as out:
+        out.table(
+            ["Name", "Parameters", "Game"],
+            (
+                [e.name, " ".join(f"{n}={v}" for n, v in e.parameters.items()), e.summary]
+                for e in entries
+            ),
+        )
+        if name is not None and not entries[0].needs_graph:
+            game = entries[0]()
+            describe_game(out, game.subs({symbol: symbol for symbol in game.table.names}))
+        out.say(
+            "Change a parameter with --set NAME=VALUE, or keep it a symbol with --set NAME=NAME."
+        )

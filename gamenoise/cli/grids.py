@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gamenoise.cli import lists
-from gamenoise.errors import InputError
+from gamenoise.errors import InputError, abridged
 from gamenoise.expressions import exact
 from gamenoise.limits import require_memory, whole_number
 from gamenoise.symbolic.typesetting.writer import Writer
@@ -39,8 +39,7 @@ def describe_sweep(out: Writer, dataset: "xarray.Dataset") -> None:
         list(map(str, (*axes, *names))),
         ([_cell(point[name].values) for name in (*axes, *names)] for point in points),
     )
-    if dataset["error"].size > _MOST_ROWS:
-        out.say(f"These are the first {_MOST_ROWS} of {dataset['error'].size:,} points.")
+    out.note_cut(_MOST_ROWS, dataset["error"].size, "points")
     if dataset.attrs["failed"]:
         first = next(filter(None, dataset["error"].values.flat))
         out.say(f"{dataset.attrs['failed']:,} of the points failed, the first with {first}")
@@ -70,6 +69,6 @@ def _range(name: str, text: str) -> list[Any]:
 def _cell(values: Any) -> str:
     shown = [
         f"{x:.5g}" if isinstance(x, float | complex) else str(x)
-        for x in values.flat[:_MOST_ENTRIES].tolist()
+        for x in values.flat[: _MOST_ENTRIES + 1].tolist()
     ]
-    return ", ".join(shown + ["..."] * (values.size > _MOST_ENTRIES))
+    return abridged(shown, _MOST_ENTRIES) if shown else ""

@@ -12,7 +12,6 @@ from gamenoise import numeric, table, verify
 from gamenoise.cli import reading
 from gamenoise.cli.options import given
 from gamenoise.errors import InputError, UndefinedError
-from gamenoise.numeric.times import read_time
 from gamenoise.processes.process import Process
 from gamenoise.regions import Region
 from gamenoise.states import read_state
@@ -27,14 +26,14 @@ def point(model: Process, start: Any = None) -> Results:
         raise UndefinedError("No isolated fixed point was found.")
     target = read_state(reading.or_uniform(start, model), model.shape)
     nearest = min(points, key=lambda candidate: float(np.linalg.norm(candidate.flat - target)))
-    is_stable = nearest.stability == "stable"
+    variances = np.full(model.dimension, np.nan)
+    if nearest.stability == "stable":
+        variances = nearest.covariance.diagonal()
     return {
         "state": nearest.flat,
         "stability": nearest.stability,
         "rate": nearest.slowest_mode.rate,
-        "variance": nearest.covariance.diagonal()
-        if is_stable
-        else np.full(len(nearest.variables), np.nan),
+        "variance": variances,
         "fixed_points": len(points),
     }
 
@@ -74,11 +73,7 @@ def stationary(model: Process) -> Results:
 
 
 def lyapunov(model: Process, start: Any, duration: str = "10000") -> Results:
-    return {
-        "exponents": numeric.lyapunov_exponents(
-            model, start, float(read_time(model, duration, "duration"))
-        )
-    }
+    return {"exponents": numeric.lyapunov_exponents(model, start, duration)}
 
 
 _MEASURES: dict[str, Callable[..., Results]] = {
@@ -103,9 +98,9 @@ def measure(
 
 def require_values(function: "partial[Results]", model: Process, varied: Collection[str]) -> None:
     """Refuse at once a symbol that every point would lack."""
-    optional = {
-        *varied,
-        *["alpha"] * ("r" in varied),
-        *["N"] * (function.func in (point, lyapunov)),
-    }
+    optional = set(varied)
+    if "r" in varied:
+        optional.add("alpha")
+    if function.func in (point, lyapunov):
+        optional.add("N")
     table.require_values({n: s for n, s in model.symbols.items() if n not in optional})

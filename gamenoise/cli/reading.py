@@ -1,6 +1,6 @@
 """From what was typed to a model, a state and a region."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -123,7 +123,8 @@ def _process(request: Request, game: Game) -> Process:
     return gamenoise.Evolution(game, request.rule, **keywords)
 
 
-def refuse(options: Iterable[str], situation: str) -> None:
+def refuse(options: Collection[str], situation: str) -> None:
     """An option that would be ignored is a misunderstanding."""
-    for name in options:
-        raise InputError(f"--{name.replace('_', '-')} does not apply to {situation}. Leave it out.")
+    if options:
+        option = min(options).replace("_", "-")
+        raise InputError(f"--{option} does not apply to {situation}. Leave it out.")

@@ -33,7 +33,6 @@ def report(
     """Derive with the symbols, check at the values, and write it all up."""
     from gamenoise import reports
     from gamenoise.cli import reading, terminal
-    from gamenoise.symbolic.typesetting.writer import Writer
 
     model, region = reading.read_model(request), reading.read_region(escape)
     derivation = reports.Derivation.behind(model, reading.read_settings(request), critical, region)
@@ -48,14 +47,11 @@ def report(
     notes = (*study.notes, *written.notes)
     if as_json:
         check = study.check.to_dict() if study.check else {"verdict": None, "notes": []}
-        click.echo(
-            terminal.as_json(check | {"notes": [*check["notes"], *notes], "files": written.paths})
-        )
+        terminal.show_json(check | {"notes": [*check["notes"], *notes], "files": written.paths})
     else:
-        text = Writer()
-        if study.check:
-            study.check.describe(text)
-        for note in (*notes, f"Wrote {', '.join(map(str, written.paths))}."):
-            text.say(note)
-        terminal.show(text.blocks)
+        with terminal.writing() as text:
+            if study.check:
+                study.check.describe(text)
+            for note in (*notes, f"Wrote {', '.join(map(str, written.paths))}."):
+                text.say(note)
     finish(study.verdict)

@@ -25,9 +25,7 @@ def reproduce(names: tuple[str, ...], seed: int | None, as_json: bool, out: Path
     result = figures.reproduce(out, names or None, seed)
     if as_json:
         reports = {name: [r.to_dict() for r in own] for name, own in result.reports.items()}
-        click.echo(
-            terminal.as_json({"verdict": result.verdict, "figures": reports, "files": result.paths})
-        )
+        terminal.show_json({"verdict": result.verdict, "figures": reports, "files": result.paths})
     else:
         click.echo(f"{result}\n\nVerdict: {result.verdict}. The figures are in {out}.")
     finish(result.verdict)

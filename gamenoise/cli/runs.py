@@ -37,15 +37,14 @@ class Trajectories:
         cells = np.char.mod("%.4g", part.mean(0))
         if len(states) > 1:
             cells = np.char.add(cells, np.char.mod(" +- %.2g", part.std(0, ddof=1)))
-        what = (
-            f"Mean and standard deviation over {len(states):,} runs" if len(states) > 1 else "A run"
-        )
-        cut = f", for the first {_MOST_COLUMNS} probabilities" * (states.shape[2] > _MOST_COLUMNS)
-        out.say(f"{what} of {model.name}{cut}. Time counts {model.time_unit}.")
+        runs, _, columns = states.shape
+        what = f"Mean and standard deviation over {runs:,} runs" if runs > 1 else "A run"
+        out.say(f"{what} of {model.name}. Time counts {model.time_unit}.")
         out.table(
             ["time", *_columns(model)[:_MOST_COLUMNS]],
             ([f"{times[k]:.10g}", *line] for k, line in zip(shown, cells.tolist(), strict=True)),
         )
+        out.note_cut(_MOST_COLUMNS, columns, "probabilities")
 
 
 @dataclass(frozen=True)
@@ -67,15 +66,16 @@ class Passage:
 
     def describe(self, out: Writer) -> None:
         result = self.passage
-        source = (
-            f"the {result.method} method" if result.times is None else f"{len(result.times):,} runs"
-        )
-        error = [", with a standard error of ", result.stderr] * bool(result.stderr)
-        out.say(
-            f"From {source}, the mean passage time is {'at least ' * result.lower_bound}",
-            *(result.mean, f" {result.model.time_unit}", *error, "."),
-            f" {result.censored:,} runs had not left by the time limit." * result.lower_bound,
-        )
+        runs = result.times
+        source = f"the {result.method} method" if runs is None else f"{len(runs):,} runs"
+        bound = "at least " if result.lower_bound else ""
+        parts: list[Any] = [f"From {source}, the mean passage time is {bound}", result.mean]
+        parts.append(f" {result.model.time_unit}")
+        if result.stderr:
+            parts += [", with a standard error of ", result.stderr]
+        out.say(*parts, ".")
+        if result.lower_bound:
+            out.say(f"{result.censored:,} runs had not left by the time limit.")
 
 
 def write_csv(path: Path, result: Trajectories | Passage) -> None:

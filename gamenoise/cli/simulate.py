@@ -43,7 +43,6 @@ def simulate(
     from gamenoise.cli.runs import FILE, Passage, Trajectories, write_csv
     from gamenoise.errors import InputError
     from gamenoise.numeric.defaults import whole_seed
-    from gamenoise.symbolic.typesetting.writer import Writer
 
     model, region = reading.read_model(request), reading.read_region(escape)
     state = reading.or_uniform(reading.read_start(start), model)
@@ -64,9 +63,8 @@ def simulate(
     if out:
         write_csv(out / FILE, result)
     if as_json:
-        click.echo(terminal.as_json(result.data() | {"seed": seed, "command": command}))
+        terminal.show_json(result.data() | {"seed": seed, "command": command})
     else:
-        text = Writer()
-        result.describe(text)
-        text.command(command)
-        terminal.show(text.blocks)
+        with terminal.writing() as text:
+            result.describe(text)
+            text.command(command)

@@ -63,7 +63,6 @@ def sweep(
     """Work out a quantity on a grid of parameters, on the local cores or a cluster."""
     from gamenoise import numeric, outputs
     from gamenoise.cli import grids, measures, reading, terminal
-    from gamenoise.symbolic.typesetting.writer import Writer
 
     model, grid = reading.read_model(request), grids.read_grid(vary)
     function = measures.measure(quantity, **details)
@@ -83,13 +82,12 @@ def sweep(
         checkpoint.unlink()
     command = repeating_command(int(dataset.attrs["seed"]))
     if as_json:
-        click.echo(terminal.as_json(dataset.to_dict(data="array") | {"command": command}))
+        terminal.show_json(dataset.to_dict(data="array") | {"command": command})
     else:
-        text = Writer()
-        grids.describe_sweep(text, dataset)
-        text.say(f"Wrote {file}." if file else "Give --out DIR to save all of the results.")
-        text.command(command)
-        terminal.show(text.blocks)
+        with terminal.writing() as text:
+            grids.describe_sweep(text, dataset)
+            text.say(f"Wrote {file}." if file else "Give --out DIR to save all of the results.")
+            text.command(command)
     if "verdict" in dataset:
         from gamenoise.verify.reporting.report import worst
 

@@ -1,67 +1,66 @@
 """What the commands print."""
 
 import json
-import math
-from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import click
-import numpy as np
-from rich.console import Console
-from rich.text import Text
-from sympy.logic.boolalg import BooleanAtom
 
-from gamenoise.symbolic.typesetting import plain
+from gamenoise.json_data import json_data
 from gamenoise.symbolic.typesetting.blocks import Block, Heading
+from gamenoise.symbolic.typesetting.formats import plain
+from gamenoise.symbolic.typesetting.writer import Writer
 
 _NARROWEST = 60
-_VERDICT_STYLES = {
-    "agree": "green",
-    "asymptotic": "yellow",
-    "inconclusive": "yellow",
-    "disagree": "red",
-}
+_COLOURS = {"agree": "green", "asymptotic": "yellow", "inconclusive": "yellow", "disagree": "red"}
+_VERDICT = re.compile(rf"\b({'|'.join(_COLOURS)})\b")
+
+
+@contextmanager
+def writing() -> Iterator[Writer]:
+    """A writer whose text is shown at the end of the block."""
+    out = Writer()
+    yield out
+    show(out.blocks)
 
 
 def show(blocks: Iterable[Block]) -> None:
-    console = Console()
-    width = max(min(console.width, plain.WIDTH), _NARROWEST) if console.is_terminal else plain.WIDTH
-    paragraphs = []
-    for block in blocks:
-        text = Text(plain.page([block], width), style="bold" * isinstance(block, Heading))
-        for verdict, style in _VERDICT_STYLES.items():
-            text.highlight_regex(rf"\b{verdict}\b", style)
-        paragraphs.append(text)
-    with console.capture() as captured:
-        console.print(Text("\n\n").join(filter(None, paragraphs)), soft_wrap=True)
-    # Written by click, since rich would end the program with status 1 on a closed pipe.
-    text_out = captured.get().encode(console.encoding, "backslashreplace").decode(console.encoding)
-    click.echo(text_out, nl=False)
+    width = plain.WIDTH
+    if sys.stdout.isatty():
+        width = max(min(shutil.get_terminal_size().columns, width), _NARROWEST)
+    text = "\n\n".join(filter(None, (_styled(block, width) for block in blocks)))
+    encoding = sys.stdout.encoding
+    # click drops the colours unless it writes to a terminal.
+    click.echo(
+        text.encode(encoding, "backslashreplace").decode(encoding),
+        color=False if os.environ.get("NO_COLOR") else None,
+    )
 
 
 def working(task: str) -> AbstractContextManager[object]:
     """A spinner on stderr, if that is a terminal."""
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from rich.console import Console
+
     return Console(stderr=True).status(task)
 
 
 def as_json(data: Any) -> str:
-    """Strict JSON. Formulas, and numbers beyond the range of a float, become text."""
-    return json.dumps(_plain(data), allow_nan=False)
+    return json.dumps(json_data(data), allow_nan=False)
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
-        is_finite = value.dtype.kind in "biuf" and np.isfinite(value).all()
-        return value.tolist() if is_finite else _plain(value.tolist())
-    if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if isinstance(value, BooleanAtom):
-        return bool(value)
-    if hasattr(value, "tolist"):
-        return _plain(value.tolist())
-    return value if value is None or isinstance(value, int | str) else str(value)
+def show_json(data: Any) -> None:
+    click.echo(as_json(data))
+
+
+def _styled(block: Block, width: int) -> str:
+    text = plain.page([block], width)
+    if isinstance(block, Heading):
+        return click.style(text, bold=True)
+    return _VERDICT.sub(lambda verdict: click.style(verdict[0], fg=_COLOURS[verdict[0]]), text)

@@ -7,7 +7,7 @@ from functools import cached_property
 import sympy
 
 from gamenoise import symbolic
-from gamenoise.errors import InputError, unknown_name
+from gamenoise.errors import InputError, require_known
 from gamenoise.expressions import Value
 from gamenoise.processes.process import Process, Time
 from gamenoise.regions import Radial, Region, SlowestMode
@@ -24,8 +24,8 @@ from gamenoise.symbolic.typesetting.descriptions.results import describe
 from gamenoise.symbolic.typesetting.writer import Writer
 
 # In a report, larger models get their numbers but no formulas.
-MOST_COORDINATES = 12
-MOST_IN_DETAIL = 3
+_MOST_COORDINATES = 12
+_MOST_IN_DETAIL = 3
 _MOST_UNKNOWNS = 2
 _USUAL_PARAMETERS = ("alpha", "r", "mutation")
 
@@ -58,15 +58,15 @@ class Derivation:
         """
         model = valued
         for name in dict.fromkeys([*valued.parameters, *symbols]):
-            if name in model.values and not (name in model.given and model.values[name] == 0):
+            is_switched_off = name in model.given and model.values.get(name) == 0
+            if name in model.values and not is_switched_off:
                 model = model.free(name)
         return cls(model, critical=critical, escape=escape, valued=valued)
 
     def __post_init__(self) -> None:
         self.model.resolve_time(self.time)
-        for name in set(self.critical) - set(self.model.names):
-            raise unknown_name("parameter", name, self.model.names)
-        if self._dimension == 0:
+        require_known("parameter", self.critical, self.model.names)
+        if self.model.dimension == 0:
             raise InputError(
                 "Nothing changes if every player has one strategy. Give a larger game."
             )
@@ -87,7 +87,7 @@ class Derivation:
         mixed = [p for p in self.fixed_points if not set(p.flat) <= {0, 1} and self._exists(p)]
         fewest_absent = min((point.flat.count(0) for point in mixed), default=0)
         fullest = [point for point in mixed if point.flat.count(0) == fewest_absent]
-        return sorted(fullest, key=lambda point: point.implicit)[:MOST_IN_DETAIL]
+        return sorted(fullest, key=lambda point: point.implicit)[:_MOST_IN_DETAIL]
 
     @property
     def parameters(self) -> dict[str, str]:
@@ -125,18 +125,14 @@ class Derivation:
             return
         if self.valued is None:
             self._describe_theory(out)
-        elif self._dimension > MOST_COORDINATES:
+        elif self.model.dimension > _MOST_COORDINATES:
             out.say(
-                f"A report has formulas for up to {MOST_COORDINATES} coordinates, and this model "
-                f"has {self._dimension:,}."
+                f"A report has formulas for up to {_MOST_COORDINATES} coordinates, and this model "
+                f"has {self.model.dimension:,}."
             )
         else:
             with out.unless_refused():
                 self._describe_theory(out)
-
-    @property
-    def _dimension(self) -> int:
-        return sum(self.model.shape) - len(self.model.shape)
 
     def _exists(self, point: Point) -> bool:
         """False if the point's conditions fail at the values."""
@@ -148,8 +144,10 @@ class Derivation:
             return False
 
     def _describe_theory(self, out: Writer) -> None:
-        for point in self.points[:1]:
-            out.names.offer({n: m for n, m in point.abbreviations.items() if m.is_Add})
+        if self.points:
+            # The sums of payoffs that the point names shorten the equations too.
+            named = self.points[0].abbreviations
+            out.abbreviations.offer({name: part for name, part in named.items() if part.is_Add})
         with out.section("Dynamics"):
             describe(out, self.theory)
             if self.theory.time == "discrete":
@@ -165,7 +163,10 @@ class Derivation:
 
     def _describe_point(self, out: Writer, point: Point) -> None:
         is_just_listed = self.at is None and len(self.fixed_points) == 1
-        (describe_surroundings if is_just_listed else describe)(out, point)
+        if is_just_listed:
+            describe_surroundings(out, point)
+        else:
+            describe(out, point)
         for name, meaning in self.parameters_at(point).items():
             with out.section(f"Critical {meaning}"), out.unless_refused():
                 describe(out, point.critical(name))

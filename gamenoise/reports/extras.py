@@ -4,6 +4,7 @@ from gamenoise import symbolic
 from gamenoise.errors import UndefinedError
 from gamenoise.processes.population import JumpProcess
 from gamenoise.processes.process import Process
+from gamenoise.symbolic.typesetting.descriptions.notation import fixation_letter
 from gamenoise.symbolic.typesetting.descriptions.results import describe
 from gamenoise.symbolic.typesetting.writer import Writer
 
@@ -32,12 +33,11 @@ def describe_fixation(out: Writer, model: Process) -> None:
     mutant, resident = model.strategies[0][:2]
     with out.section("Fixation"), out.unless_refused():
         out.say(
-            f"A mutant that plays {mutant} takes over residents that play {resident} with ",
-            "the probability",
+            f"A mutant that plays {mutant} takes over residents that play {resident} with "
+            "the probability"
         )
-        general = (
-            model if model.size.is_number and model.size <= _MOST_WRITTEN_OUT else model.free("N")
-        )
-        out.equations([(out.letter("rho", "phi"), symbolic.fixation_probability(general, 0, 1))])
+        is_small = model.size.is_number and model.size <= _MOST_WRITTEN_OUT
+        general = model if is_small else model.free("N")
+        out.equations([(fixation_letter(out), symbolic.fixation_probability(general, 0, 1))])
         with out.unless_refused():
             describe(out, symbolic.weak_selection(model, 0, 1))

@@ -23,6 +23,8 @@ _MOST_TIMES = 2000
 _MOST_ENTRIES = 2000
 # The escape time is drawn at N, N/2, N/4 and N/8.
 _SIZES, _SIZE_STEP, _SMALLEST_SIZE = 4, 2, 6
+_GOLDEN_ANGLE = 2.4
+_RELAXATION_TIMES, _SHORTEST_RUN, _NEUTRAL_RUN, _LONGEST_RUN = 8, 20, 500, 20_000
 _RUNS, _LIMIT_IN_MEANS, _MOST_STEPS = 400, 30, 1e6
 
 
@@ -64,7 +66,7 @@ def _dynamics(study: Study, seed: int) -> Picture:
 
 def _noise(model: Process, sample: "verify.Sample") -> Picture:
     model = model if sample.size == model.size else model.subs(N=sample.size)
-    figure, axes = plot.panels(1, 1 + bool(sample.spectra))
+    figure, axes = plot.panels(1, 2 if sample.spectra else 1)
     plot.histogram(
         model, sample.scatter, sample, entry=int(sample.scatter.var(0).argmax()), ax=axes[0]
     )
@@ -99,7 +101,7 @@ def _is_quick(model: Process, row: "verify.Row") -> bool:
 def _start(study: Study) -> Floats:
     """A mixed state away from uniform play, where many games rest, and off every symmetry."""
     shape = study.model.shape
-    weights = 2 + np.cos(2.4 * np.arange(sum(shape)))
+    weights = 2 + np.cos(_GOLDEN_ANGLE * np.arange(sum(shape)))
     start: Floats = weights / np.repeat(totals(weights, shape), shape)
     return start
 
@@ -110,7 +112,8 @@ def _duration(study: Study) -> int:
         abs(point.slowest_mode.rate) for point in study.points[:3] if point.stability != "marginal"
     ]
     slowest = min(rates, default=0.0)
-    return math.ceil(min(max(8 / slowest if slowest else 500, 20), 20_000))
+    duration = _RELAXATION_TIMES / slowest if slowest else _NEUTRAL_RUN
+    return math.ceil(min(max(duration, _SHORTEST_RUN), _LONGEST_RUN))
 
 
 def _saved(figure: Figure, name: str, caption: str) -> Picture:

@@ -35,7 +35,7 @@ class Study:
         A model with symbols is not simulated, and one whose only symbol is N still gets its points.
         """
         unvalued = f"Nothing was simulated, as there is no value for {abridged(model.symbols)}."
-        study = cls(model, notes=(unvalued,) * bool(model.symbols))
+        study = cls(model, notes=(unvalued,) if model.symbols else ())
         if model.symbols.keys() - model.table("N").symbols.keys():
             return study
         # A run may start from any state; only without a region must that be a fixed point.
@@ -52,13 +52,20 @@ class Study:
             more = verify.check(
                 model, check.seed, at=at, quantities=times, budget=budget, workers=workers
             )
-            rows = (*(row for row in check.rows if row.quantity not in times), *more.rows)
-            notes = tuple(dict.fromkeys(check.notes + more.notes))
-            check = replace(
-                check, rows=rows, notes=notes, command=f"{check.command}; {more.command}"
-            )
+            check = _merged(check, more)
         return replace(study, check=check)
 
     @property
     def verdict(self) -> str | None:
         return self.check.verdict if self.check else None
+
+
+def _merged(check: "verify.Report", more: "verify.Report") -> "verify.Report":
+    """Both as one report. Where they have the same quantity, the second one's rows hold."""
+    repeated = [row.quantity for row in more.rows]
+    return replace(
+        check,
+        rows=(*(row for row in check.rows if row.quantity not in repeated), *more.rows),
+        notes=tuple(dict.fromkeys(check.notes + more.notes)),
+        command=f"{check.command}; {more.command}",
+    )

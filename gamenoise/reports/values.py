@@ -18,11 +18,13 @@ from gamenoise.symbolic.typesetting.writer import Writer
 from gamenoise.table import Floats
 from gamenoise.verify.reporting.report import describe_state
 
-MOST_LISTED = 24
-MOST_IN_DETAIL = 3
+_MOST_LISTED = 24
+_MOST_IN_DETAIL = 3
 # Beyond this many coordinates a matrix is no use on paper.
-MOST_COORDINATES = 8
-MOST_FOLLOWED = 40
+_MOST_COORDINATES = 8
+_MOST_FOLLOWED = 40
+# The resonance takes all eigenvalues, which is slow beyond this many probabilities.
+_MOST_FOR_RESONANCE = 1000
 _DUST = 1e-9
 
 
@@ -32,30 +34,34 @@ def describe_values(
     """All points in a table, the thresholds of the first, and the noise at the stable ones."""
     out.table(
         ["Fixed point", "Stability", "Growth rate", "Frequency"],
-        ([_state(point), point.stability, *_leading_mode(point)] for point in points[:MOST_LISTED]),
+        (
+            [_state(point), point.stability, *_leading_mode(point)]
+            for point in points[:_MOST_LISTED]
+        ),
     )
+    out.note_cut(_MOST_LISTED, len(points), "points, the most mixed first")
     out.say(
-        f"These are the {MOST_LISTED} most mixed of {len(points)} points. "
-        * (len(points) > MOST_LISTED),
         "The growth rate is that of the least stable mode, and the frequency that of the least "
-        "damped rotation, both per unit of time.",
+        "damped rotation, both per unit of time."
     )
-    for name in parameters if len(points[0].variables) <= MOST_FOLLOWED else ():
-        with out.unless_refused():
-            _thresholds(out, points[0], name)
-    stable = (point for point in points if point.stability == "stable" and point.flat.max() < 1)
-    for point in [*stable][:MOST_IN_DETAIL]:
-        if len(point.variables) <= MOST_COORDINATES:
-            variances = abs(point.covariance.diagonal())
-            out.say(f"At {_state(point)}, in the coordinates ", point.variables, ":")
-            out.matrix(JACOBIAN, point.jacobian)
-            out.matrix(NOISE, point.noise)
-            out.matrix(
-                COVARIANCE, _without_dust(point.covariance, np.sqrt(np.outer(variances, variances)))
-            )
-            out.equations(
-                [(MEAN_SHIFT, out.box(_without_dust(point.mean_shift, variances).tolist()))]
-            )
+    dimension = points[0].model.dimension
+    if dimension <= _MOST_FOLLOWED:
+        for name in parameters:
+            with out.unless_refused():
+                _thresholds(out, points[0], name)
+    if dimension <= _MOST_COORDINATES:
+        stable = [point for point in points if point.stability == "stable" and point.flat.max() < 1]
+        for point in stable[:_MOST_IN_DETAIL]:
+            _noise(out, point)
+
+
+def _noise(out: Writer, point: "numeric.FixedPoint") -> None:
+    variances = abs(point.covariance.diagonal())
+    out.say(f"At {_state(point)}, in the coordinates ", point.variables, ":")
+    out.matrix(JACOBIAN, point.jacobian)
+    out.matrix(NOISE, point.noise)
+    out.matrix(COVARIANCE, _without_dust(point.covariance, np.sqrt(np.outer(variances, variances))))
+    out.equations([(MEAN_SHIFT, out.box(_without_dust(point.mean_shift, variances).tolist()))])
 
 
 def _thresholds(out: Writer, point: "numeric.FixedPoint", name: str) -> None:
@@ -79,6 +85,6 @@ def _state(point: "numeric.FixedPoint") -> str:
 
 
 def _leading_mode(point: "numeric.FixedPoint") -> list[Any]:
-    is_small = len(point.flat) <= 1000
+    is_small = len(point.flat) <= _MOST_FOR_RESONANCE
     rate = 0 if point.stability == "marginal" else point.slowest_mode.rate
     return [rate, point.resonance if is_small else ""]

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
-from gamenoise.symbolic.typesetting.letters import GREEK
+from gamenoise.symbolic.typesetting.glyphs import GREEK, MULTIPLIED, SUBTRACTED
 
 Kind: TypeAlias = Literal[
     "name",  # italic; `alpha` is drawn as the Greek letter
     "bold",  # a matrix or vector
     "word",  # upright, such as the name of a function
     "text",  # a label, shown as typed
-    "number",
+    "number",  # as typed: 12, 0.5 or 2.5e-7, and in a matrix also -1/3
     "sign",  # any other glyph that takes no space around it
     "mark",  # a star or prime
     "large",  # a sum, product or integral sign
@@ -79,19 +79,22 @@ Box: TypeAlias = Atom | Row | Fraction | Root | Scripts | Fenced | Bracket | Gri
 
 EMPTY = Row(())
 PLUS = Atom("binary", "+")
-MINUS = Atom("binary", "-")
-NEGATIVE = Atom("sign", "-")
-CROSS = Atom("binary", "*")
+MINUS = Atom("binary", SUBTRACTED)
+NEGATIVE = Atom("sign", SUBTRACTED)
+CROSS = Atom("binary", MULTIPLIED)
 SLASH = Atom("sign", "/")
-TIMES = Atom("times", "*")
+TIMES = Atom("times", MULTIPLIED)
 EQUALS = Atom("relation", "=")
 ABOUT = Atom("relation", "≈")
 COMMA = Atom("comma", ",")
 THIN = Atom("space", " ")
 QUAD = Atom("space", "  ")
 ELLIPSIS = Atom("sign", "…")
-STAR = Atom("mark", "*")
-PRIME = Atom("mark", "'")
+STAR = Atom("mark", "\N{ASTERISK OPERATOR}")
+PRIME = Atom("mark", "\N{PRIME}")
+PARTIAL = Atom("sign", "∂")
+SEMICOLON = Atom("comma", ";")
+_INDEX_COMMA = Atom("sign", ",")
 
 
 def row(*items: Box) -> Box:
@@ -99,7 +102,10 @@ def row(*items: Box) -> Box:
 
 
 def joined(separator: Box, items: Iterable[Box]) -> Box:
-    return row(*[box for item in items for box in (separator, item)][1:])
+    boxes: list[Box] = []
+    for item in items:
+        boxes += separator, item
+    return row(*boxes[1:])
 
 
 def bracketed(*items: Box) -> Fenced:
@@ -109,6 +115,10 @@ def bracketed(*items: Box) -> Fenced:
 
 def applied(function: str | Box, *arguments: Box) -> Box:
     return row(word(function) if isinstance(function, str) else function, bracketed(*arguments))
+
+
+def subscripted(base: Box, *indices: Box) -> Scripts:
+    return Scripts(base, joined(_INDEX_COMMA, indices))
 
 
 def marked(box: Box, mark: Box) -> Scripts:
@@ -138,22 +148,38 @@ def digits(number: object) -> Atom:
     return Atom("number", str(number))
 
 
+def scientific(text: str) -> Box:
+    """The number 2.5e-7 as it is drawn: 2.5 times a power of ten."""
+    mantissa, _, exponent = text.partition("e")
+    return Row((digits(mantissa), CROSS, Scripts(digits(10), sup=digits(exponent))))
+
+
+def relation(sign: str) -> Atom:
+    return Atom("relation", sign)
+
+
+def is_kind(box: Box | None, *kinds: Kind) -> bool:
+    return isinstance(box, Atom) and box.kind in kinds
+
+
 def spaced(items: tuple[Box, ...]) -> list[Box]:
     """The items with a thin space for each product in which words would run together."""
-    # What stands beyond the row's ends is unknown, so an empty row counts as a word.
-    neighbours = zip((EMPTY, *items), items, (*items[1:], EMPTY), strict=False)
-    return [
-        THIN if item == TIMES and (_is_word(before) or _is_word(after)) else item
-        for before, item, after in neighbours
-    ]
+    result = list(items)
+    for k, item in enumerate(items):
+        # What stands beyond the row's ends is unknown, and may be a word.
+        if item is TIMES and (
+            k in (0, len(items) - 1) or _is_word(items[k - 1]) or _is_word(items[k + 1])
+        ):
+            result[k] = THIN
+    return result
 
 
 def _is_word(box: Box) -> bool:
     if isinstance(box, Atom):
         return box.kind == "word" or (
-            len(box.text) > 1 and box.kind == "name" and box.text not in GREEK
+            box.kind == "name" and len(box.text) > 1 and box.text not in GREEK
         )
-    return isinstance(box, Row | Root) or (isinstance(box, Scripts) and _is_word(box.base))
+    return _is_word(box.base) if isinstance(box, Scripts) else isinstance(box, (Row, Root))
 
 
 def levels(box: Box) -> int:
@@ -170,3 +196,8 @@ def levels(box: Box) -> int:
         case Grid(rows):
             return sum(levels(Row(cells)) for cells in rows)
     return 1
+
+
+def is_tall(box: Box) -> bool:
+    """Whether brackets around the box must grow."""
+    return isinstance(box, Grid) or levels(box) > 1

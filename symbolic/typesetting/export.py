@@ -6,13 +6,13 @@ from typing import Any
 from gamenoise.errors import InputError
 from gamenoise.game import Game
 from gamenoise.processes.process import Process
-from gamenoise.symbolic.typesetting import tex
 from gamenoise.symbolic.typesetting.blocks import Block, Document
 from gamenoise.symbolic.typesetting.descriptions.models import title
 from gamenoise.symbolic.typesetting.descriptions.results import describe
+from gamenoise.symbolic.typesetting.formats import tex
 from gamenoise.symbolic.typesetting.writer import Writer
 
-NARROWEST = 200
+_NARROWEST = 200
 
 
 def latex(result: Any, *, document: bool = False, width: float | None = None) -> str:
@@ -22,8 +22,8 @@ def latex(result: Any, *, document: bool = False, width: float | None = None) ->
     for pdflatex. `width` is the longest line in points at a type size of 10. The default, 330,
     fits the article class at any type size; one of a journal's two columns takes about 240.
     """
-    if width is not None and not (isinstance(width, Real) and width >= NARROWEST):
-        raise InputError(f"width must be a number of points from {NARROWEST} up, not {width!r}.")
+    if width is not None and not (isinstance(width, Real) and width >= _NARROWEST):
+        raise InputError(f"width must be a number of points from {_NARROWEST} up, not {width!r}.")
     if not document:
         return tex.snippet(_blocks(result), width or tex.SNIPPET_WIDTH)
     return tex.document(_document(result), width or tex.PAGE_WIDTH)
@@ -31,7 +31,7 @@ def latex(result: Any, *, document: bool = False, width: float | None = None) ->
 
 def html(result: Any) -> str:
     """One HTML element, with the formulas in MathML."""
-    from gamenoise.symbolic.typesetting.html import fragment  # Jinja2 is slow to import
+    from gamenoise.symbolic.typesetting.formats.html import fragment  # Jinja2 loads slowly
 
     return fragment(_blocks(result))
 
@@ -53,6 +53,5 @@ def _document(result: Any) -> Document:
     else:
         describe(out, result)
     subject = model or result
-    return Document(
-        title(subject) if isinstance(subject, Game | Process) else "", tuple(out.blocks)
-    )
+    heading = title(subject) if isinstance(subject, Game | Process) else ""
+    return Document(heading, tuple(out.blocks))

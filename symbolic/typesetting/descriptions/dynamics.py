@@ -1,4 +1,4 @@
-"""The deterministic equations, their fixed points, and where these change stability."""
+"""The deterministic equations, and their fixed points."""
 
 import sympy
 
@@ -21,9 +21,9 @@ from gamenoise.symbolic.typesetting.descriptions.notation import (
 from gamenoise.symbolic.typesetting.descriptions.points import describe_place, shown_state
 from gamenoise.symbolic.typesetting.writer import Writer
 
-MOST_EQUATIONS = 24
-MOST_POINTS = 24
-MOST_FAMILIES = 6
+_MOST_EQUATIONS = 24
+_MOST_POINTS = 24
+_MOST_FAMILIES = 6
 _MOST_LEAVES_IN_A_CELL = 40
 
 
@@ -48,7 +48,7 @@ def _written_out(out: Writer, theory: Theory) -> None:
     if theory.time == "discrete":
         out.say("For large ", SIZE, f", one {model.time_unit.removesuffix('s')} takes the state to")
     else:
-        steps = " and small steps" * (model.time == "discrete")
+        steps = " and small steps" if model.time == "discrete" else ""
         out.say("For large ", SIZE, f"{steps}, the state follows the flow")
     describe_equations(out, theory.equations)
 
@@ -61,16 +61,15 @@ def describe_equations(out: Writer, equations: Equations) -> None:
         is_map = equations.time == "discrete"
         return marked(variable, PRIME) if is_map else rate_of_change(variable, time_letter(out))
 
-    lefts = (left(out.box(variable)) for variable in equations.variables[:MOST_EQUATIONS])
+    lefts = (left(out.box(variable)) for variable in equations.variables[:_MOST_EQUATIONS])
     out.equations(zip(lefts, equations.right_sides.flat(), strict=False))
-    if len(equations) > MOST_EQUATIONS:
-        out.say(f"These are the first {MOST_EQUATIONS} of {len(equations)} equations.")
+    out.note_cut(_MOST_EQUATIONS, len(equations), "equations")
 
 
 def describe_fixed_points(out: Writer, points: FixedPoints) -> None:
     for located in (*points[:1], *points.families[:1]):
         out.introduce(located.model)
-    listed = points[:MOST_POINTS]
+    listed = points[:_MOST_POINTS]
     explicit = [p for p in listed if p.conditions is sympy.true and not p.implicit]
     if explicit:
         out.table(
@@ -80,19 +79,25 @@ def describe_fixed_points(out: Writer, points: FixedPoints) -> None:
     for point in listed:
         if point not in explicit:
             describe_place(out, point)
-    if len(points) > MOST_POINTS:
-        out.say(f"These are the first {MOST_POINTS} of {len(points)} points.")
+    out.note_cut(_MOST_POINTS, len(points), "points")
     families = sorted(points.families, key=lambda family: family.special)
-    for family in families[:MOST_FAMILIES]:
+    for family in families[:_MOST_FAMILIES]:
         describe_family(out, family)
-    if len(families) > MOST_FAMILIES:
-        out.say(f"These are the first {MOST_FAMILIES} of {len(families)} families.")
+    out.note_cut(_MOST_FAMILIES, len(families), "families")
+    _completeness(out, points)
+
+
+def _completeness(out: Writer, points: FixedPoints) -> None:
+    # A learner who never plays a strategy never takes it up, yet only imitation lists such states.
+    models = [located.model for located in (*points[:1], *points.families[:1])]
+    is_interior = all(isinstance(model, Learning) and not model.imitative for model in models)
+    claim = f"There are no other {'interior ' if is_interior else ''}fixed points"
     if not points.complete:
         out.say("This list is not known to be complete.")
     elif points.conditions is sympy.true:
-        out.say("There are no other fixed points.")
+        out.say(f"{claim}.")
     else:
-        out.conditions("There are no other fixed points where", points.conditions)
+        out.conditions(f"{claim} where", points.conditions)
 
 
 def describe_family(out: Writer, family: Family) -> None:

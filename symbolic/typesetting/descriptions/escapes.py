@@ -9,7 +9,7 @@ from gamenoise.symbolic.escape.formulas import Asymptote
 from gamenoise.symbolic.escape.from_point import EscapeFormula
 from gamenoise.symbolic.typesetting.boxes import ABOUT, Scripts, name, word
 from gamenoise.symbolic.typesetting.descriptions.notation import SIZE, is_readable
-from gamenoise.symbolic.typesetting.rounding import decimal
+from gamenoise.symbolic.typesetting.rewriting.rounding import as_typed
 from gamenoise.symbolic.typesetting.writer import Writer
 
 _N = sympy.Symbol("N")
@@ -23,7 +23,9 @@ def describe_region(out: Writer, region: Radial) -> None:
         what = "its distance from the point along the given direction"
     else:
         what = "its distance from the point"
-    out.say(f"A run has escaped when {what} exceeds ", decimal(region.radius), ".")
+    out.say(
+        f"A run has escaped when {what} exceeds ", out.layout.compact(as_typed(region.radius)), "."
+    )
 
 
 def describe_escape(out: Writer, escape: EscapeFormula) -> None:
@@ -35,16 +37,19 @@ def describe_escape(out: Writer, escape: EscapeFormula) -> None:
     in_letters = EscapeFormula(rate, variance, escape.radius, dimension, _N)
     out.say("In the linear noise approximation, the mean time to escape is")
     out.equations([(_TIME, in_letters.formula)])
-    which = ["it"] if dimension == 1 else ["each of its ", dimension, " coordinates"]
-    out.say(
-        *("The distance grows at the rate ", rate, ", and ", *which, " gains the variance "),
-        *(variance / _N, " in unit time."),
+    gainer = "it" if dimension == 1 else "each of its {d} coordinates"
+    out.explain(
+        "The distance grows at the rate {rate}, and " + gainer + " gains the variance {variance} "
+        "in unit time.",
+        rate=rate,
+        d=dimension,
+        variance=variance / _N,
     )
     if not is_whole:
-        out.say(
-            *("Two coordinates of unequal noise count as ", dimension, " between 1 and 2, with"),
-            " the noise of the widest axis. The barrier is then exact, and the time is good to",
-            " about 10%.",
+        out.explain(
+            "Two coordinates of unequal noise count as {d} between 1 and 2, with the noise of the "
+            "widest axis. The barrier is then exact, and the time is good to about 10%.",
+            d=dimension,
         )
     _constants(out, {rate: escape.rate, variance: escape.noise, dimension: escape.dimension})
     if escape.is_number:
@@ -72,7 +77,7 @@ def _constants(out: Writer, constants: dict[Any, Any]) -> None:
         out.equations(constants.items())
         return
     for k, condition in enumerate(cases.pop()):
-        out.say(*(["Otherwise,"] if condition is sympy.true else ["If ", condition, ","]))
+        out.explain("Otherwise," if condition is sympy.true else "If {case},", case=condition)
         out.equations(
             (left, value.args[k].args[0] if isinstance(value, sympy.Piecewise) else value)
             for left, value in constants.items()

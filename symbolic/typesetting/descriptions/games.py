@@ -10,13 +10,14 @@ from gamenoise.forms import BestShot, Group, NormalForm, Pairwise
 from gamenoise.game import Game
 from gamenoise.graphs import Neighbours
 from gamenoise.symbolic.typesetting.boxes import COMMA, joined
-from gamenoise.symbolic.typesetting.rounding import decimal
+from gamenoise.symbolic.typesetting.layout.numbers import as_decimal
+from gamenoise.symbolic.typesetting.rewriting.rounding import as_typed
 from gamenoise.symbolic.typesetting.writer import Writer
 from gamenoise.table import Array, Table
 
-MOST_STRATEGIES = 30
-MOST_ROWS = 128
-MOST_EDGES = 60
+_MOST_STRATEGIES = 30
+_MOST_ROWS = 128
+_MOST_EDGES = 60
 
 
 def describe_game(out: Writer, game: Game) -> None:
@@ -37,13 +38,15 @@ def describe_game(out: Writer, game: Game) -> None:
             _matrix(out, game, game.table)
             _graph(out, form.graph)
         case BestShot():
-            a, b = _typed(game.table)
-            out.say(
-                f"The best-shot game on a graph: \u201c{labels[0]}\u201d pays ",
-                a,
-                f" if no neighbour chooses it, and \u201c{labels[1]}\u201d pays ",
-                b,
-                " if one does. Otherwise the payoff is 0.",
+            a, b = map(out.layout.compact, _typed(game.table))
+            out.explain(
+                "The best-shot game on a graph: \u201c{first}\u201d pays {a} if no neighbour "
+                "chooses it, and \u201c{second}\u201d pays {b} if one does. Otherwise the payoff "
+                "is 0.",
+                first=labels[0],
+                second=labels[1],
+                a=a,
+                b=b,
             )
             _graph(out, form.graph)
 
@@ -72,19 +75,19 @@ def _two_players(out: Writer, game: Game) -> None:
 def _matrix(out: Writer, game: Game, table: Table) -> None:
     """A matrix of payoffs, or of pairs if the table holds one matrix for each player."""
     rows, columns = game.strategies[0], game.strategies[-1]
-    corner = _typed(table.rearranged(lambda a: a[..., :MOST_STRATEGIES, :MOST_STRATEGIES]))
+    corner = _typed(table.rearranged(lambda a: a[..., :_MOST_STRATEGIES, :_MOST_STRATEGIES]))
     corner = corner.reshape(-1, *corner.shape[-2:])
     out.table(
-        ["", *columns[:MOST_STRATEGIES]],
+        ["", *columns[:_MOST_STRATEGIES]],
         (
             [label, *(_payoffs(out, corner[:, i, j]) for j in range(corner.shape[2]))]
-            for i, label in enumerate(rows[:MOST_STRATEGIES])
+            for i, label in enumerate(rows[:_MOST_STRATEGIES])
         ),
     )
-    if max(len(rows), len(columns)) > MOST_STRATEGIES:
+    if max(len(rows), len(columns)) > _MOST_STRATEGIES:
         out.say(
             f"The game has {len(rows)} rows and {len(columns)} columns; at most the first "
-            f"{MOST_STRATEGIES} of each are shown."
+            f"{_MOST_STRATEGIES} of each are shown."
         )
 
 
@@ -92,13 +95,13 @@ def _profiles(out: Writer, game: Game) -> None:
     out.say(
         f"A game of {len(game.shape)} players, with these payoffs for each choice of strategies."
     )
-    table = _typed(game.table.rearranged(lambda a: a.reshape(len(a), -1)[:, :MOST_ROWS]))
-    profiles = islice(product(*game.strategies), MOST_ROWS)
+    table = _typed(game.table.rearranged(lambda a: a.reshape(len(a), -1)[:, :_MOST_ROWS]))
+    profiles = islice(product(*game.strategies), _MOST_ROWS)
     out.table(
         ["Strategies", *map(called, game.players)],
         ([", ".join(p), *map(out.layout.compact, table[:, k])] for k, p in enumerate(profiles)),
     )
-    _note_cut(out, game.table.template[0].size)
+    out.note_cut(_MOST_ROWS, game.table.template[0].size, "rows")
 
 
 def _group(out: Writer, game: Game, form: Group) -> None:
@@ -107,13 +110,13 @@ def _group(out: Writer, game: Game, form: Group) -> None:
         f"A symmetric game of {form.size} players. Each row gives the payoff of every strategy "
         f"when the others are shared among {abridged(labels)} as shown."
     )
-    table = _typed(game.table.rearranged(lambda a: a[:, :MOST_ROWS]))
-    others = form.others[:MOST_ROWS].tolist()
+    table = _typed(game.table.rearranged(lambda a: a[:, :_MOST_ROWS]))
+    others = form.others[:_MOST_ROWS].tolist()
     out.table(
         ["Others", *labels],
         ([n, *map(out.layout.compact, table[:, k])] for k, n in enumerate(others)),
     )
-    _note_cut(out, len(form.others))
+    out.note_cut(_MOST_ROWS, len(form.others), "rows")
 
 
 def _graph(out: Writer, graph: Neighbours) -> None:
@@ -121,9 +124,9 @@ def _graph(out: Writer, graph: Neighbours) -> None:
     degrees = f"degree {low}" if low == high else f"degrees from {low} to {high}"
     edges = graph.edges
     text = f"The graph has {len(graph.nodes):,} nodes of {degrees}, and {len(edges):,} edges."
-    if 0 < len(edges) <= MOST_EDGES:
+    if 0 < len(edges) <= _MOST_EDGES:
         pairs = (f"{graph.nodes[i]}\N{EN DASH}{graph.nodes[j]}" for i, j in edges)
-        order = abridged(graph.nodes, 2 * MOST_EDGES)
+        order = abridged(graph.nodes, 2 * _MOST_EDGES)
         text += f" They are {', '.join(pairs)}. Players follow the order of the nodes {order}."
     out.say(text)
 
@@ -131,14 +134,10 @@ def _graph(out: Writer, graph: Neighbours) -> None:
 def _typed(table: Table) -> Array:
     """The entries, all as decimals if some were most likely typed so."""
     entries = table.exact.ravel().tolist()
-    always = any(decimal(entry) is not entry for entry in entries)
-    return np.array([decimal(e, always=always) for e in entries], object).reshape(table.shape)
+    if any(as_typed(entry) is not entry for entry in entries):
+        entries = list(map(as_decimal, entries))
+    return np.array(entries, object).reshape(table.shape)
 
 
 def _payoffs(out: Writer, entries: Any) -> Any:
     return joined(COMMA, (out.layout.compact(entry) for entry in entries))
-
-
-def _note_cut(out: Writer, rows: int) -> None:
-    if rows > MOST_ROWS:
-        out.say(f"These are the first {MOST_ROWS} of {rows:,} rows.")

@@ -18,15 +18,19 @@ def describe_network(out: Writer, theory: HomogeneousTheory) -> None:
     out.statements(theory.equations)
     out.say("Their interior fixed point, for the map as for the flow, solves")
     out.statements(theory.conditions)
-    out.say(
-        *("A deviation along an eigenvector of the adjacency matrix, with the eigenvalue ", mu),
-        ", has the following Jacobian in the flow. That of the map is larger by the identity.",
+    out.explain(
+        "A deviation along an eigenvector of the adjacency matrix, with the eigenvalue {mu}, has "
+        "the following Jacobian in the flow. That of the map is larger by the identity.",
+        mu=mu,
     )
     out.matrix(Scripts(JACOBIAN, out.box(mu)), theory.mode_jacobian)
-    out.say(
-        *("Two players with ", theory.shared, " common neighbours see the same actions of these. "),
-        *(SIZE, " times the covariance of their steps in one update, where a player has ", degree),
-        " in common with itself, is",
+    out.explain(
+        "Two players with {shared} common neighbours see the same actions of these. {N} times the "
+        "covariance of their steps in one update, where a player has {degree} in common with "
+        "itself, is",
+        shared=theory.shared,
+        N=SIZE,
+        degree=degree,
     )
     out.matrix(Scripts(NOISE, out.box(theory.shared)), theory.noise)
     if len(theory.variables) == 1:
@@ -34,10 +38,12 @@ def describe_network(out: Writer, theory: HomogeneousTheory) -> None:
 
 
 def describe_critical_ratio(out: Writer, ratio: CriticalRatio) -> None:
-    out.say(
-        *("The mode with the eigenvalue ", ratio.mu, " changes stability at "),
-        *(row(Scripts(name("r"), word("c")), EQUALS, out.box(ratio.value)), ", where the first "),
-        *("strategy has the probability ", ratio.x, "."),
+    out.explain(
+        "The mode with the eigenvalue {mu} changes stability at {critical}, where the first "
+        "strategy has the probability {x}.",
+        mu=ratio.mu,
+        critical=row(Scripts(name("r"), word("c")), EQUALS, out.box(ratio.value)),
+        x=ratio.x,
     )
 
 

@@ -23,10 +23,12 @@ from gamenoise.symbolic.typesetting.boxes import (
     digits,
     marked,
     name,
+    relation,
     row,
+    subscripted,
     word,
 )
-from gamenoise.symbolic.typesetting.rounding import trimmed
+from gamenoise.symbolic.typesetting.rewriting.rounding import trimmed
 from gamenoise.symbolic.typesetting.writer import Writer
 
 JACOBIAN, NOISE, COVARIANCE, SPECTRUM = map(bold, "JDCP")
@@ -35,12 +37,13 @@ FLUCTUATION = bold("xi")
 SIZE = name("N")
 FIXED = marked(STATE, STAR)
 SCALED_DEVIATION = row(Root(SIZE), TIMES, bracketed(row(STATE, MINUS, FIXED)))
+# About half a page.
 MOST_SYMBOLS = 900
-ARROW = Atom("relation", "→")
+ARROW = relation("→")
 
 
 def is_readable(expressions: Iterable[Any]) -> bool:
-    """Whether the formulas are in closed form, and take less than about half a page."""
+    """Whether the formulas are in closed form, and short enough to print."""
     formulas = [trimmed(e) for e in expressions if not e.is_number]
     return not is_implicit(formulas) and sum(map(length, formulas)) <= MOST_SYMBOLS
 
@@ -53,8 +56,8 @@ def average(*items: Box) -> Box:
     return Fenced("⟨", row(*items), "⟩")
 
 
-def sum_over(index: Box) -> Box:
-    return Scripts(Atom("large", "∑"), index)
+def sum_over(*indices: Box) -> Box:
+    return subscripted(Atom("large", "∑"), *indices)
 
 
 def rate_of_change(box: Box, time: Box) -> Box:
@@ -63,6 +66,24 @@ def rate_of_change(box: Box, time: Box) -> Box:
 
 def frequency_measure(omega: Box) -> Box:
     return row(word("d"), omega, SLASH, bracketed(row(digits(2), TIMES, name("pi"))))
+
+
+def index_letters(out: Writer) -> tuple[sympy.Symbol, sympy.Symbol]:
+    """One for a strategy, and one for a sum over strategies."""
+    return out.names.letter("s", "k"), out.names.letter("k", "j")
+
+
+def transition_letter(out: Writer) -> Box:
+    return out.letter("T", "W")
+
+
+def fixation_letter(out: Writer) -> Box:
+    return out.letter("rho", "phi")
+
+
+def payoff_letter(out: Writer, player: int) -> sympy.Symbol:
+    """For one of the first three players."""
+    return out.names.letter("UVW"[player], "FGH"[player])
 
 
 def time_letter(out: Writer) -> Box:

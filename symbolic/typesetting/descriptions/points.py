@@ -1,8 +1,8 @@
 """A fixed point: its stability, and the linear noise around it."""
 
 from collections import Counter
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Iterator, Sequence
+from itertools import count, islice
 from typing import Any
 
 import sympy
@@ -20,9 +20,8 @@ from gamenoise.symbolic.typesetting.boxes import (
     applied,
     bracketed,
     digits,
-    joined,
     row,
-    word,
+    subscripted,
 )
 from gamenoise.symbolic.typesetting.descriptions.models import recall_model
 from gamenoise.symbolic.typesetting.descriptions.notation import (
@@ -44,10 +43,8 @@ from gamenoise.symbolic.typesetting.descriptions.notation import (
     is_readable,
     transposed,
 )
-from gamenoise.symbolic.typesetting.rounding import rounded, trimmed
+from gamenoise.symbolic.typesetting.rewriting.rounding import rounded, trimmed
 from gamenoise.symbolic.typesetting.writer import Writer
-
-_IMAGINARY = word("i")
 
 
 def describe_point(out: Writer, point: Point) -> None:
@@ -60,7 +57,7 @@ def describe_point(out: Writer, point: Point) -> None:
 def describe_surroundings(out: Writer, point: Point) -> None:
     """Stability and fluctuations."""
     out.names.reserve(point.unknowns)
-    out.names.offer(point.abbreviations)
+    out.abbreviations.offer(point.abbreviations)
     _linearisation(out, point)
     _eigenvalues(out, point)
     _stability(out, point)
@@ -97,21 +94,19 @@ def _linearisation(out: Writer, point: Point) -> None:
 
 def _eigenvalues(out: Writer, point: Point) -> None:
     if is_readable(point.eigenvalues):
-        counts = Counter(point.eigenvalues)
-        ends = accumulate(counts.values())
-        indices = (
-            range(end - n + 1, end + 1) for end, n in zip(ends, counts.values(), strict=True)
-        )
-        names = (
-            Scripts(out.letter("lambda", "Lambda"), joined(Atom("sign", ","), map(digits, i)))
-            for i in indices
-        )
         out.say("Its eigenvalues are")
-        out.equations(zip(names, counts, strict=True))
+        out.equations(_numbered(out.letter("lambda", "Lambda"), point.eigenvalues))
         return
     polynomial = point.characteristic_polynomial
     if is_readable([polynomial]):
         out.conditions("Its eigenvalues solve", sympy.Eq(polynomial, 0, evaluate=False))
+
+
+def _numbered(letter: Box, values: Sequence[Any]) -> Iterator[tuple[Box, Any]]:
+    """Each distinct value once, with as many subscripts as it has repeats."""
+    numbers = map(digits, count(1))
+    for value, repeats in Counter(values).items():
+        yield subscripted(letter, *islice(numbers, repeats)), value
 
 
 def _stability(out: Writer, point: Point) -> None:
@@ -128,12 +123,12 @@ def _stability(out: Writer, point: Point) -> None:
 
 
 def _noise(out: Writer, point: Point) -> None:
-    scaled = row(FLUCTUATION, EQUALS, SCALED_DEVIATION)
-    out.say(
-        *("To leading order in 1/", SIZE, " the fluctuations ", scaled),
-        " follow the Jacobian, and gain in each unit of time a Gaussian noise with the covariance ",
-        NOISE,
-        ".",
+    out.explain(
+        "To leading order in 1/{N} the fluctuations {xi} follow the Jacobian, and gain in each "
+        "unit of time a Gaussian noise with the covariance {D}.",
+        N=SIZE,
+        xi=row(FLUCTUATION, EQUALS, SCALED_DEVIATION),
+        D=NOISE,
     )
     _matrix(out, point, NOISE, point.noise, "noise")
 
@@ -158,20 +153,21 @@ def _covariance(out: Writer, point: Point) -> None:
 
 def _spectrum(out: Writer, point: Point) -> None:
     omega = frequency_letter(out)
-    phase = row(_IMAGINARY, TIMES, out.box(omega))
-    turn = Scripts(word("e"), sup=phase) if point.time == "discrete" else phase
+    phase = sympy.I * omega
+    turn = out.box(sympy.exp(phase) if point.time == "discrete" else phase)
     inverse = Scripts(bracketed(row(turn, TIMES, IDENTITY, MINUS, JACOBIAN)), sup=out.box(-1))
     matrix = row(RESPONSE, TIMES, NOISE, TIMES, Scripts(RESPONSE, sup=Atom("sign", "†")))
-    measure = frequency_measure(out.box(omega))
-    out.say(
-        *("The spectrum is ", row(applied(SPECTRUM, out.box(omega)), EQUALS, matrix), " with "),
-        *(row(RESPONSE, EQUALS, inverse), ", and its integral with ", measure, " is ", COVARIANCE),
-        ".",
+    out.explain(
+        "The spectrum is {spectrum} with {response}, and its integral with {measure} is {C}.",
+        spectrum=row(applied(SPECTRUM, out.box(omega)), EQUALS, matrix),
+        response=row(RESPONSE, EQUALS, inverse),
+        measure=frequency_measure(out.box(omega)),
+        C=COVARIANCE,
     )
     power = point.spectrum(omega)[0, 0]
     if is_readable([power]):
         out.say("The power spectrum of ", point.variables[0], " is")
-        first = Scripts(SPECTRUM, row(digits(1), Atom("sign", ","), digits(1)))
+        first = subscripted(SPECTRUM, digits(1), digits(1))
         out.equations([(applied(first, out.box(omega)), power)])
     resonance = point.resonance
     if resonance != 0 and is_readable([resonance]):

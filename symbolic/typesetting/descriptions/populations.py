@@ -7,11 +7,11 @@ from gamenoise.symbolic.populations.master_equation import FokkerPlanck, MasterE
 from gamenoise.symbolic.typesetting.boxes import (
     MINUS,
     NEGATIVE,
+    PARTIAL,
     PLUS,
     SLASH,
     THIN,
     TIMES,
-    Atom,
     Box,
     Fenced,
     Fraction,
@@ -20,23 +20,24 @@ from gamenoise.symbolic.typesetting.boxes import (
     bold,
     digits,
     row,
+    subscripted,
     word,
 )
 from gamenoise.symbolic.typesetting.descriptions.models import (
     MOST_LISTED,
     describe_transitions,
-    transition_letter,
 )
 from gamenoise.symbolic.typesetting.descriptions.notation import (
     NOISE,
     SIZE,
     STATE,
+    fixation_letter,
     sum_over,
     time_letter,
+    transition_letter,
 )
 from gamenoise.symbolic.typesetting.writer import Writer
 
-_PARTIAL = Atom("sign", "∂")
 _STEP, _DRIFT = bold("s"), bold("A")
 
 
@@ -59,26 +60,22 @@ def describe_master_equation(out: Writer, master: MasterEquation) -> None:
 
 def describe_fokker_planck(out: Writer, equation: FokkerPlanck) -> None:
     out.introduce(equation.model)
-    i, j = (out.letter(*choices) for choices in ("ik", "jl"))
-    both = row(i, Atom("sign", ","), j)
-    along = [row(_PARTIAL, Scripts(STATE, index)) for index in (i, j)]
-    first = Fraction(_PARTIAL, along[0])
-    second = Fraction(Scripts(_PARTIAL, sup=digits(2)), row(along[0], THIN, along[1]))
+    i, j = out.letter("i", "k"), out.letter("j", "l")
+    along = [row(PARTIAL, Scripts(STATE, index)) for index in (i, j)]
+    first = Fraction(PARTIAL, along[0])
+    second = Fraction(Scripts(PARTIAL, sup=digits(2)), row(along[0], THIN, along[1]))
     drift = applied(first, row(Scripts(_DRIFT, i), TIMES, _density(out)))
-    spread = applied(second, row(Scripts(NOISE, both), TIMES, _density(out)))
+    spread = applied(second, row(subscripted(NOISE, i, j), TIMES, _density(out)))
     half = Fraction(digits(1), row(digits(2), TIMES, SIZE))
-    out.say(
-        *("To second order in ", row(digits(1), SLASH, SIZE), " the density of "),
-        *(STATE, " = ", equation.variables, " obeys the Fokker-Planck equation"),
+    out.explain(
+        "To second order in {step} the density of {z} = {variables} obeys the Fokker-Planck "
+        "equation",
+        step=row(digits(1), SLASH, SIZE),
+        z=STATE,
+        variables=equation.variables,
     )
-    out.equations(
-        [
-            (
-                _change(out),
-                row(row(NEGATIVE, sum_over(i), drift), PLUS, row(half, sum_over(both), spread)),
-            )
-        ]
-    )
+    flux, diffusion = row(sum_over(i), drift), row(half, sum_over(i, j), spread)
+    out.equations([(_change(out), row(row(NEGATIVE, flux), PLUS, diffusion))])
     out.say("It holds for typical fluctuations, not for rare ones. The drift and diffusion are")
     out.matrix(_DRIFT, equation.drift)
     out.matrix(NOISE, equation.diffusion)
@@ -87,12 +84,15 @@ def describe_fokker_planck(out: Writer, equation: FokkerPlanck) -> None:
 def describe_weak_selection(out: Writer, series: WeakSelection) -> None:
     out.introduce(series.model)
     w = series.parameter
-    chance, time = out.letter("rho", "phi"), out.letter("tau", "theta")
+    chance, time = fixation_letter(out), out.letter("tau", "theta")
     fixing = Scripts(time, word("fix"))
-    out.say(
-        *("One mutant fixes with probability ", chance, ". It is lost or fixed after a mean of "),
-        *(time, " generations, and after ", fixing, " if it fixes. While "),
-        *(row(SIZE, TIMES, out.box(w)), " is small,"),
+    out.explain(
+        "One mutant fixes with probability {chance}. It is lost or fixed after a mean of {time} "
+        "generations, and after {fixing} if it fixes. While {strength} is small,",
+        chance=chance,
+        time=time,
+        fixing=fixing,
+        strength=row(SIZE, TIMES, out.box(w)),
     )
     rest = out.layout(sympy.Order(w ** (series.order + 1)))
     results = (series.probability, series.time, series.conditional_time)
@@ -109,4 +109,4 @@ def _density(out: Writer) -> Box:
 
 
 def _change(out: Writer) -> Box:
-    return Fraction(row(_PARTIAL, _density(out)), row(_PARTIAL, time_letter(out)))
+    return Fraction(row(PARTIAL, _density(out)), row(PARTIAL, time_letter(out)))

@@ -37,7 +37,8 @@ def describe_threshold(out: Writer, threshold: Threshold) -> None:
         out.conditions(f"A {name} lies where", conditions)
     else:
         out.say(f"A {name} lies at")
-        critical = out.names.letter(*(f"{parameter}_{end}" for end in ("c", "star")))
+        stem = out.names.aliases.get(parameter.name, parameter.name)
+        critical = out.names.letter(f"{stem}_c", f"{stem}_star")
         out.equations([(critical, threshold.value)])
         if not threshold.value.is_Atom:
             conditions = conditions.xreplace({threshold.value: critical})

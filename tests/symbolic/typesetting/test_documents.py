@@ -10,9 +10,10 @@ import sympy
 from hypothesis import given, settings
 
 from gamenoise import Evolution, Game, Learning, SlowestMode, WrightFisher, games, symbolic
-from gamenoise.symbolic.typesetting import export, tex
-from gamenoise.symbolic.typesetting.layout import Layout
-from gamenoise.symbolic.typesetting.widths import points
+from gamenoise.symbolic.typesetting import export
+from gamenoise.symbolic.typesetting.fitting.widths import points
+from gamenoise.symbolic.typesetting.formats import tex_math
+from gamenoise.symbolic.typesetting.layout.expressions import Layout
 from tests.formulas import AWKWARD_LABELS, complaints, expressions, needs_tex, pasted
 
 
@@ -72,7 +73,7 @@ def test_widths_bound_those_that_tex_measures(tmp_path):
 
     collect()
     measure = r"\sbox0{$\displaystyle %s$}\typeout{WIDTH \the\wd0}"
-    complaints(pasted(measure % tex.formula(box) for box in boxes), tmp_path)
+    complaints(pasted(measure % tex_math.formula(box) for box in boxes), tmp_path)
     measured = re.findall(r"WIDTH ([\d.]+)pt", (tmp_path / "test.log").read_text())
     for box, width in zip(boxes, map(float, measured), strict=True):
         assert width <= points(box) <= 2 * width + 10

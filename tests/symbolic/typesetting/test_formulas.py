@@ -7,12 +7,13 @@ from hypothesis import strategies as st
 
 from gamenoise import GameNoiseError, symbolic
 from gamenoise.expressions import exact
-from gamenoise.symbolic.typesetting import plain, tex
-from gamenoise.symbolic.typesetting.breaking import Room, lines
-from gamenoise.symbolic.typesetting.grouping import common_factor, grouped
-from gamenoise.symbolic.typesetting.layout import Layout
-from gamenoise.symbolic.typesetting.naming import Names
-from gamenoise.symbolic.typesetting.widths import points
+from gamenoise.symbolic.typesetting.fitting.breaking import Room, lines
+from gamenoise.symbolic.typesetting.fitting.widths import points
+from gamenoise.symbolic.typesetting.formats import plain_math, tex_math
+from gamenoise.symbolic.typesetting.layout.expressions import Layout
+from gamenoise.symbolic.typesetting.names import Names
+from gamenoise.symbolic.typesetting.rewriting.abbreviations import Abbreviations
+from gamenoise.symbolic.typesetting.rewriting.grouping import common_factor, grouped
 from tests.formulas import VALUES, expressions
 
 
@@ -25,7 +26,7 @@ def value(expression):
 def test_the_lines_fit_and_read_back_as_the_formula(expression, width):
     broken = lines(Layout(probabilities={"x", "alpha"})(expression), Room(width, points))
     assert max(map(points, broken)) <= width
-    text = "".join(map(plain.formula, broken))
+    text = "".join(map(plain_math.formula, broken))
     assert value(exact(text)) == pytest.approx(value(expression), rel=1e-12)
 
 
@@ -42,13 +43,13 @@ def test_the_lines_fit_and_read_back_as_the_formula(expression, width):
     ],
 )
 def test_notation(typed, shown):
-    assert tex.formula(Layout(probabilities={"x"})(exact(typed))) == shown
+    assert tex_math.formula(Layout(probabilities={"x"})(exact(typed))) == shown
 
 
 def test_different_symbols_never_look_alike():
     layout = Layout()
     names = ["a1", "a_1", "alpha", "\N{GREEK SMALL LETTER ALPHA}", "他", "她", "它"]
-    assert len({tex.formula(layout(sympy.Symbol(name))) for name in names}) == len(names)
+    assert len({tex_math.formula(layout(sympy.Symbol(name))) for name in names}) == len(names)
 
 
 @given(st.lists(expressions, min_size=2, max_size=3), expressions)
@@ -67,7 +68,7 @@ def test_grouping_keeps_the_value(expression):
 
 def test_a_repeated_sum_gets_a_name():
     originals = [exact(f"(R - S - T + P)^{k}/(alpha - (S + T - R - P))") for k in range(1, 6)]
-    short, named = Names().shortened(originals)
+    short, named = Abbreviations(Names()).shortened(originals)
     assert not any(expression.has(sympy.Symbol("R")) for expression in short)
     for original, brief in zip(originals, short, strict=True):
         for _ in named:

@@ -7,8 +7,8 @@ import sympy
 
 from gamenoise import ExperienceWeighted, Game, symbolic
 from gamenoise.expressions import exact
-from gamenoise.symbolic.typesetting import plain
 from gamenoise.symbolic.typesetting.descriptions.results import describe
+from gamenoise.symbolic.typesetting.formats import plain
 from gamenoise.symbolic.typesetting.writer import Writer
 
 

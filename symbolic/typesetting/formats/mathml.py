@@ -12,14 +12,13 @@ from gamenoise.symbolic.typesetting.boxes import (
     Root,
     Row,
     Scripts,
+    is_tall,
     levels,
+    scientific,
     spaced,
 )
-from gamenoise.symbolic.typesetting.letters import GREEK
-from gamenoise.symbolic.typesetting.widths import is_tall
+from gamenoise.symbolic.typesetting.glyphs import GREEK, SUBTRACTED
 
-_GLYPHS = {"-": "\N{MINUS SIGN}", "*": "\N{MULTIPLICATION SIGN}", "^": "\N{UPWARDS ARROW}"}
-_MARKS = {"*": "\N{ASTERISK OPERATOR}", "'": "\N{PRIME}"}
 _TIGHT = 'lspace="0" rspace="0"'
 
 
@@ -34,12 +33,8 @@ def formula(box: Box) -> str:
             return f"<mfrac>{formula(top)}{formula(bottom)}</mfrac>"
         case Root(inner):
             return f"<msqrt>{formula(inner)}</msqrt>"
-        case Scripts(base, sub, sup):
-            is_sum = isinstance(base, Atom) and base.text in ("∑", "∏")
-            below, above = ("under", "over") if is_sum else ("sub", "sup")
-            tag = f"m{below * (sub is not None)}{above * (sup is not None)}"
-            parts = "".join(formula(part) for part in (base, sub, sup) if part is not None)
-            return parts if tag == "m" else f"<{tag}>{parts}</{tag}>"
+        case Scripts():
+            return _scripts(box)
         case Fenced(opening, inner, closing):
             fence = f'<mo stretchy="{str(is_tall(inner)).lower()}" {_TIGHT}>'
             return f"<mrow>{fence}{opening}</mo>{formula(inner)}{fence}{closing}</mo></mrow>"
@@ -53,12 +48,21 @@ def formula(box: Box) -> str:
             return f'<mtable displaystyle="{tall}"><mtr>{"</mtr><mtr>".join(lines)}</mtr></mtable>'
 
 
+def _scripts(box: Scripts) -> str:
+    is_sum = isinstance(box.base, Atom) and box.base.text in ("∑", "∏")
+    places = ("under", "over") if is_sum else ("sub", "sup")
+    given = {place: part for place, part in zip(places, (box.sub, box.sup), strict=True) if part}
+    parts = "".join(map(formula, (box.base, *given.values())))
+    tag = "m" + "".join(given)
+    return f"<{tag}>{parts}</{tag}>" if given else parts
+
+
 def _atom(atom: Atom) -> str:
     text = escape(atom.text)
     match atom.kind:
         case "name" if len(GREEK.get(text, text)) == 1:
             letter = GREEK.get(text, text)
-            upright = ' mathvariant="normal"' * (text in GREEK and letter.isupper())
+            upright = ' mathvariant="normal"' if text in GREEK and letter.isupper() else ""
             return f"<mi{upright}>{letter}</mi>"
         case "name":
             return f'<mi style="font-style: italic">{text}</mi>'
@@ -70,16 +74,18 @@ def _atom(atom: Atom) -> str:
             return f'<mi mathvariant="normal">{text}</mi>'
         case "text":
             return f"<mtext>{text.replace(' ', '&#160;')}</mtext>"
+        case "number" if "e" in text:
+            return formula(scientific(text))
         case "number":
-            return f"<mn>{text}</mn>".replace("-", "\N{MINUS SIGN}")
+            return f"<mn>{text.replace('-', SUBTRACTED)}</mn>"
         case "times":
             return f"<mo {_TIGHT}>\N{INVISIBLE TIMES}</mo>"
         case "space":
             return f'<mspace width="{0.17 if len(text) == 1 else 1}em"></mspace>'
         case "mark":
-            return f"<mo {_TIGHT}>{_MARKS[atom.text]}</mo>"
+            return f"<mo {_TIGHT}>{text}</mo>"
         case "sign":
-            return f'<mo stretchy="false" {_TIGHT}>{_GLYPHS.get(text, text)}</mo>'
+            return f'<mo stretchy="false" {_TIGHT}>{text}</mo>'
         case "binary":
-            return f'<mo form="infix">{_GLYPHS.get(text, text)}</mo>'
+            return f'<mo form="infix">{text}</mo>'
     return f'<mo stretchy="false">{text}</mo>'

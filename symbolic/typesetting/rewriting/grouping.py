@@ -11,17 +11,17 @@ from gamenoise.symbolic.algebra.implicit import Implicit
 from gamenoise.symbolic.algebra.polynomials import tidy
 from gamenoise.symbolic.algebra.trees import length, powers
 
-# Sums of these many terms are grouped, by one of their most frequent factors.
+# Sums of these many terms are grouped, by the best of their `_TRIALS` most frequent factors.
 _FEWEST_TERMS, _MOST_TERMS = 3, 80
 _TRIALS = 3
 # The kinds of expression whose parts can be rewritten freely: none of them binds a variable.
-OPEN = (sympy.Add, sympy.Mul, sympy.Pow, sympy.Function, sympy.Rel, sympy.Tuple)
+REWRITABLE = (sympy.Add, sympy.Mul, sympy.Pow, sympy.Function, sympy.Rel, sympy.Tuple)
 
 
 @lru_cache(maxsize=4096)
 def grouped(expression: Any) -> Any:
     """The expression with b*l - b*w as b*(l - w), in each sum where that is shorter."""
-    if not isinstance(expression, OPEN) or isinstance(expression, Implicit):
+    if not isinstance(expression, REWRITABLE) or isinstance(expression, Implicit):
         return expression
     if expression.is_Add and all(base.is_Atom or base.is_Function for base in _bases(expression)):
         return _grouped_sum(expression)
@@ -30,13 +30,13 @@ def grouped(expression: Any) -> Any:
         return expression
     if expression.is_Mul:
         return _product(*arguments)
-    return expression.func(*arguments, **{"evaluate": False} if expression.is_Relational else {})
+    if expression.is_Relational:
+        return expression.func(*arguments, evaluate=False)
+    return expression.func(*arguments)
 
 
 def common_factor(entries: Sequence[Any]) -> tuple[Any, list[Any]]:
     """What all entries that are not 0 visibly share, and the entries without it."""
-    if all(entry.is_Number for entry in entries):
-        return sympy.S.One, list(entries)
     orientations: set[Any] = set()
     products = [_factors(entry, orientations) for entry in entries if entry != 0]
     numbers = [number for number, _ in products]
@@ -74,6 +74,7 @@ def _grouped_sum(total: Any) -> Any:
 
 
 def _by_powers(total: Any, base: Any) -> Any:
+    """The sum with one factored term for each power of the base, real and imaginary apart."""
     groups = defaultdict(list)
     for term in total.args:
         groups[dict(powers(term)).get(base, 0), term.has(sympy.I)].append(term)
@@ -98,8 +99,6 @@ def _product(*factors: Any) -> Any:
     """A product in which no number is multiplied into a lone sum, as SymPy would do."""
     parts = [factor.as_coeff_Mul() for factor in factors]
     number, rest = (sympy.Mul(*column) for column in zip(*parts, strict=True))
-    return (
-        sympy.Mul(number, rest, evaluate=False)
-        if rest.is_Add and abs(number) != 1
-        else number * rest
-    )
+    if rest.is_Add and abs(number) != 1:
+        return sympy.Mul(number, rest, evaluate=False)
+    return number * rest

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import zip_longest
+from typing import NamedTuple
 
 from gamenoise.symbolic.typesetting.boxes import (
     COMMA,
     CROSS,
+    EMPTY,
     QUAD,
+    SEMICOLON,
     SLASH,
     TIMES,
     Atom,
@@ -22,21 +25,23 @@ from gamenoise.symbolic.typesetting.boxes import (
     Scripts,
     bracketed,
     digits,
+    is_kind,
     joined,
     levels,
     row,
+    scientific,
 )
 
 # A part that is wider than this share of a line is cut, so that signs and brackets can join it.
 _FULL = 0.9
 _OVER = Atom("binary", "/")
 _SPACE = Atom("text", " ")
-_RAISED_TO = Atom("binary", "^")
+_RAISED_TO = Atom("binary", "↑")
+# No line ends with one of these.
 _LEADING = frozenset({"binary", "relation", "times", "sign", "word", "large", "space"})
 
 
-@dataclass(frozen=True)
-class Room:
+class Room(NamedTuple):
     """A width, and the way to measure a box in the same unit."""
 
     width: float
@@ -46,7 +51,7 @@ class Room:
         return self.measure(box) <= self.width
 
     def narrowed(self, by: float) -> "Room":
-        return replace(self, width=self.width - by)
+        return Room(self.width - by, self.measure)
 
 
 def lines(box: Box, room: Room) -> list[Box]:
@@ -90,7 +95,9 @@ def _cut(box: Box, room: Room) -> list[Box]:
             return _cut_scripts(box, room)
         case Grid(rows, align):
             cells = (joined(COMMA if align == "center" else QUAD, cells) for cells in rows)
-            return _pieces(joined(Atom("comma", ";"), cells), room)
+            return _pieces(joined(SEMICOLON, cells), room)
+        case Atom("number", text) if "e" in text:
+            return _cut(scientific(text), room)
         case Atom(kind, text) if len(text) > 1:
             words = re.findall(r"\S+\s*|\s+", text)
             parts = words if len(words) > 1 else [text[: len(text) // 2], text[len(text) // 2 :]]
@@ -101,23 +108,21 @@ def _cut(box: Box, room: Room) -> list[Box]:
 def _cut_row(items: tuple[Box, ...], room: Room) -> list[Box]:
     """Signs and coefficients stay with what follows them, and commas with what comes before."""
     pieces: list[Box] = []
-    waiting = False
+    is_waiting = False
     for item, following in zip_longest(items, items[1:]):
         parts = _pieces(item, room)
         kind = item.kind if isinstance(item, Atom) else None
-        if pieces and (waiting or kind == "comma" or item == _SPACE):
+        if pieces and (is_waiting or kind == "comma" or item == _SPACE):
             parts[:1] = _glued(pieces.pop(), parts[0], room)
         pieces += parts
-        waiting = kind in _LEADING or (kind == "number" and following == TIMES)
+        is_waiting = kind in _LEADING or (kind == "number" and following == TIMES)
     return pieces
 
 
 def _unstacked(fraction: Fraction, room: Room) -> Box:
     """A wide fraction as (1 / bottom) (top), or as (top) / (bottom)."""
     top, bottom = fraction.top, fraction.bottom
-    is_sum = isinstance(top, Row) and any(
-        isinstance(item, Atom) and item.kind == "binary" for item in top.items
-    )
+    is_sum = isinstance(top, Row) and any(is_kind(item, "binary") for item in top.items)
     numerator = Fenced("(", top, ")") if is_sum else top
     reciprocal = Fraction(digits(1), bottom)
     if room.measure(reciprocal) <= _FULL * room.width:
@@ -126,7 +131,8 @@ def _unstacked(fraction: Fraction, room: Room) -> Box:
 
 
 def _cut_scripts(box: Scripts, room: Room) -> list[Box]:
-    scripts = replace(box, base=Row(()))
+    """Short scripts stay with the base's last piece; long ones are written as base[sub] ↑ (sup)."""
+    scripts = replace(box, base=EMPTY)
     if room.measure(scripts) <= room.width / 3:
         *before, last = _pieces(box.base, room.narrowed(room.measure(scripts)))
         return [*before, replace(box, base=last)]
@@ -141,6 +147,7 @@ def _glued(first: Box, second: Box, room: Room) -> list[Box]:
 
 
 def _with_visible_product(piece: Box) -> Box:
+    """The piece for the start of a line, where a product needs its sign."""
     if isinstance(piece, Scripts):
         return replace(piece, base=_with_visible_product(piece.base))
     if isinstance(piece, Row) and piece.items:

@@ -1,25 +1,28 @@
 """The notation for everything but arithmetic: functions, sums, conditions and collections."""
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import sympy
 from sympy.logic.boolalg import BooleanAtom
 
-from gamenoise.symbolic.algebra.implicit import Entry, Root
-from gamenoise.symbolic.escape.from_point import EscapeFormula
+from gamenoise.symbolic.algebra import implicit
+from gamenoise.symbolic.algebra.radicals import ComplexSqrt
+from gamenoise.symbolic.new_symbols import new_symbols
 from gamenoise.symbolic.typesetting.boxes import (
     COMMA,
     EMPTY,
     EQUALS,
     NEGATIVE,
+    PARTIAL,
+    SEMICOLON,
     THIN,
     Atom,
     Box,
     Fenced,
     Fraction,
     Grid,
+    Root,
     Scripts,
     applied,
     bracketed,
@@ -27,30 +30,32 @@ from gamenoise.symbolic.typesetting.boxes import (
     joined,
     label,
     name,
+    relation,
     row,
+    subscripted,
     word,
 )
 
 if TYPE_CHECKING:
-    from gamenoise.symbolic.typesetting.layout import Layout
+    from gamenoise.symbolic.typesetting.layout.expressions import Layout
 
-# These extend to the right without end, so in a product they need brackets.
-OPEN_ENDED = (sympy.Sum, sympy.Product, sympy.Derivative, sympy.Piecewise, EscapeFormula)
-
-# The square of one of these is written sin^2(x).
-TRIGONOMETRIC = (sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.tanh)
-
+_OPEN_ENDED = (sympy.Sum, sympy.Product, sympy.Derivative, sympy.Piecewise)
+_TRIGONOMETRIC = (sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.tanh)
 _RELATIONS = {"==": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _INFINITY = Atom("sign", "∞")
 _CONSTANTS: dict[sympy.Basic, Box] = {
-    sympy.I: word("i"),
-    sympy.E: word("e"),
-    sympy.pi: name("pi"),
     sympy.EulerGamma: Scripts(name("gamma"), word("E")),
     sympy.oo: _INFINITY,
     -sympy.oo: row(NEGATIVE, _INFINITY),
     sympy.zoo: _INFINITY,
     sympy.nan: label("undefined"),
+}
+_MINUS_ONE = row(NEGATIVE, digits(1))
+# A constant's letter, and how it is spelt out if the letter is one of the user's symbols.
+_LETTERED: dict[sympy.Basic, tuple[Atom, Box]] = {
+    sympy.I: (word("i"), Root(_MINUS_ONE)),
+    sympy.E: (word("e"), applied("exp", digits(1))),
+    sympy.pi: (name("pi"), applied("arccos", _MINUS_ONE)),
 }
 _FENCES = {sympy.Abs: "||", sympy.floor: "⌊⌋", sympy.ceiling: "⌈⌉", sympy.FiniteSet: "{}"}
 _FUNCTIONS: dict[str, Box] = {
@@ -72,8 +77,15 @@ _FUNCTIONS: dict[str, Box] = {
 
 def construct(layout: "Layout", expression: Any) -> Box:
     """Anything that has no notation here is written as a function of its arguments."""
+    if isinstance(expression, (sympy.MatrixBase, sympy.Tuple, list, tuple)):
+        return _collection(layout, expression)
     if expression in _CONSTANTS:
         return _CONSTANTS[expression]
+    if expression in _LETTERED:
+        letter, spelt_out = _LETTERED[expression]
+        return spelt_out if layout.names.is_taken(letter.text) else letter
+    if _stands_for_a_formula(expression):
+        return layout(expression.formula)
     arguments = expression.args
     match expression:
         case sympy.Rel():
@@ -90,25 +102,36 @@ def construct(layout: "Layout", expression: Any) -> Box:
         case sympy.Derivative():
             return _derivative(layout, expression)
         case sympy.Indexed():
-            indices = joined(Atom("sign", ","), map(layout.compact, expression.indices))
-            return Scripts(layout(expression.base.label), indices)
+            indices = map(layout.compact, expression.indices)
+            return subscripted(layout(expression.base.label), *indices)
         case sympy.Poly():
             pairs = expression.terms()
             return layout.terms([c * sympy.Monomial(m).as_expr(*expression.gens) for m, c in pairs])
         case sympy.Order():
             return applied(name("O"), layout(expression.expr))
-        case EscapeFormula():
-            return layout(expression.formula)
-        case sympy.Tuple():
-            return collection(layout, arguments)
     return _function(layout, expression)
 
 
-def relation_sign(relation: Any) -> Atom:
-    return Atom("relation", _RELATIONS[relation.rel_op])
+def relation_sign(statement: Any) -> Atom:
+    return relation(_RELATIONS[statement.rel_op])
 
 
-def collection(layout: "Layout", items: Any) -> Box:
+def is_open_ended(expression: Any) -> bool:
+    """Whether it extends to the right without end, and so needs brackets in a product."""
+    return isinstance(expression, _OPEN_ENDED) or _stands_for_a_formula(expression)
+
+
+def is_trigonometric(expression: Any) -> bool:
+    """Whether its square is written like sin^2(x)."""
+    return isinstance(expression, _TRIGONOMETRIC)
+
+
+def _stands_for_a_formula(expression: Any) -> bool:
+    """An escape time does, for one."""
+    return hasattr(expression, "formula")
+
+
+def _collection(layout: "Layout", items: Any) -> Box:
     """A matrix, or a list in round brackets."""
     if isinstance(items, sympy.MatrixBase) and len(items):
         rows = tuple(tuple(map(layout.compact, cells)) for cells in items.tolist())
@@ -122,18 +145,21 @@ def _function(layout: "Layout", expression: Any) -> Box:
         case sympy.hyper():
             upper, lower = (joined(COMMA, map(layout.compact, part)) for part in arguments[:2])
             p, q = (digits(len(part)) for part in arguments[:2])
-            inner = joined(Atom("comma", ";"), (upper, lower, layout(arguments[2])))
+            inner = joined(SEMICOLON, (upper, lower, layout(arguments[2])))
             return applied(row(Scripts(EMPTY, p), Scripts(name("F"), q)), inner)
         case sympy.polygamma() if arguments[0] == 0:
             return applied(name("psi"), layout(arguments[1]))
+        case ComplexSqrt():
+            return Root(layout(arguments[0]))
         case sympy.CRootOf():
             return _root(layout, arguments[1], sympy.Poly(arguments[0]).all_coeffs()[::-1])
-        case Root():
+        case implicit.Root():
             return _root(layout, arguments[0], arguments[1:])
-        case Entry():
-            place = joined(Atom("sign", ","), (digits(k + 1) for k in expression.place))
+        case implicit.Entry():
+            layout.implicit.add((expression.letter, expression.meaning))
             letter = layout(sympy.Symbol(expression.letter))
-            return letter if isinstance(letter, Scripts) else Scripts(letter, place)
+            place = (digits(k + 1) for k in expression.place)
+            return letter if isinstance(letter, Scripts) else subscripted(letter, *place)
     boxes = [layout.compact(argument) for argument in arguments]
     if type(expression) in _FENCES:
         opening, closing = tuple(_FENCES[type(expression)])
@@ -147,9 +173,7 @@ def _function(layout: "Layout", expression: Any) -> Box:
 def _root(layout: "Layout", index: Any, coefficients: Sequence[Any]) -> Box:
     """One of the roots of a polynomial, whose coefficients are given from the constant up."""
     taken = set(map(str, sympy.Tuple(*coefficients).free_symbols))
-    unknown = next(
-        z for z in chain([sympy.Symbol("z")], sympy.numbered_symbols("z_")) if z.name not in taken
-    )
+    unknown = next(new_symbols("z", taken))
     terms = [c * unknown**power for power, c in enumerate(coefficients) if c != 0]
     return applied(Scripts(word("root"), digits(index + 1)), layout.terms(terms[::-1]))
 
@@ -186,8 +210,7 @@ def _derivative(layout: "Layout", expression: Any) -> Box:
     ):
         change, step = (row(word("d"), layout(e)) for e in (expression.expr, *expression.variables))
         return Fraction(change, step)
-    partial = Atom("sign", "∂")
-    below = [row(partial, layout(v**count)) for v, count in expression.variable_count]
+    below = [row(PARTIAL, layout(v**count)) for v, count in expression.variable_count]
     order = expression.derivative_count
-    above = partial if order == 1 else Scripts(partial, sup=layout(order))
+    above = PARTIAL if order == 1 else Scripts(PARTIAL, sup=layout(order))
     return row(Fraction(above, joined(THIN, below)), THIN, layout.factor(expression.expr))

@@ -7,10 +7,12 @@ from functools import cache
 import jinja2
 from markupsafe import Markup
 
-from gamenoise.symbolic.typesetting import blocks, fitting, mathml
+from gamenoise.symbolic.typesetting import blocks
 from gamenoise.symbolic.typesetting.boxes import Atom, Box
-from gamenoise.symbolic.typesetting.breaking import Room
-from gamenoise.symbolic.typesetting.widths import points
+from gamenoise.symbolic.typesetting.fitting.breaking import Room
+from gamenoise.symbolic.typesetting.fitting.displays import aligned
+from gamenoise.symbolic.typesetting.fitting.widths import points
+from gamenoise.symbolic.typesetting.formats import mathml
 
 _ROOM = Room(450, points)
 
@@ -36,7 +38,7 @@ def _templates() -> jinja2.Environment:
     )
     environment.filters |= {
         "kind": lambda block: type(block).__name__,
-        "aligned": lambda block: fitting.aligned(block, _ROOM),
+        "aligned": lambda block: aligned(block, _ROOM),
         "math": lambda box: Markup(mathml.formula(box)),
         "inline": _inline,
         "base64": lambda data: base64.b64encode(data).decode(),

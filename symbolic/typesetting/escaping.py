@@ -1,4 +1,4 @@
-"""The user's names and labels in characters that pdflatex has without any package."""
+"""The user's names and labels as text, in characters that pdflatex has without any package."""
 
 import re
 import unicodedata
@@ -7,54 +7,15 @@ from itertools import groupby
 
 from anyascii import anyascii
 
-_SMALL = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
-    "upsilon phi chi psi omega"
-)
-_CAPITAL = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
-_LATIN_CAPITALS = "Alpha Beta Epsilon Zeta Eta Iota Kappa Mu Nu Omicron Rho Tau Chi"
-GREEK = {
-    name: unicodedata.lookup(f"GREEK {case} LETTER {name.upper().replace('LAMBDA', 'LAMDA')}")
-    for case, names in (("SMALL", _SMALL), ("CAPITAL", _CAPITAL))
-    for name in names.split()
-}
-GREEK_NAMES = {letter: name for name, letter in GREEK.items()} | {"\N{MICRO SIGN}": "mu"}
+from gamenoise.symbolic.typesetting.glyphs import GREEK_NAMES, SIGNS
 
-MATH_SIGNS = {
-    "*": r"\times",
-    "·": r"\cdot",
-    "±": r"\pm",
-    "≈": r"\approx",
-    "∝": r"\propto",
-    "≤": r"\leq",
-    "≥": r"\geq",
-    "≠": r"\neq",
-    "→": r"\to",
-    "←": r"\leftarrow",
-    "∈": r"\in",
-    "∞": r"\infty",
-    "∂": r"\partial",
-    "∑": r"\sum",
-    "∏": r"\prod",
-    "∫": r"\int",
-    "†": r"\dagger",
-    "…": r"\ldots",
-    "⟨": r"\langle",
-    "⟩": r"\rangle",
-    "⌊": r"\lfloor",
-    "⌋": r"\rfloor",
-    "⌈": r"\lceil",
-    "⌉": r"\rceil",
-    "^": r"\uparrow",
-    "{": r"\{",
-    "}": r"\}",
-}
 _IN_MATH = (
-    {sign: command for sign, command in MATH_SIGNS.items() if not sign.isascii()}
+    {sign: spelling.tex for sign, spelling in SIGNS.items()}
     | {letter: f"\\{name}" for letter, name in GREEK_NAMES.items()}
     | {"\N{GREEK SMALL LETTER FINAL SIGMA}": r"\varsigma", "\N{GREEK SMALL LETTER OMICRON}": "o"}
-    | {"\N{MULTIPLICATION SIGN}": r"\times", "\N{MINUS SIGN}": "-", "°": r"{}^\circ"}
+    | {"∝": r"\propto", "∈": r"\in", "°": r"{}^\circ"}
 )
+_LATIN_CAPITALS = "Alpha Beta Epsilon Zeta Eta Iota Kappa Mu Nu Omicron Rho Tau Chi"
 _LIKE_LATIN = {
     unicodedata.lookup(f"GREEK CAPITAL LETTER {name}"): letter
     for name, letter in zip(_LATIN_CAPITALS.split(), "ABEZHIKMNOPTX", strict=True)
@@ -130,6 +91,7 @@ def _latin(character: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _command(character: str) -> str | None:
+    """What prints the character, if anything does."""
     if character in _IN_TEXT:
         return _IN_TEXT[character]
     if character.isspace():

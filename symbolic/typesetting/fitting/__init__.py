@@ -1,0 +1,1 @@
+"""Formulas, matrices and tables cut into parts that fit the page, whatever the format."""

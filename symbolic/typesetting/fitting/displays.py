@@ -1,0 +1,28 @@
+"""Displayed equations as lines that fit."""
+
+from gamenoise.symbolic.typesetting.blocks import Display, Equation, MatrixDisplay
+from gamenoise.symbolic.typesetting.boxes import EMPTY, QUAD, row
+from gamenoise.symbolic.typesetting.fitting.breaking import Room, lines
+from gamenoise.symbolic.typesetting.fitting.matrices import matrix_equations
+
+# The share of a line that left sides may keep for themselves if right sides have to break.
+_WIDEST_MARGIN = 0.25
+
+
+def aligned(block: Display | MatrixDisplay, room: Room) -> list[Equation]:
+    """One equation for each line. A line that continues another has an empty left side."""
+    equations = block.equations if isinstance(block, Display) else matrix_equations(block, room)
+    margin = max(room.measure(equation.left) for equation in equations)
+    if margin + max(room.measure(equation.right) for equation in equations) <= room.width:
+        return list(equations)
+    if margin > _WIDEST_MARGIN * room.width:
+        equations = [Equation(EMPTY, row(e.left, e.right)) for e in equations]
+        margin = 0
+    return [line for equation in equations for line in _broken(equation, room.narrowed(margin))]
+
+
+def _broken(equation: Equation, room: Room) -> list[Equation]:
+    if room.holds(equation.right):
+        return [equation]
+    first, *rest = lines(equation.right, room.narrowed(room.measure(QUAD)))
+    return [Equation(equation.left, first), *(Equation(EMPTY, row(QUAD, line)) for line in rest)]

@@ -1,0 +1,1 @@
+"""Blocks and boxes as LaTeX, HTML and plain text."""

@@ -1,0 +1,1 @@
+"""The same formulas in shorter forms."""
