@@ -1,5 +1,6 @@
 import json
 import pickle
+from types import SimpleNamespace
 
 import networkx
 import numpy as np
@@ -15,6 +16,7 @@ from gamenoise import (
     Slab,
     WrightFisher,
     games,
+    symbolic,
     verify,
 )
 from gamenoise.verify.reporting.repeat_command import model_source
@@ -22,6 +24,7 @@ from gamenoise.verify.reporting.repeat_command import model_source
 HAWK_DOVE = games.hawk_dove()
 QUICK = Learning(HAWK_DOVE, 0.3, 0.3, 100)
 RATES = {("D", "H"): "H*D*(k - H)/2 + D/10", ("H", "D"): "H*D*(1/2 + H)/2 + H/10"}
+EXTRA = SimpleNamespace(value=0.01)
 LOOSE = {"seed": 0, "tolerance": 0.06}
 MODELS = {
     "per-player parameters": Learning(HAWK_DOVE, [0.2, 0.3], [0.3, 0.2], [100, 30]),
@@ -142,6 +145,15 @@ def test_a_derived_threshold_is_held_against_continuation():
     (row,) = verify.check(model, quantities=[verify.Threshold("alpha")]).rows
     assert (row.verdict, row.method) == ("agree", "continuation")
     assert row.estimate == pytest.approx(1 + 0.1 / 6 - np.sqrt(1 - 0.09 / 12))
+
+
+@pytest.mark.parametrize("change", [lambda found: found[1:], lambda found: [*found, EXTRA]])
+def test_a_missing_or_extra_threshold_is_noticed(change, monkeypatch):
+    point = type(symbolic.derive(QUICK).at([0.5, 0.5]))
+    critical = point.critical
+    monkeypatch.setattr(point, "critical", lambda *arguments: change(critical(*arguments)))
+    report = verify.check(QUICK, quantities=[verify.Threshold("beta")])
+    assert report.verdict == "disagree"
 
 
 def test_nothing_to_check_is_not_agreement():

@@ -149,6 +149,18 @@ def test_fixation_probabilities():
     assert verdict(model.subs(f=1, N=10), quantity, "1/(N - 1)") == "asymptotic"
 
 
+def test_a_fixation_probability_is_followed_until_selection_outweighs_drift():
+    model = Evolution(Game.symmetric([["f", "f"], [1, 1]]), "moran", 10, 1).subs(f=1.001)
+    quantity = verify.FixationProbability(0, 1)
+    assert verdict(model, quantity, "1 - 1/f") == "asymptotic"
+    assert verdict(model, quantity, "2*(1 - 1/f)") == "disagree"
+
+
+def test_an_error_that_changes_sign_on_its_way_is_not_asymptotic():
+    model = Evolution(games.hawk_dove(), "moran", 10, 0)
+    assert verdict(model, verify.FixationProbability(0, 1), "1.2/(N + 8)") == "disagree"
+
+
 def test_thresholds():
     model = Learning(games.rock_paper_scissors(), 0.1, 0.3)
     assert verdict(model, verify.Threshold("alpha"), "1 - sqrt(1 - beta^2/3)") == "agree"

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from gamenoise.verify.experiments import spectra
-from gamenoise.verify.experiments.schedule import Schedule
+from gamenoise.verify.experiments.stationary import spectra
+from gamenoise.verify.experiments.stationary.schedule import Schedule
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import pytest
 from gamenoise import Learning, games, verify
 from gamenoise.verify.experiments.base import Experiment
 from gamenoise.verify.verdicts.intervals import Comparison, critical_value, mean_and_stderr
+from gamenoise.verify.verdicts.rows import rows_of
 from gamenoise.verify.verdicts.study import Study
 
 
@@ -37,7 +38,7 @@ MODELS = {10 * 4**k: Learning(games.hawk_dove(), 0.1, 0.1, 10 * 4**k) for k in r
 
 def row(error, seed=0, budget=20, tolerance=None, **options):
     experiment = Known(MODELS[10], error, np.random.default_rng(seed), **options)
-    return Study(experiment, [verify.Variance(0)], tolerance, budget).rows()[0]
+    return rows_of(Study(experiment, [verify.Variance(0)], tolerance, budget))[0]
 
 
 @pytest.mark.parametrize(

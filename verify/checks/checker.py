@@ -5,22 +5,24 @@ from dataclasses import replace
 from numbers import Real
 
 import numpy as np
-import sympy
 
+from gamenoise import numeric
 from gamenoise.errors import InputError
 from gamenoise.expressions import Value
 from gamenoise.numeric.defaults import whole_seed
 from gamenoise.processes.process import Process, require_process
 from gamenoise.states import split
 from gamenoise.table import Floats
-from gamenoise.verify.experiments.base import Experiment, Predictor
+from gamenoise.verify.experiments.base import Effort, Experiment
 from gamenoise.verify.experiments.costs import DEFAULT_BUDGET
 from gamenoise.verify.experiments.displacements import Displacements
-from gamenoise.verify.experiments.fluctuations import Fluctuations, Setting
+from gamenoise.verify.experiments.fixations import Fixations
 from gamenoise.verify.experiments.passages import Course, Passages
 from gamenoise.verify.experiments.resizing import untied
-from gamenoise.verify.experiments.schedule import Schedule
-from gamenoise.verify.experiments.without_sampling import Fixations, Thresholds
+from gamenoise.verify.experiments.stationary.base import Fluctuations, Setting
+from gamenoise.verify.experiments.stationary.choice import affordable, can_decide
+from gamenoise.verify.experiments.stationary.simulated import Simulated
+from gamenoise.verify.experiments.thresholds import AllThresholds, AnyThreshold
 from gamenoise.verify.fixed_points import starting_state
 from gamenoise.verify.quantities import (
     Displacement,
@@ -31,15 +33,21 @@ from gamenoise.verify.quantities import (
     Threshold,
 )
 from gamenoise.verify.reporting.report import Report, Row, Sample
+from gamenoise.verify.theory.formula import RADIUS, Formula
 from gamenoise.verify.theory.linear_noise import LinearNoise
+from gamenoise.verify.theory.nonstationary import predicted
+from gamenoise.verify.verdicts.rows import rows_of
 from gamenoise.verify.verdicts.study import Study
 
-# A check does not retreat to a smaller N than this.
-_SMALLEST_STAND_IN = 100
+_MOST_POINTS = 3
+_LARGEST_BUDGET = 1e9
 
 
-class Inquiry:
-    """Collects rows, notes and samples. Each study may spend `budget`."""
+class Checker:
+    """Collects the rows, notes and samples of a report. Each study may spend `budget`.
+
+    Where a method takes a `formula`, None stands for the model's own theory.
+    """
 
     def __init__(
         self,
@@ -50,11 +58,10 @@ class Inquiry:
         workers: int | None,
     ) -> None:
         require_process(model, "A check")
-        self.model, self.workers = model, workers
-        self.seed = whole_seed(seed)
+        self.model, self.seed = model, whole_seed(seed)
         self.tolerance = None if tolerance is None else _positive(tolerance, "tolerance", 1)
-        self.budget = DEFAULT_BUDGET if budget is None else _positive(budget, "budget", 1e9)
-        self.rng = np.random.default_rng(self.seed)
+        budget = DEFAULT_BUDGET if budget is None else _positive(budget, "budget", _LARGEST_BUDGET)
+        self.effort = Effort(budget, np.random.default_rng(self.seed), workers)
         self.rows: list[Row] = []
         self.notes: list[str] = []
         self.samples: list[Sample] = []
@@ -63,71 +70,63 @@ class Inquiry:
         notes = tuple(dict.fromkeys(self.notes))
         return Report(self.model, tuple(self.rows), self.seed, command, notes, tuple(self.samples))
 
-    def fluctuations(
-        self,
-        theory: LinearNoise,
-        quantities: Sequence[Fluctuation],
-        predictor: Predictor,
-        suspect: bool = False,
-    ) -> list[Row]:
-        """Rows at a stable point, at the model's N or at the largest that the budget allows."""
-        home = self.affordable(theory, quantities, predictor)
-        rows = self._study(home, quantities, theory.point.flat, suspect)
+    def first_few(self, points: list[numeric.FixedPoint]) -> list[numeric.FixedPoint]:
+        """The stable points that are checked, with a note if there are more."""
+        if len(points) > _MOST_POINTS:
+            self.notes.append(
+                f"Of {len(points)} stable points the {_MOST_POINTS} most mixed were checked. "
+                "Choose another with at=."
+            )
+        return points[:_MOST_POINTS]
+
+    def experiment_at(
+        self, theory: LinearNoise, quantities: Sequence[Fluctuation], formula: Formula | None = None
+    ) -> Fluctuations:
+        """The one at the theory's point that the budget allows."""
+        linearised = LinearNoise(theory.point, derived=False) if theory.derived else theory
+        setting = Setting(linearised, quantities, formula or theory)
+        home = Simulated(untied(self.model), setting, self.effort)
+        return affordable(home, self.tolerance, self.effort.budget)
+
+    def can_decide(self, experiment: Fluctuations) -> bool:
+        return can_decide(experiment, self.tolerance, self.effort.budget)
+
+    def stationary_rows(self, home: Fluctuations, theory: LinearNoise) -> list[Row]:
+        """The rows of an experiment from `experiment_at`."""
+        rows = self._rows(home, home.setting.quantities, theory.point.flat)
         if home.size != int(self.model.size):
             self.notes.append(
                 f"N = {self.model.size} costs more than the budget, so the runs began at "
                 f"N = {home.size}. The error of a right theory falls as N grows."
             )
-        if sample := home.sample(theory.covariance):
+        if isinstance(home, Simulated) and (sample := home.sample(theory.covariance)):
             self.samples.append(sample)
         return rows
 
-    def affordable(
-        self, theory: LinearNoise, quantities: Sequence[Fluctuation], predictor: Predictor
-    ) -> Fluctuations:
-        """The experiment at the largest N, up to the model's, that the budget can decide."""
-        point = theory.point
-        schedule = Schedule.at(point.eigenvalues, point.time == "discrete")
-        setting = Setting(point.flat, schedule, quantities, predictor, self.rng, self.workers)
-        home = stand_in = Fluctuations(untied(self.model), setting)
-        while not self.can_decide(stand_in):
-            smaller = stand_in.resized(sympy.Rational(1, 4))
-            if smaller is None or smaller.model.size < _SMALLEST_STAND_IN:
-                return stand_in if 2 * stand_in.work_per_run < home.work_per_run else home
-            stand_in = smaller
-        return stand_in
-
-    def can_decide(self, experiment: Fluctuations) -> bool:
-        return 2 * experiment.expected_work(self.tolerance) <= self.budget
-
-    def other(
-        self, quantity: Quantity, at: Value, predictor: Predictor, portable: bool
-    ) -> list[Row]:
-        """The row of a quantity that is not a stationary one."""
-        model = self.model
-        if isinstance(quantity, FixationProbability):
-            return self._study(Fixations(model, predictor), [quantity], None)
-        if isinstance(quantity, Threshold):
-            return self._study(Thresholds(model, predictor, at), [quantity], None)
-        start = starting_state(model, at)
+    def add_row(self, quantity: Quantity, at: Value, formula: Formula | None = None) -> None:
+        """That of a quantity that is not a stationary one."""
+        model, predictor, start = self.model, formula or predicted, None
         experiment: Experiment
-        if isinstance(quantity, EscapeTime):
-            course = Course(predictor, portable, self.budget, self.rng, self.workers)
+        if isinstance(quantity, FixationProbability):
+            experiment = Fixations(model, quantity, predictor)
+        elif isinstance(quantity, Threshold):
+            experiment = (AnyThreshold if formula else AllThresholds)(model, predictor, at)
+        elif isinstance(quantity, EscapeTime):
+            start = starting_state(model, at)
+            portable = formula is None or RADIUS in formula.names
+            course = Course(predictor, portable, self.effort)
             experiment = Passages(model, quantity.region, start, course)
         else:
             assert isinstance(quantity, Displacement)
-            experiment = Displacements(model, quantity, start, predictor, self.rng, self.workers)
-        return self._study(experiment, [quantity], start)
+            start = starting_state(model, at)
+            experiment = Displacements(model, quantity, start, predictor, self.effort)
+        self.rows += self._rows(experiment, [quantity], start)
 
-    def _study(
-        self,
-        home: Experiment,
-        quantities: Sequence[Quantity],
-        flat: Floats | None,
-        suspect: bool = False,
+    def _rows(
+        self, home: Experiment, quantities: Sequence[Quantity], flat: Floats | None
     ) -> list[Row]:
-        size = home.size and int(self.model.size)
-        rows = Study(home, quantities, self.tolerance, self.budget, size, suspect).rows()
+        size = None if home.is_limit else int(self.model.size)
+        rows = rows_of(Study(home, quantities, self.tolerance, self.effort.budget, size))
         if flat is None:
             return rows
         state = tuple(tuple(own.tolist()) for own in split(flat, self.model.shape))

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import mpmath
@@ -17,7 +18,17 @@ from gamenoise.verify.verdicts.intervals import Comparison
 # frequency, and that of an escape time may be a `Prediction`, which knows its own error.
 Predictor: TypeAlias = Callable[[Quantity, Process, Floats | None], Any]
 
+# Ratios are cut off here, so that their squares are floats.
 _LARGEST_RATIO = 1e100
+
+
+@dataclass(frozen=True)
+class Effort:
+    """The work that one study may take, and the means to do it."""
+
+    budget: float
+    rng: np.random.Generator
+    workers: int | None
 
 
 class Experiment(ABC):
@@ -43,6 +54,11 @@ class Experiment(ABC):
     def first_runs(self) -> int:
         """Enough for a first standard error."""
         return 64
+
+    @property
+    def expected_scatter(self) -> float:
+        """The relative standard deviation of one run, if that is known beforehand, or else 0."""
+        return 0.0
 
     @property
     def counted_runs(self) -> int:
@@ -79,6 +95,10 @@ class Experiment(ABC):
         """The power of 1 / N at which the error of a right theory falls."""
         return 1.0
 
+    def limit(self, quantity: Quantity) -> Comparison | None:
+        """The prediction beside the truth as N goes to infinity, if that is known without runs."""
+        return None
+
     def larger(self) -> "Experiment | None":
         """The next experiment on the way to the limit in which the theory is exact."""
         return None
@@ -88,9 +108,24 @@ class Experiment(ABC):
         return None
 
 
+class Exact(Experiment):
+    """An experiment without error, which one look settles."""
+
+    @property
+    def first_runs(self) -> int:
+        return 1
+
+    @property
+    def work_per_run(self) -> float:
+        return 0.0
+
+    def add_runs(self, count: int) -> None:
+        self.runs += count
+
+
 def compare_numbers(prediction: Any, estimate: Any, stderr: Any = 0.0) -> Comparison:
     """A relative comparison of two numbers of any size."""
-    unit = abs(estimate) or abs(prediction) or 1.0
+    unit = next((abs(number) for number in (estimate, prediction) if abs(number) > 0), 1.0)
     ratios = (mpmath.mpf(number) / unit for number in (prediction, estimate, stderr))
     scaled = [np.clip([float(ratio)], -_LARGEST_RATIO, _LARGEST_RATIO) for ratio in ratios]
     return Comparison(scaled[0], scaled[1], scaled[2], np.ones(1), unit=float_if_it_fits(unit))

@@ -7,14 +7,13 @@ is about one second of one core.
 import math
 
 import numpy as np
-import sympy
 
 from gamenoise.errors import LimitError
-from gamenoise.numeric.formulas import formulas
+from gamenoise.numeric.chains.rates import evaluate
 from gamenoise.numeric.simulation.families import engine_for
 from gamenoise.processes.population import JumpProcess
 from gamenoise.processes.process import Process
-from gamenoise.table import Floats
+from gamenoise.table import Floats, Integers
 
 DEFAULT_BUDGET = 20.0
 _NANOSECOND = 1e-9
@@ -25,7 +24,7 @@ PER_RECORDED = 20 * _NANOSECOND
 def work_per_time(model: Process, flat: Floats) -> float:
     """The work of one run for one unit of time near a state; inf if it cannot be simulated."""
     if isinstance(model, JumpProcess):
-        rates = _rates(model, flat)
+        rates = evaluate(model, flat[np.newaxis] * float(model.size)).floats()
         events = float(model.size) * rates.sum()
         return float(0.1 + events) * (2 + 0.4 * len(rates)) * _NANOSECOND
     try:
@@ -35,8 +34,13 @@ def work_per_time(model: Process, flat: Floats) -> float:
     return (sampling + 2 * len(flat)) * _NANOSECOND
 
 
-def _rates(model: JumpProcess, flat: Floats) -> Floats:
-    rules = formulas(model)
-    numbers = map(sympy.Float, (*flat, *model.constants))
-    values = dict(zip((*rules.frequencies, *rules.constants), numbers, strict=True))
-    return np.array([rate.xreplace(values) for rate in rules.values], float)
+def chain_work(model: Process, counts: Integers) -> float:
+    """The work of solving a population's chain on these states."""
+    states = len(counts)
+    if not isinstance(model, JumpProcess):
+        # A generation leads from each state to every point of the lattice.
+        lattice = math.prod(math.comb(int(model.size) + n - 1, n - 1) for n in model.shape)
+        return (120 * states * float(lattice) + states**3 / 3) * _NANOSECOND
+    # The states of a cross-section all become joined to each other.
+    section = states / float(np.ptp(counts, axis=0).max() + 1) if states else 0
+    return (1300 * model.dimension**2 * states + 10 * section**3) * _NANOSECOND

@@ -3,42 +3,51 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import mpmath
 import numpy as np
 import sympy
 
 from gamenoise import numeric
-from gamenoise.errors import GameNoiseError
+from gamenoise.errors import GameNoiseError, LimitError
 from gamenoise.expressions import substitute
+from gamenoise.numeric.chains.lattice import inside
 from gamenoise.numeric.passage.methods import Method
+from gamenoise.numeric.simulation.families import starting_point
 from gamenoise.processes.learning import Learning
 from gamenoise.processes.population import Population
 from gamenoise.processes.process import Process
-from gamenoise.regions import Radial, Region
+from gamenoise.regions import Radial, Region, SlowestMode
 from gamenoise.states import nested
 from gamenoise.table import Floats
-from gamenoise.verify.experiments.base import Experiment, Predictor, compare_numbers
-from gamenoise.verify.experiments.costs import work_per_time
+from gamenoise.verify.experiments.base import Effort, Experiment, Predictor, compare_numbers
+from gamenoise.verify.experiments.costs import chain_work, work_per_time
 from gamenoise.verify.experiments.resizing import resized, untied
 from gamenoise.verify.prediction.result import Prediction
 from gamenoise.verify.quantities import EscapeTime, Quantity
 from gamenoise.verify.verdicts.intervals import Comparison
 
+# Each step towards the limit has this many times the N, and may slow a map down this much.
 _LARGER, _SLOWER = 16, 4
 _PILOT_RUNS = 32
 # About as many runs as a verdict takes, were the times exponential.
 _USUAL_RUNS = 20_000
 # No run is this many times longer than the mean, unless the tail is too heavy to measure.
 _LONGEST = 200
-_MOST_STATES = {"continuous": 100_000, "discrete": 2_000}
+# The share of the budget that one exact chain may take.
+_CHAIN_SHARE = 0.15
 # A stopping rule doubles the cost of a step.
 _STOPPING = 2
 # Splitting takes about this many relaxation times, times the barrier squared, for a run's worth.
 _SPLITTING = 100
+# The relative standard deviation that such a run's worth usually has.
+_SPLITTING_SCATTER = 0.7
 # Steps of this relative size leave errors of about as much.
 _SMALL_STEP = 0.05
+_SAME_STATE = 1e-6
 _METHODS = {"simulate": "simulation", "exact": "exact chain", "splitting": "splitting"}
+_FIRST_RUNS = {"simulate": 1000, "exact": 1, "splitting": 200}
 
 
 @dataclass(frozen=True)
@@ -51,9 +60,15 @@ class Course:
 
     predictor: Predictor
     portable: bool
-    budget: float
-    rng: np.random.Generator
-    workers: int | None
+    effort: Effort
+
+
+class _Plan(NamedTuple):
+    """A method, the work of one of its runs, and the time at which a simulated run is cut off."""
+
+    method: Method
+    work_per_run: float
+    limit: int | None = None
 
 
 class Passages(Experiment):
@@ -74,20 +89,22 @@ class Passages(Experiment):
 
     @property
     def method(self) -> str:
-        return _METHODS[self._plan[0]]
+        return _METHODS[self._plan.method]
 
     @property
     def first_runs(self) -> int:
-        return 200 if self._plan[0] == "splitting" else 1000
+        return _FIRST_RUNS[self._plan.method]
+
+    @property
+    def expected_scatter(self) -> float:
+        return _SPLITTING_SCATTER if self._plan.method == "splitting" else 0.0
 
     @property
     def work_per_run(self) -> float:
-        return self._plan[1] * self._work_per_time
+        return self._plan.work_per_run
 
     def add_runs(self, count: int) -> None:
-        method, mean = self._plan
-        limit = math.ceil(_LONGEST * mean) if method == "simulate" else None
-        self._results.append((count, self._measure(method, count, limit)))
+        self._results.append((count, self._measure(self._plan.method, count, self._plan.limit)))
         self.runs += count
 
     def compare(self, quantity: Quantity) -> Comparison | None:
@@ -155,11 +172,8 @@ class Passages(Experiment):
             point = numeric.at(self.model, nested(self.start, self.model.shape))
         except GameNoiseError:
             return None
-        return (
-            point
-            if abs(point.flat - self.start).max() < 1e-6 and point.slowest_mode.noise
-            else None
-        )
+        is_start = abs(point.flat - self.start).max() < _SAME_STATE
+        return point if is_start and point.slowest_mode.noise else None
 
     @cached_property
     def _radius(self) -> float:
@@ -168,32 +182,43 @@ class Passages(Experiment):
         return float(substitute(self.region.radius, self.model.values))
 
     @cached_property
-    def _work_per_time(self) -> float:
-        return _STOPPING * work_per_time(self.model, self.start)
-
-    @cached_property
-    def _plan(self) -> tuple[Method, float]:
-        """The method, and the time that it spends on a run, from a short trial."""
-        if math.isinf(self._work_per_time):
-            return "simulate", math.inf
-        affordable = self.course.budget / (4 * _USUAL_RUNS * self._work_per_time)
+    def _plan(self) -> _Plan:
+        """From a short trial."""
+        budget = self.course.effort.budget
+        per_time = _STOPPING * work_per_time(self.model, self.start)
+        if math.isinf(per_time):
+            return _Plan("simulate", math.inf)
+        affordable = budget / (4 * _USUAL_RUNS * per_time)
         pilot = self._measure("simulate", _PILOT_RUNS, math.ceil(20 * affordable))
-        if not pilot.censored and pilot.mean <= affordable:
-            return "simulate", pilot.mean
-        if isinstance(self.model, Population):
-            across = min(2 * self._radius, 1) * float(self.model.size)
-            dimension = len(self.start) - len(self.model.shape)
-            if dimension * math.log(across + 1) <= math.log(_MOST_STATES[self.model.time]):
-                return "exact", 0.0
-        if self._point is not None and self._point.stability == "stable":
-            relaxations = _SPLITTING * _barrier(self._point, self._radius) ** 2
-            return "splitting", relaxations / -self._point.slowest_mode.rate
-        return "simulate", math.inf if pilot.censored else pilot.mean
+        if pilot.censored or pilot.mean > affordable:
+            if (work := self._chain_work()) <= _CHAIN_SHARE * budget:
+                return _Plan("exact", work)
+            if self._point is not None and self._point.stability == "stable":
+                relaxations = _SPLITTING * _barrier(self._point, self._radius) ** 2
+                return _Plan("splitting", relaxations / -self._point.slowest_mode.rate * per_time)
+        if pilot.censored:
+            return _Plan("simulate", math.inf)
+        return _Plan("simulate", pilot.mean * per_time, math.ceil(_LONGEST * pilot.mean))
+
+    def _chain_work(self) -> float:
+        """inf if there is no chain, or no memory for it."""
+        model, region = self.model, self.region
+        if not isinstance(model, Population):
+            return math.inf
+        point = starting_point(model, nested(self.start, model.shape))
+        if isinstance(region, SlowestMode):
+            boundary = numeric.boundary(model, region, point)
+        else:
+            boundary = region.boundary(model, point)
+        try:
+            return chain_work(model, inside(boundary, self.size))
+        except LimitError:
+            return math.inf
 
     def _measure(self, method: Method, runs: int, limit: int | None) -> numeric.PassageTime:
-        start, course = nested(self.start, self.model.shape), self.course
+        start, effort = nested(self.start, self.model.shape), self.course.effort
         return numeric.passage_time(
-            self.model, self.region, start, method, runs, course.rng, course.workers, limit
+            self.model, self.region, start, method, runs, effort.rng, effort.workers, limit
         )
 
 

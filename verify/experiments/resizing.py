@@ -5,13 +5,13 @@ import sympy
 from gamenoise.errors import GameNoiseError
 from gamenoise.processes.process import Process
 
-LARGEST = 10**9
+_LARGEST = 10**9
 
 
 def resized(model: Process, factor: sympy.Rational | int) -> Process | None:
     """The model with every N times `factor`, or None if there is no such model."""
     sizes = model.given["N"]
-    if not max(model.exact("N")) * factor <= LARGEST:
+    if not max(model.exact("N")) * factor <= _LARGEST:
         return None
     try:
         for name, value in sizes.values.items():
@@ -23,6 +23,11 @@ def resized(model: Process, factor: sympy.Rational | int) -> Process | None:
         return model.subs(N=whole if sizes.shape else whole[0])
     except GameNoiseError:
         return None
+
+
+def largest(model: Process) -> Process:
+    """The model at an N so large that it stands for the limit."""
+    return resized(model, max(_LARGEST // int(max(model.exact("N"))), 1)) or model
 
 
 def untied(model: Process) -> Process:

@@ -33,7 +33,7 @@ class Row:
     """One quantity. Numbers are floats, mpmath.mpf beyond their range, or nan if none was found.
 
     A spectrum is compared in several bands and a displacement in every coordinate; the row shows
-    the part that is furthest off, and `note` names it.
+    the part that is furthest off, and `part` names it.
     """
 
     quantity: Quantity
@@ -52,7 +52,19 @@ class Row:
     # The fixed point or start, one tuple of probabilities for each player.
     state: tuple[tuple[float, ...], ...] | None = None
     method: str = "simulation"
+    # The deviation from the linearised process as N goes to infinity, if the verdict rests on that.
+    limit_deviation: float | None = None
+    part: str = ""
+    # Why the theory cannot hold at this N whatever the estimate is, such as runs that leave.
+    obstacle: str = ""
+    # False if runs were made and said nothing of the quantity.
+    measurable: bool = True
     note: str = ""
+
+    @property
+    def needs_note(self) -> bool:
+        """Whether the verdict cannot be read off the numbers."""
+        return bool(self.note) and (self.verdict != "agree" or self.limit_deviation is not None)
 
     def to_dict(self) -> dict[str, Any]:
         """The row in types that JSON holds."""
@@ -177,8 +189,7 @@ def _table(rows: list[Row]) -> list[str]:
         cells.append((row.label, prediction, estimate, interval, row.verdict, valid_from))
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     lines = ["  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in cells]
-    doubts = (row for row in rows if row.note and row.verdict != "agree")
-    return lines + [f"  {row.label}: {row.note}" for row in doubts]
+    return lines + [f"  {row.label}: {row.note}" for row in rows if row.needs_note]
 
 
 def _cell(number: Number) -> str:

@@ -49,11 +49,12 @@ def describe_check(out: Writer, report: Report) -> None:
             ["Quantity", "Theory", "Measured", "Interval", "Verdict", _VALID_FROM],
             (_cells(out, report, entry) for entry in rows),
         )
-        # Rows that are off only at this N tell one story, so the worst stands for them all.
-        asymptotic = [entry for entry in rows if entry.verdict == "asymptotic"]
-        worst = max(asymptotic, key=lambda entry: abs(entry.deviation), default=None)
-        for entry in rows:
-            if entry.note and (entry is worst or entry.verdict in ("disagree", "inconclusive")):
+        # Rows that are right in the end tell one story, so the worst stands for them all.
+        noted = [entry for entry in rows if entry.needs_note]
+        right = [entry for entry in noted if entry.verdict in ("agree", "asymptotic")]
+        worst = max(right, key=lambda entry: abs(entry.deviation), default=None)
+        for entry in noted:
+            if entry is worst or entry.verdict in ("disagree", "inconclusive"):
                 out.say(*_typeset(report, f"For the {entry.label}: {entry.note.rstrip('.')}."))
     if report.rows:
         out.say(_VALID_FROM, " is the ", SIZE, " from which the theory is good to 5%.")
@@ -74,8 +75,8 @@ def describe_check_conventions(out: Writer, report: Report) -> None:
 
 
 def _cells(out: Writer, report: Report, entry: Row) -> list[Any]:
-    band = entry.note.partition(";")[0] if isinstance(entry.quantity, Spectrum) else ""
-    text = f"{entry.label}, {band}" if band.startswith("omega") else entry.label
+    has_band = isinstance(entry.quantity, Spectrum) and entry.part
+    text = f"{entry.label}, {entry.part}" if has_band else entry.label
     quantity = row(*map(out.box, _typeset(report, text)))
     numbers = (_number(out, number, _DIGITS) for number in (entry.prediction, entry.estimate))
     return [quantity, *numbers, _interval(out, entry), entry.verdict, str(entry.valid_from or "")]

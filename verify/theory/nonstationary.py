@@ -13,7 +13,6 @@ from gamenoise.processes.process import Process
 from gamenoise.states import independent, nested
 from gamenoise.symbolic.populations.fixation import Contest
 from gamenoise.table import Floats
-from gamenoise.verify.fixed_points import candidates
 from gamenoise.verify.quantities import Displacement, FixationProbability, Quantity, Threshold
 from gamenoise.verify.theory.callables import evaluate, generated, is_elementary
 from gamenoise.verify.theory.langevin import Lambdified
@@ -23,15 +22,14 @@ _MOST_TERMS = 20_000
 
 
 def predicted(quantity: Quantity, model: Process, flat: Floats | None) -> Any:
-    """A number, all thresholds, a displacement's vector or an escape time's `Prediction`."""
+    """A number, a point's thresholds, a displacement's vector or an escape time's `Prediction`."""
     if isinstance(quantity, FixationProbability):
         return _fixation_probability(model, quantity)
-    if isinstance(quantity, Threshold):
-        theory = symbolic.derive(model, quantity.time)
-        points = (theory.at(point.state) for point in candidates(model))
-        return [float(found.value) for point in points for found in point.critical(quantity.name)]
     assert flat is not None
     start = nested(flat, model.shape)
+    if isinstance(quantity, Threshold):
+        point = symbolic.derive(model, quantity.time).at(start)
+        return [float(found.value) for found in point.critical(quantity.name)]
     if not isinstance(quantity, Displacement):
         return verify.predict(model, quantity, start)
     duration = quantity.duration

@@ -12,6 +12,8 @@ from gamenoise.verify.reporting.report import CONFIDENCE
 # Samples grow by a fixed factor, so the looks are known beforehand and can share the risk evenly.
 GROWTH = 1.6
 LOOKS = 20
+# About the half-width of an interval, in standard errors.
+USUAL_WIDTH = 3.3
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,19 @@ class Errors(NamedTuple):
     @property
     def largest(self) -> float:
         return float(abs(self.centre).max())
+
+    @property
+    def worst(self) -> int:
+        """The part that is furthest off."""
+        return int(abs(self.centre).argmax())
+
+    def less(self, limit: "Errors") -> "Errors":
+        """The approximation's part of the errors, given those in the limit."""
+        return Errors(self.centre - limit.centre, self.margin)
+
+    def towards(self, limit: "Errors", after: float) -> "Errors":
+        """The errors once the approximation's part is `after` times as large as here."""
+        return Errors(limit.centre + after * self.less(limit).centre, after * self.margin)
 
     def extrapolated(self, earlier: "Errors", before: float, after: float = 0.0) -> "Errors":
         """The errors once the approximation's part, `before` times as large `earlier`, is `after`

@@ -3,32 +3,41 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from gamenoise.verify.experiments.base import Experiment
 from gamenoise.verify.quantities import Quantity
-from gamenoise.verify.reporting.report import Row, Verdict
-from gamenoise.verify.verdicts.intervals import GROWTH, LOOKS, Comparison, Errors, critical_value
+from gamenoise.verify.reporting.report import Verdict
+from gamenoise.verify.verdicts.intervals import USUAL_WIDTH, Errors
+from gamenoise.verify.verdicts.sampler import Sampler
 
-GOOD = 0.05
-MAX_STEPS = 12
-UNSEEN = "not measurable at this N"
-# One N may use this share of the budget, so that some is left to follow a deviation.
-_SHARE = 0.6
-# An interval this narrow, in tolerances, that still holds the tolerance is not worth narrowing,
-# unless that takes no more than this share of the budget.
-_FINEST, _CHEAP = 1 / 3, 0.04
+_MOST_SIZES = 12
+# Where the limit is known, larger N are measured only within this share of the budget.
+_FOLLOWING = 0.15
+# An interval this narrow, in tolerances, that still holds the tolerance is not worth narrowing.
+_FINEST = 1 / 3
+# It is narrowed further, at the N that was asked for, within this share of the budget.
+_FINEST_IF_CHEAP, _CHEAP = 1 / 9, 0.04
 # A change between two N beyond this says that they are not yet where powers of N describe it.
 _LARGEST_CHANGE = 0.15
+# A process that looks linear, and is this far from its linearisation, discredits the latter.
+_LARGEST_DEPARTURE = 0.3
+
+
+class Finding(NamedTuple):
+    """A verdict, with the errors in the limit if it rests on them."""
+
+    verdict: Verdict
+    limit: Errors | None = None
 
 
 class Study:
-    """Some quantities, measured by one chain of experiments within a budget of work.
+    """Some quantities, measured by one ladder of experiments at rising N within a budget of work.
 
-    `home` is at the N that was asked for, `size`, unless that costs too much. A `suspect`
-    prediction may be within the tolerance only by accident, so any error that can be resolved is
-    followed.
+    `home` is at the N that was asked for, `size`, unless that costs too much. The steps towards a
+    verdict return either a finding or the experiment that needs more runs first.
     """
 
     def __init__(
@@ -38,106 +47,160 @@ class Study:
         tolerance: float | None,
         budget: float,
         size: int | None = None,
-        suspect: bool = False,
     ) -> None:
-        self.home, self.quantities, self.budget = home, quantities, budget
-        self.size, self.suspect = size or home.size, suspect
+        self.home, self.size = home, size or home.size
         self.tolerances = {q: tolerance or q.tolerance for q in quantities}
-        self.spent = 0.0
+        self.ladder = [home]
         self._smaller = home.smaller()
-        self._chain = [home]
-        self._looks: dict[Experiment, int] = {}
-        self._comparisons: dict[Experiment, dict[Quantity, Comparison | None]] = {}
-        self._widths: dict[Experiment, float] = {}
+        self._limits = {q: found.errors(0) for q in quantities if (found := home.limit(q))}
+        following = _FOLLOWING * budget if self._limits else budget
+        self.sampler = Sampler(home, quantities, budget, following)
 
-    def rows(self) -> list[Row]:
+    def findings(self) -> dict[Quantity, Finding]:
         """Sample until every quantity has its verdict or the budget ends."""
         while True:
-            outcomes = [self._assess(quantity) for quantity in self.quantities]
-            wanted = [outcome for outcome in outcomes if isinstance(outcome, Experiment)]
+            outcomes = {quantity: self._assess(quantity) for quantity in self.tolerances}
+            wanted = [outcome for outcome in outcomes.values() if isinstance(outcome, Experiment)]
             if not wanted:
-                pairs = zip(self.quantities, outcomes, strict=True)
-                return [self._row(q, verdict) for q, verdict in pairs if isinstance(verdict, str)]
-            self._sample(min(wanted, key=lambda experiment: experiment.size))
+                return {q: found for q, found in outcomes.items() if isinstance(found, Finding)}
+            self.sampler.sample(min(wanted, key=lambda experiment: experiment.size))
 
-    def _assess(self, quantity: Quantity) -> Verdict | Experiment:
-        """The verdict, or the experiment that needs more runs first."""
-        if self._is_open(self.home, quantity):
-            return self.home
-        if not self._is_within(self.home, quantity):
-            return "disagree" if self.home.is_limit else self._follow(quantity)
-        errors = self._errors(self.home, quantity)
-        if not self.suspect or errors is None:
-            return "agree"
-        if not errors.beyond(0):
-            return self.home if self._can_sharpen(self.home, quantity) else "agree"
+    def measured(self, quantity: Quantity) -> list[tuple[Experiment, Errors]]:
+        """The experiments of the ladder that say something of a quantity."""
+        return [(e, errors) for e in self.ladder if (errors := self.sampler.errors(e, quantity))]
+
+    def _assess(self, quantity: Quantity) -> Finding | Experiment:
+        home = self.home
+        if self._is_open(home, quantity):
+            return home
+        if not self._is_within(home, quantity):
+            return Finding("disagree") if home.is_limit else self._follow(quantity)
+        if not self._is_suspect(quantity):
+            return Finding("agree")
+        if home.size != self.size:
+            return self._follow(quantity)
+        # It may be within the tolerance by accident, so any error that can be resolved is followed.
+        if not self._is_off(quantity):
+            return home if self._can_sharpen(home, quantity) else Finding("agree")
         outcome = self._follow(quantity)
-        return outcome if outcome == "disagree" or isinstance(outcome, Experiment) else "agree"
+        stands = isinstance(outcome, Experiment) or outcome.verdict == "disagree"
+        return outcome if stands else Finding("agree")
 
-    def _follow(self, quantity: Quantity) -> Verdict | Experiment:
+    def _follow(self, quantity: Quantity) -> Finding | Experiment:
         """What becomes of an error as N grows."""
+        if not self.home.runs:
+            return Finding("inconclusive")
         if self._smaller and (outcome := self._weigh(self._smaller, self.home, quantity)):
             return outcome
+        verdict: Verdict = "inconclusive"
         for earlier, later in pairwise(self._onwards()):
             if not later.runs:
-                return later if self._can_sample(later) else "inconclusive"
-            if self._is_within(later, quantity):
-                return "agree" if later.size <= self.size else self._right(quantity)
+                if self._is_worth_starting(later, earlier, quantity):
+                    return later
+                break
+            if self._is_within(later, quantity) and not self._is_suspect(quantity):
+                verdict = "agree" if later.size <= self.size else self._right(quantity)
+                if not self._may_be_crossing(earlier, later, quantity):
+                    return Finding(verdict)
+                continue
+            verdict = "inconclusive"
             if outcome := self._weigh(earlier, later, quantity):
                 return outcome
             if self._is_open(later, quantity):
                 return later
-        return "inconclusive"
+        return self._by_limit(quantity) if verdict == "inconclusive" else Finding(verdict)
 
     def _weigh(
         self, earlier: Experiment, later: Experiment, quantity: Quantity
-    ) -> Verdict | Experiment | None:
+    ) -> Finding | Experiment | None:
         """What two N say of the limit, or None if it takes a larger one."""
-        now = self._errors(later, quantity)
+        now = self.sampler.errors(later, quantity)
         if now is None or not later.is_near_limit(quantity):
             return None
         if not earlier.runs:
-            return earlier if self._can_sample(earlier) else None
-        before = self._errors(earlier, quantity)
+            return earlier if self.sampler.can_sample(earlier) else None
+        before = self.sampler.errors(earlier, quantity)
         if before is None or not earlier.is_near_limit(quantity):
             return None
-        fall = (before.centre - now.centre) * np.sign(now.centre)
-        steep = fall - now.margin - before.margin > _LARGEST_CHANGE * (1 + abs(now.centre))
-        if steep.any() or not later.follows(earlier, quantity):
+        if _falls_steeply(before, now) or not later.follows(earlier, quantity):
             return None
         tolerance = self.tolerances[quantity]
         ratio, order = later.size / earlier.size, later.order(quantity)
         limit = now.extrapolated(before, ratio**order)
         if np.any(now.signs(tolerance) * limit.signs(tolerance) > 0):
-            return "disagree"
+            return Finding("disagree")
         remaining = (later.size / self.size) ** order
-        if remaining < 1 and now.extrapolated(before, ratio**order, remaining).within(tolerance):
-            return "agree"
-        if limit.within(tolerance) and self._right(quantity) == "asymptotic":
-            return "asymptotic"
+        if not self._is_suspect(quantity):
+            at_size = now.extrapolated(before, ratio**order, remaining)
+            if remaining < 1 and at_size.within(tolerance):
+                return Finding("agree")
+            if limit.within(tolerance) and self._right(quantity) == "asymptotic":
+                return Finding("asymptotic")
         looks_wrong = min(now.largest, limit.largest) > tolerance
         dearer = later.work_per_run > 2 * earlier.work_per_run
         if (looks_wrong or dearer) and limit.margin.max() > _FINEST * tolerance:
             # The earlier interval counts for less in the limit, and may be this much wider.
             lagging = before.margin.max() > math.sqrt(ratio) * now.margin.max()
-            return next(filter(self._can_sample, [earlier, later] if lagging else [later]), None)
+            wanted = [earlier, later] if lagging else [later]
+            return next(filter(self.sampler.can_sample, wanted), None)
         return None
+
+    def _by_limit(self, quantity: Quantity) -> Finding:
+        """The verdict from the known limit, once the ladder can be climbed no further."""
+        limit, tolerance = self._limits.get(quantity), self.tolerances[quantity]
+        if limit is None:
+            return Finding("inconclusive")
+        is_off = self.home.size == self.size and self._is_off(quantity)
+        if anchor := self._anchor(quantity):
+            experiment, errors = anchor
+            if errors.less(limit).beyond(_LARGEST_DEPARTURE):
+                return Finding("inconclusive")
+            if experiment.size < self.size:
+                remaining = (experiment.size / self.size) ** experiment.order(quantity)
+                at_size = errors.towards(limit, remaining)
+                if at_size.within(tolerance):
+                    return Finding("agree", limit)
+                is_off = at_size.beyond(0)
+        if not is_off:
+            return Finding("inconclusive", limit)
+        return Finding("asymptotic" if limit.within(tolerance) else "disagree", limit)
+
+    def _anchor(self, quantity: Quantity) -> tuple[Experiment, Errors] | None:
+        """The largest N that was measured, if powers of N describe the rest of the way."""
+        measured = self.measured(quantity)
+        return measured[-1] if measured and measured[-1][0].is_near_limit(quantity) else None
 
     def _right(self, quantity: Quantity) -> Verdict:
         """For a prediction that is right in the limit: whether it is shown to be off at this N."""
-        errors = self._errors(self.home, quantity)
-        off = self.home.obstacle or (errors and errors.beyond(0))
-        return "asymptotic" if off and self.home.size == self.size else "inconclusive"
+        is_shown = self.home.size == self.size and self._is_off(quantity)
+        return "asymptotic" if is_shown else "inconclusive"
+
+    def _is_off(self, quantity: Quantity) -> bool:
+        errors = self.sampler.errors(self.home, quantity)
+        return bool(self.home.obstacle or (errors and errors.beyond(0)))
+
+    def _is_suspect(self, quantity: Quantity) -> bool:
+        """Whether the prediction misses the known limit, so that it can fit only by accident."""
+        limit = self._limits.get(quantity)
+        return limit is not None and not limit.within(self.tolerances[quantity])
+
+    def _may_be_crossing(self, earlier: Experiment, later: Experiment, quantity: Quantity) -> bool:
+        """Whether an exact error is small only because it is on its way to the other sign."""
+        before, now = (self.sampler.errors(e, quantity) for e in (earlier, later))
+        if before is None or now is None or now.margin.any() or quantity in self._limits:
+            return False
+        limit = now.extrapolated(before, (later.size / earlier.size) ** later.order(quantity))
+        return limit.beyond(self.tolerances[quantity])
 
     def _is_within(self, experiment: Experiment, quantity: Quantity) -> bool:
-        errors = self._errors(experiment, quantity)
+        errors = self.sampler.errors(experiment, quantity)
         return bool(errors and errors.within(self.tolerances[quantity]) and not experiment.obstacle)
 
     def _is_open(self, experiment: Experiment, quantity: Quantity) -> bool:
         """Whether more runs, which the budget allows, may yet show the prediction to hold here."""
         if not experiment.runs:
-            return self._can_sample(experiment)
-        errors, tolerance = self._errors(experiment, quantity), self.tolerances[quantity]
+            return self.sampler.can_sample(experiment)
+        errors, tolerance = self.sampler.errors(experiment, quantity), self.tolerances[quantity]
         if errors is None or experiment.obstacle or errors.within(tolerance):
             return False
         # Away from home a clear error is enough to go on, even one within the tolerance.
@@ -146,110 +209,38 @@ class Study:
         return not off and self._can_sharpen(experiment, quantity)
 
     def _can_sharpen(self, experiment: Experiment, quantity: Quantity) -> bool:
-        errors = self._errors(experiment, quantity)
-        cheap = experiment.runs * experiment.work_per_run < _CHEAP * self.budget
-        finest = (
-            _FINEST * self.tolerances[quantity] / (3 if cheap and experiment is self.home else 1)
-        )
-        return bool(errors and errors.margin.max() > finest and self._can_sample(experiment))
+        """Whether more runs are affordable and worth it."""
+        errors, tolerance = self.sampler.errors(experiment, quantity), self.tolerances[quantity]
+        if errors is None or not self.sampler.can_sample(experiment):
+            return False
+        cheap = experiment.runs * experiment.work_per_run < _CHEAP * self.sampler.budget
+        finest = _FINEST_IF_CHEAP if cheap and experiment is self.home else _FINEST
+        if errors.margin.max() <= finest * tolerance:
+            return False
+        # All of the budget must be able to show agreement, or an error of about the present size.
+        least = errors.margin * math.sqrt(experiment.runs / self.sampler.most_runs(experiment))
+        likely = abs(errors.centre) + errors.margin / USUAL_WIDTH
+        return bool(least.max() < tolerance or np.any(least < likely))
+
+    def _is_worth_starting(
+        self, later: Experiment, earlier: Experiment, quantity: Quantity
+    ) -> bool:
+        """Whether all of the budget could show agreement there, or the error seen before."""
+        if not self.sampler.can_sample(later):
+            return False
+        before = self.sampler.errors(earlier, quantity)
+        least = USUAL_WIDTH * later.expected_scatter / math.sqrt(self.sampler.most_runs(later))
+        return before is None or least < max(self.tolerances[quantity], before.largest)
 
     def _onwards(self) -> Iterator[Experiment]:
-        for step in range(MAX_STEPS):
-            if step == len(self._chain):
-                if (larger := self._chain[-1].larger()) is None:
+        for step in range(_MOST_SIZES):
+            if step == len(self.ladder):
+                if (larger := self.ladder[-1].larger()) is None:
                     return
-                self._chain.append(larger)
-            yield self._chain[step]
+                self.ladder.append(larger)
+            yield self.ladder[step]
 
-    def _next_runs(self, experiment: Experiment) -> int:
-        return math.ceil(experiment.runs * (GROWTH - 1)) or experiment.first_runs
 
-    def _can_sample(self, experiment: Experiment) -> bool:
-        count, work = self._next_runs(experiment), experiment.work_per_run
-        return (
-            self._looks.get(experiment, 0) < LOOKS
-            and self.spent + count * work <= self.budget
-            and (experiment.runs + count) * work <= _SHARE * self.budget
-        )
-
-    def _sample(self, experiment: Experiment) -> None:
-        count = self._next_runs(experiment)
-        experiment.add_runs(count)
-        self.spent += count * experiment.work_per_run
-        self._looks[experiment] = self._looks.get(experiment, 0) + 1
-        comparisons = {quantity: experiment.compare(quantity) for quantity in self.quantities}
-        parts = sum(len(c.parts) for c in comparisons.values() if c)
-        self._comparisons[experiment] = comparisons
-        self._widths[experiment] = critical_value(experiment.counted_runs, max(parts, 1))
-
-    def _errors(self, experiment: Experiment, quantity: Quantity) -> Errors | None:
-        comparison = self._comparisons.get(experiment, {}).get(quantity)
-        return comparison.errors(self._widths[experiment]) if comparison else None
-
-    def _row(self, quantity: Quantity, verdict: Verdict) -> Row:
-        home = self.home
-        comparison = self._comparisons.get(home, {}).get(quantity)
-        prediction = estimate = margin = deviation = math.nan
-        remarks = [home.obstacle, self._account(quantity, verdict)]
-        if comparison and (errors := self._errors(home, quantity)):
-            part = int(np.argmax(abs(errors.centre)))
-            prediction, estimate, margin = (
-                float(numbers[part]) * comparison.unit
-                for numbers in (
-                    comparison.prediction,
-                    comparison.estimate,
-                    comparison.stderr * self._widths[home],
-                )
-            )
-            deviation = float(errors.centre[part])
-            remarks.insert(0, comparison.parts[part])
-        return Row(
-            quantity=quantity,
-            label=quantity.label(home.model),
-            prediction=prediction,
-            estimate=estimate,
-            interval=(estimate - margin, estimate + margin),
-            verdict=verdict,
-            deviation=deviation,
-            tolerance=self.tolerances[quantity],
-            size=home.size or None,
-            valid_from=self._valid_from(quantity) if verdict in ("agree", "asymptotic") else None,
-            method=home.method,
-            note="; ".join(filter(None, remarks)),
-        )
-
-    def _measured(self, quantity: Quantity) -> list[tuple[Experiment, Errors]]:
-        return [(e, errors) for e in self._chain if (errors := self._errors(e, quantity))]
-
-    def _account(self, quantity: Quantity, verdict: Verdict) -> str:
-        """How the error changes with N, and what kept a verdict from being reached."""
-        if verdict == "agree":
-            return ""
-        steps = []
-        for experiment, errors in self._measured(quantity):
-            part = np.argmax(abs(errors.centre))
-            margin = f" +- {100 * errors.margin[part]:.2g}%" if errors.margin[part] else ""
-            where = f" at N = {experiment.size}" if experiment.size else ""
-            steps.append(f"{100 * errors.centre[part]:+.3g}%{margin}{where}")
-        history = [f"off by {', '.join(steps)}"] if steps else []
-        if self.home.runs and self._errors(self.home, quantity) is None:
-            return "; ".join([UNSEEN, *history])
-        short = verdict == "inconclusive" and not all(map(self._can_sample, self._chain))
-        return "; ".join(history + ["a larger budget may decide it"] * short)
-
-    def _valid_from(self, quantity: Quantity) -> int | None:
-        """From the last error that was resolved and its power of N; at most an N shown good."""
-        shown, estimated = math.inf, math.inf
-        for experiment, errors in self._measured(quantity):
-            if experiment.is_limit or experiment.obstacle:
-                continue
-            if errors.beyond(0):
-                error = abs(errors.centre * errors.signs(0)).max()
-                estimated = experiment.size * (error / GOOD) ** (1 / experiment.order(quantity))
-            if errors.within(GOOD):
-                shown = experiment.size
-                break
-        if any(e.obstacle and estimated <= e.size for e in self._chain):
-            estimated = math.inf
-        size = min(shown, float(f"{estimated:.2g}"))
-        return math.ceil(size) if math.isfinite(size) else None
+def _falls_steeply(before: Errors, now: Errors) -> bool:
+    fall = (before.centre - now.centre) * np.sign(now.centre)
+    return bool(np.any(fall - now.margin - before.margin > _LARGEST_CHANGE * (1 + abs(now.centre))))

@@ -7,7 +7,7 @@ from scipy import fft
 from scipy.special import roots_legendre
 
 from gamenoise.table import Floats, Integers
-from gamenoise.verify.experiments.schedule import Schedule
+from gamenoise.verify.experiments.stationary.schedule import Schedule
 
 # The shares of the power at which bands end. The last band is the tail.
 _BAND_ENDS = (0.5, 0.8, 0.94)

@@ -10,8 +10,8 @@ from gamenoise import numeric
 from gamenoise.processes.process import Process
 from gamenoise.states import independent, nested, offsets
 from gamenoise.table import Floats, Integers
-from gamenoise.verify.experiments import spectra
-from gamenoise.verify.experiments.schedule import Schedule
+from gamenoise.verify.experiments.stationary import spectra
+from gamenoise.verify.experiments.stationary.schedule import Schedule
 from gamenoise.verify.quantities import Covariance, Spectrum
 
 # Probabilities that are held at once, so that memory does not grow with the number of runs.

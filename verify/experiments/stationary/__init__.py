@@ -1,0 +1,1 @@
+"""Means, variances, covariances and spectra at a stable point."""
