@@ -7,6 +7,7 @@ forgotten its start: from then on S falls at a steady rate k, and the rest of th
 """
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
@@ -33,6 +34,13 @@ _NEGLIGIBLE = 0.1
 _FIRST_DEPTH = 10.0
 
 
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class SplitPassageTime(PassageTime):
+    """`nanoseconds` estimates the work that it took, the same on any machine."""
+
+    nanoseconds: float
+
+
 def split_passage(
     model: Process,
     boundary: Boundary,
@@ -40,10 +48,15 @@ def split_passage(
     runs: int | None,
     seed: Seed,
     workers: int | None,
-) -> PassageTime:
-    """The mean with about the relative error of so many plain runs, 1 / sqrt(runs), or less."""
+    most_nanoseconds: float = math.inf,
+) -> SplitPassageTime:
+    """The mean with about the relative error of so many plain runs, 1 / sqrt(runs), or less.
+
+    The estimated work stays within about `most_nanoseconds`, or else a `LimitError` is raised.
+    """
     runs = runs or DEFAULT_RUNS
-    target, budget = 1 / math.sqrt(runs), max(runs, DEFAULT_RUNS) * _NANOSECONDS_A_RUN
+    target = 1 / math.sqrt(runs)
+    budget = min(max(runs, DEFAULT_RUNS) * _NANOSECONDS_A_RUN, most_nanoseconds)
     swarm = Swarm(model, boundary, point, generator(seed), workers)
     spent, length, was_steady = np.zeros(TEAMS), 0.0, False
     levels = Levels.down_to(_FIRST_DEPTH, runs)
@@ -52,7 +65,7 @@ def split_passage(
             stage = play_stage(swarm, levels, length, progress)
             spent += stage.spent
             if not spent.any():
-                return PassageTime(model, "splitting", 0.0, 0.0)
+                return SplitPassageTime(model, "splitting", 0.0, 0.0, nanoseconds=swarm.nanoseconds)
             mean, error = _estimate(spent, stage)
             needed = _depth_needed(stage, swarm.interval, runs)
             settled = was_steady and stage.steady and stage.mixed and levels.deepest > needed - 1
@@ -60,7 +73,9 @@ def split_passage(
             # The next stage would cost about as much as all before it.
             last = 2 * swarm.nanoseconds > budget
             if emptied or (settled and error <= (_VAGUEST if last else min(target, _VAGUEST))):
-                return PassageTime(model, "splitting", mean, mean * error)
+                return SplitPassageTime(
+                    model, "splitting", mean, mean * error, nanoseconds=swarm.nanoseconds
+                )
             if last:
                 raise _undecided(model, swarm.time, math.isfinite(mean), settled)
             was_steady, (levels, length) = stage.steady, _next(stage, levels, needed, runs)

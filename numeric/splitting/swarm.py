@@ -72,11 +72,8 @@ class Swarm:
         inside = runs.outcomes == TIMED_OUT
         spent, left = self.by_team(self.weights * runs.clocks), self.by_team(self.weights * ~inside)
         kept = np.flatnonzero(inside & (self.weights > 0))
-        self._states, self._gauges, self.weights = (
-            runs.states,
-            runs.gauges[kept],
-            self.weights[kept],
-        )
+        self._states, self._gauges = runs.states, runs.gauges[kept]
+        self.weights = self.weights[kept]
         self._take(kept)
         if len(kept):
             self._survey()
