@@ -16,7 +16,6 @@ from gamenoise.states import split
 from gamenoise.symbolic.algebra.decimals import DIGITS, Matrix
 from gamenoise.symbolic.algebra.implicit import is_implicit
 from gamenoise.symbolic.algebra.polynomials import tidy_matrix
-from gamenoise.symbolic.algebra.signs import Signs
 from gamenoise.symbolic.algebra.trees import leaves, symbols_in
 from gamenoise.symbolic.dynamics.base import column
 from gamenoise.symbolic.linear.abbreviations import abbreviated, abbreviations
@@ -108,7 +107,7 @@ class Point(Located, Typeset):
     @property
     def eigenvalues(self) -> list[sympy.Expr]:
         """Those of J, with repeats. Where radicals would be unreadable, each is a `Root`."""
-        return [self.modes.signs.with_safe_roots(rate) + self._step for rate in self.modes.rates]
+        return [rate + self._step for rate in self.modes.signs.with_safe_roots(self.modes.rates)]
 
     @property
     def eigenvalue_symbol(self) -> sympy.Symbol:
@@ -123,16 +122,12 @@ class Point(Located, Typeset):
     @property
     def stability(self) -> Stability:
         """ "stable", "unstable" or "marginal"; or the condition for the first, if that depends."""
-        dynamics = self.theory.dynamics
-        vectors = zip(self.state, dynamics.losses, strict=True)
-        if any(loss != 0 and 0 in vector for vector, loss in vectors):
-            return "unstable"
-        return self.modes.stability
+        return "unstable" if self._is_pushed_inside else self.modes.stability
 
     @property
     def may_be_stable(self) -> bool:
         """Whether the stationary quantities exist, at least for some values of the symbols."""
-        return self.stability not in ("unstable", "marginal", sympy.false)
+        return not self._is_pushed_inside and self.modes.may_be_stable
 
     @cached_property
     def noise(self) -> Matrix:
@@ -166,7 +161,7 @@ class Point(Located, Typeset):
             raise InputError(f"A map's lag must be a whole number of steps, not {lag}.")
         is_negative = lag.could_extract_minus_sign()
         found = process.autocorrelation(-lag).T if is_negative else process.autocorrelation(lag)
-        return Matrix(found.applyfunc(self.modes.signs.with_safe_roots))
+        return Matrix(*found.shape, self.modes.signs.with_safe_roots(found.flat()))
 
     def spectrum(self, omega: Value) -> Matrix:
         """Power and cross spectra G D G^+, with G = (exp(i omega) - J)^-1 or (i omega - J)^-1."""
@@ -208,7 +203,7 @@ class Point(Located, Typeset):
 
     @cached_property
     def modes(self) -> Modes:
-        signs = Signs(sympy.And(self.model.assumptions, self.conditions))
+        signs = self.theory.signs.given(self.conditions)
         return Modes(self.drift_jacobian, bool(self._step), len(self.model.shape), signs)
 
     @cached_property
@@ -249,6 +244,12 @@ class Point(Located, Typeset):
 
     def _read(self, value: Value, what: str) -> sympy.Expr:
         return substitute(exact(value, what), self.model.symbols)
+
+    @property
+    def _is_pushed_inside(self) -> bool:
+        """Whether a player who forgets has a strategy out of use, which then grows at once."""
+        vectors = zip(self.state, self.theory.dynamics.losses, strict=True)
+        return any(loss != 0 and 0 in vector for vector, loss in vectors)
 
     @property
     def _step(self) -> int:

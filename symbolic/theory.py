@@ -12,7 +12,7 @@ from gamenoise.expressions import Value, substitute
 from gamenoise.forms import Group
 from gamenoise.processes.learning import Learning
 from gamenoise.processes.population import GenerationProcess, JumpProcess, Transition
-from gamenoise.processes.process import Process, Time
+from gamenoise.processes.process import Process, Time, require_process
 from gamenoise.states import read_exact_state
 from gamenoise.symbolic.algebra.decimals import Matrix
 from gamenoise.symbolic.algebra.polynomials import tidy, tidy_matrix
@@ -187,12 +187,7 @@ class Theory(Typeset):
 
 def derive(model: Process, time: Time | None = None) -> Theory:
     """The theory of a model, in the process's own time. `time="continuous"` asks for the flow."""
-    if not isinstance(model, tuple(_FAMILIES)):
-        raise InputError(
-            f"derive needs a process, not a {type(model).__name__}. "
-            "Pass Learning(game) or Evolution(game)."
-        )
-    dimension = sum(model.shape) - len(model.shape)
+    dimension = require_process(model, "derive").dimension
     if not 0 < dimension <= MAX_DIMENSION:
         raise LimitError(
             f"Algebra takes from 1 to {MAX_DIMENSION} independent probabilities, and this model "

@@ -10,12 +10,14 @@ from flint import fmpq, fmpq_mat
 
 from gamenoise.symbolic.algebra import budget as limits
 from gamenoise.symbolic.algebra.budget import OverBudgetError
-from gamenoise.symbolic.algebra.decimals import Matrix, is_rounded
+from gamenoise.symbolic.algebra.decimals import Matrix, fraction, is_rounded
 from gamenoise.symbolic.algebra.matrices import Rows
-from gamenoise.symbolic.algebra.polynomials import Poly, Ring
+from gamenoise.symbolic.algebra.polynomials import Poly, Quotient, Ring
 from gamenoise.symbolic.algebra.trees import length, powers
 
 Result = TypeVar("Result")
+
+_FEW_TERMS = 8
 
 
 class Split:
@@ -83,20 +85,25 @@ class Blocks:
 
     def joined(self, parts: Sequence[tuple[Rows, Poly]]) -> Matrix:
         """The matrix with these blocks, each entry as one fraction or, if shorter, as two."""
-        ring = self.ring
 
         def entry(weights: Sequence[Any], i: int, j: int) -> sympy.Expr:
-            terms = [
-                ring.cancel(rows[i][j] * fmpq(weight.p, weight.q), bottom)
-                for weight, (rows, bottom) in zip(weights, parts, strict=True)
-            ]
-            forms = [sympy.Add(*(ring.expression(*term) for term in terms))]
-            with suppress(OverBudgetError):
-                tops, bottom = ring.over_one_denominator(terms)
-                forms.insert(0, ring.expression(sum(tops, ring.zero), bottom))
-            return readable(min(forms, key=length))
+            pairs = zip(weights, parts, strict=True)
+            return self._sum([(rows[i][j] * fraction(w), bottom) for w, (rows, bottom) in pairs])
 
         return self.split.joined(entry)
+
+    def _sum(self, quotients: list[Quotient]) -> sympy.Expr:
+        ring = self.ring
+        terms = [ring.cancel(*quotient) for quotient in quotients]
+        forms = [sympy.Add(*(ring.expression(*term) for term in terms))]
+        if len(terms) > 1:
+            with suppress(OverBudgetError):
+                tops, bottom = ring.over_one_denominator(terms)
+                top, apart = sum(tops, ring.zero), sum(len(top) for top, _ in terms)
+                # A numerator that has grown will hardly make the shorter formula.
+                if len(top) <= max(apart, _FEW_TERMS):
+                    forms.insert(0, ring.expression(top, bottom))
+        return readable(min(forms, key=length))
 
 
 def readable(expression: sympy.Expr, limit: int = limits.READABLE_LENGTH) -> sympy.Expr:

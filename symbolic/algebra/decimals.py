@@ -8,11 +8,11 @@ from typing import Any
 import sympy
 from flint import acb, acb_mat, arb, arb_mat, ctx, fmpq, fmpq_poly
 
-from gamenoise.errors import UndefinedError
+from gamenoise.errors import InputError, UndefinedError
 from gamenoise.symbolic.algebra.trees import leaves
 
 DIGITS = 30
-_BITS = 256
+BITS = 256
 _NEGLIGIBLE = 1e-50
 _DOUBLINGS = 200
 _PRECISION_LOCK = threading.RLock()
@@ -31,11 +31,16 @@ def fraction(number: sympy.Expr) -> fmpq:
     return fmpq(exact.p, exact.q)
 
 
-def polynomial_roots(coefficients: Sequence[sympy.Expr], bits: int = _BITS) -> list[sympy.Expr]:
+def rational(number: fmpq) -> Any:
+    """FLINT's fraction as SymPy's."""
+    return sympy.Rational(int(number.p), int(number.q))
+
+
+def polynomial_roots(coefficients: Sequence[sympy.Expr], bits: int = BITS) -> list[sympy.Expr]:
     """The roots with repeats, the real ones first and rising. The constant term comes first."""
     with _precision(bits + 10):
         found: Any = fmpq_poly([fraction(c) for c in coefficients]).complex_roots()
-        digits = DIGITS if bits == _BITS else bits * 3 // 10 + 3
+        digits = DIGITS if bits == BITS else bits * 3 // 10 + 3
         # A part whose interval holds 0 is 0: rounding must not push a root off an axis.
         parts = [[arb(0) if p.contains(0) else p for p in (z.real, z.imag)] for z, _ in found]
         roots = [_decimal(acb(*pair), digits) for pair in parts]
@@ -45,7 +50,7 @@ def polynomial_roots(coefficients: Sequence[sympy.Expr], bits: int = _BITS) -> l
 
 def eigenvalues(matrix: Matrix) -> list[sympy.Expr]:
     """By falling real part."""
-    with _precision(_BITS):
+    with _precision(BITS):
         balls = _balls(matrix)
         floor = _largest(balls) * 10.0 ** (2 - DIGITS)
         found = acb_mat(balls).eig(algorithm="approx")
@@ -56,13 +61,13 @@ def eigenvalues(matrix: Matrix) -> list[sympy.Expr]:
 
 def solve(matrix: Matrix, right: Matrix) -> Matrix:
     """The x of matrix x = right."""
-    with _precision(_BITS):
+    with _precision(BITS):
         return _decimals(_inverse(_balls(matrix)) * _balls(right))
 
 
 def covariance(drift: Matrix, noise: Matrix, discrete: bool) -> Matrix:
     """The sum over k of A^k D (A^k)^T, by doubling. Cayley's transform turns a flow into a map."""
-    with _precision(_BITS):
+    with _precision(BITS):
         step, total, identity = _balls(drift), _balls(noise), _balls(sympy.eye(drift.rows))
         if discrete:
             step += identity
@@ -83,7 +88,7 @@ def covariance(drift: Matrix, noise: Matrix, discrete: bool) -> Matrix:
 
 def spectrum(drift: Matrix, noise: Matrix, omega: sympy.Expr, discrete: bool) -> Matrix:
     """G D G^+, with G = (exp(i omega) - 1 - F)^-1 for a map and (i omega - F)^-1 for a flow."""
-    with _precision(_BITS):
+    with _precision(BITS):
         turn = acb(0, _ball(omega))
         shift = acb_mat(_balls(sympy.eye(drift.rows))) * (turn.expm1() if discrete else turn)
         response = _inverse(shift - acb_mat(_balls(drift)))
@@ -93,12 +98,17 @@ def spectrum(drift: Matrix, noise: Matrix, omega: sympy.Expr, discrete: bool) ->
         return _decimals(power)
 
 
-def propagator(drift: Matrix, lag: sympy.Expr, discrete: bool) -> Matrix:
-    """(1 + F)^lag for a map, and exp(F lag) for a flow."""
-    with _precision(_BITS):
+def propagated(drift: Matrix, matrix: Matrix, lag: sympy.Expr, discrete: bool) -> Matrix:
+    """(1 + F)^lag M for a map, and exp(F lag) M for a flow."""
+    if lag < 0 or (discrete and float(lag) % 1):
+        raise InputError(
+            f"A symbolic lag stands for one that is at least 0, and whole for a map, not {lag}. "
+            "Pass the number itself to point.autocorrelation."
+        )
+    with _precision(BITS):
         if discrete:
-            return _decimals(_balls(drift + sympy.eye(drift.rows)) ** int(lag))
-        return _decimals((_balls(drift) * _ball(lag)).exp())
+            return _decimals(_balls(drift + sympy.eye(drift.rows)) ** int(lag) * _balls(matrix))
+        return _decimals((_balls(drift) * _ball(lag)).exp() * _balls(matrix))
 
 
 @contextmanager

@@ -110,8 +110,8 @@ class Elimination:
         if vanishes(coefficients[-1]):
             return []
         if len(coefficients) == 2:
-            values = tidy([-coefficients[0] / coefficients[1]])
-            return [replace(known, values={**known.values, unknown: values[0]})]
+            value = -coefficients[0] / coefficients[1]
+            return [replace(known, values={**known.values, unknown: value})]
         symbols = symbols_in(*coefficients)
         if symbols & set(self.ring.generators[: self.count]) or (symbols and len(coefficients) > 3):
             return [replace(known, equations=(*known.equations, at(self.ring.expanded(poly))))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import reduce
 from typing import Any, TypeAlias
 
 import sympy
@@ -9,12 +10,15 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from gamenoise.symbolic.algebra import budget as limits
 from gamenoise.symbolic.algebra.budget import Budget, OverBudgetError
-from gamenoise.symbolic.algebra.decimals import DIGITS, fraction, is_rounded
+from gamenoise.symbolic.algebra.decimals import DIGITS, fraction, is_rounded, rational
 from gamenoise.symbolic.algebra.implicit import Root
+from gamenoise.symbolic.algebra.nesting import Nester
 from gamenoise.symbolic.algebra.trees import length, symbols_in
 
 Poly: TypeAlias = fmpq_mpoly
 Quotient: TypeAlias = tuple[Poly, Poly]
+# Polynomials and their exponents.
+Factors: TypeAlias = list[tuple[Poly, int]]
 
 # A decimal further from 1 than 2 to this power makes too long a fraction.
 _MAX_EXPONENT = 20_000
@@ -36,7 +40,8 @@ class Ring:
         self.budget = budget or Budget()
         self.rounded = False
         self._forms: dict[Any, Any] = {}
-        self._sums: dict[str, sympy.Expr] = {}
+        self._factorings: dict[str, Factors] = {}
+        self._nester = Nester(self)
         found: set[Any] = set()
         for expression in expressions:
             self._gather(expression, found)
@@ -58,6 +63,15 @@ class Ring:
             self.rounded |= bool(node.is_Float)
             for argument in node.args:
                 self._gather(argument, found)
+
+    def holds(self, expressions: Iterable[sympy.Expr]) -> bool:
+        """Whether further expressions need no other generators. If so, they may be converted."""
+        known, found = dict(self._forms), set[Any]()
+        for expression in expressions:
+            self._gather(expression, found)
+        if not (is_held := found <= set(self.generators)):
+            self._forms = known
+        return is_held
 
     def rename(self, meanings: Mapping[Any, sympy.Expr]) -> None:
         """From now on, write these generators as the expressions that they stand for."""
@@ -128,10 +142,19 @@ class Ring:
         leading = bottom.leading_coefficient()
         return top / leading, bottom / leading
 
-    def factors(self, poly: Poly) -> list[tuple[Poly, int]]:
+    def factors(self, poly: Poly) -> Factors:
         """The irreducible factors that are not constant, and their multiplicities."""
         self.budget.check(len(poly), limits.FACTORED_TERMS)
-        return [(factor, int(count)) for factor, count in poly.factor()[1]]
+        if poly.is_constant():
+            return []
+        if poly.total_degree() == 1:
+            content = reduce(fmpq.gcd, poly.coeffs(), fmpq(0))
+            return [(poly / (content if poly.leading_coefficient() > 0 else -content), 1)]
+        # The entries of a matrix share most of their factors. FLINT's polynomials have no hash.
+        key = str(poly / poly.leading_coefficient())
+        if key not in self._factorings:
+            self._factorings[key] = [(factor, int(count)) for factor, count in poly.factor()[1]]
+        return self._factorings[key]
 
     def coefficients(self, poly: Poly, index: int) -> list[Poly]:
         """The coefficients of the powers of one generator, the constant term first."""
@@ -171,7 +194,7 @@ class Ring:
             for factor, count in self.factors(poly)
         ]
         self.budget.check(sum(len(factor) for factor, _ in factors), limits.READABLE_TERMS)
-        return sympy.Mul(*self._parts(top.leading_coefficient(), factors))
+        return self._nester.product(top.leading_coefficient(), factors)
 
     def _reduced(self, poly: Poly) -> Poly:
         """With no higher powers of an algebraic number than its equation makes necessary."""
@@ -181,46 +204,12 @@ class Ring:
                 poly %= sum((z**power * number for power, number in enumerate(numbers)), self.zero)
         return poly
 
-    def _parts(self, leading: fmpq, factors: list[tuple[Poly, int]]) -> list[sympy.Expr]:
-        """The number and the powers that make a product with this leading coefficient."""
-        upright = [(_upright(factor), count) for factor, count in factors]
-        for factor, count in upright:
-            leading /= factor.leading_coefficient() ** count
-        return [_rational(leading), *(self._nested(factor) ** count for factor, count in upright)]
-
-    def _nested(self, poly: Poly) -> sympy.Expr:
-        """A sum, in powers of the generator whose coefficients factor best, if any do."""
-        key = str(poly)
-        if key not in self._sums:
-            used = [k for k, degree in enumerate(poly.degrees()) if degree > 0]
-            is_simple = len(poly) < 3 or poly.total_degree() == 1 or len(used) == 1
-            groupings = {} if is_simple else {k: self._grouping(poly, k) for k in used}
-            costs = {
-                k: sum(bool(n) + 1 + sum(_cost(f) for f, _ in factors) for n, _, factors in groups)
-                for k, groups in groupings.items()
-            }
-            best = min(costs, key=costs.__getitem__, default=None)
-            if best is None or costs[best] >= _cost(poly) + 2:
-                self._sums[key] = self.expanded(poly)
-            else:
-                terms = (
-                    sympy.Mul(self.generators[best] ** power, *self._parts(leading, factors))
-                    for power, leading, factors in groupings[best]
-                )
-                self._sums[key] = sympy.Add(*terms)
-        return self._sums[key]
-
-    def _grouping(self, poly: Poly, index: int) -> list[tuple[int, fmpq, list[tuple[Poly, int]]]]:
-        """For each power of a generator, its coefficient's leading number and factors."""
-        pairs = enumerate(self.coefficients(poly, index))
-        return [(power, c.leading_coefficient(), self.factors(c)) for power, c in pairs if c]
-
     def expanded(self, poly: Poly) -> sympy.Expr:
         """A polynomial as a sum of terms."""
         return sympy.Add(
             *(
                 sympy.Mul(
-                    _rational(number),
+                    rational(number),
                     *(g ** int(n) for g, n in zip(self.generators, exponents, strict=True) if n),
                 )
                 for exponents, number in poly.terms()
@@ -250,31 +239,19 @@ def _standard_form(node: Any) -> Any:
     return (rebuilt, 1) if rebuilt.func is node.func else rebuilt
 
 
-def _rational(number: fmpq) -> Any:
-    return sympy.Rational(int(number.p), int(number.q))
+def tidy(expressions: Iterable[Any], ring: Ring | None = None) -> list[sympy.Expr]:
+    """Each expression cancelled and factored, unless that is costly or makes it much longer.
 
-
-def _cost(poly: Poly) -> int:
-    """About how many symbols and numbers a polynomial takes to write out."""
-    return sum(sum(map(bool, powers)) + (abs(number) != 1) or 1 for powers, number in poly.terms())
-
-
-def _upright(factor: Poly) -> Poly:
-    """Of p and -p, the one that people write: 1 - x, and a + b - c."""
-    last, constant = factor.monomial(len(factor) - 1), factor.coefficient(len(factor) - 1)
-    balance = sum(1 if number > 0 else -1 for number in factor.coeffs())
-    return -factor if (balance if any(last) else constant) < 0 else factor
-
-
-def tidy(expressions: Iterable[Any]) -> list[sympy.Expr]:
-    """Each expression cancelled and factored, unless that is costly or makes it much longer."""
+    A ring that has written their factors before saves that work.
+    """
     given = [sympy.sympify(expression, strict=True) for expression in expressions]
     results = {expression: expression for expression in given}
     compound = [expression for expression in results if not expression.is_Atom]
     if compound and is_rounded(*compound):
         results |= {e: e.evalf(DIGITS) for e in compound if not symbols_in(e)}
     elif compound:
-        ring = Ring(compound, budget=Budget(limits.SECONDS / 2))
+        if ring is None or ring.budget.spent or not ring.holds(compound):
+            ring = Ring(compound, budget=Budget(limits.SECONDS / 2))
         results |= {expression: _factored(ring, expression) for expression in compound}
     return [results[expression] for expression in given]
 

@@ -10,6 +10,7 @@ from flint import fmpq
 from mpmath.libmp import prec_to_dps
 from sympy.ntheory import multiplicity
 
+from gamenoise.symbolic.algebra.decimals import rational
 from gamenoise.symbolic.algebra.implicit import Root
 from gamenoise.symbolic.algebra.polynomials import Poly, Ring
 from gamenoise.symbolic.algebra.trees import powers
@@ -143,7 +144,7 @@ def _shared_number(monic: list[Poly]) -> fmpq:
     terms = [(n, degree - k) for k, c in enumerate(monic[:-1]) for n in c.coeffs()]
     shared = math.gcd(*(int(n.p) for n, _ in terms)) * math.lcm(*(int(n.q) for n, _ in terms))
     for prime in (prime for prime in _SMALL_PRIMES if terms and shared % prime == 0):
-        order = (multiplicity(prime, sympy.Rational(int(n.p), int(n.q))) // k for n, k in terms)
+        order = (multiplicity(prime, rational(n)) // k for n, k in terms)
         unit *= fmpq(prime) ** int(min(order))
     return unit
 

@@ -1,5 +1,6 @@
 """Inequalities, shortened by what is known of the signs of their factors."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from copy import deepcopy
@@ -33,12 +34,17 @@ class Signs:
     """What follows from some inequalities. Arguments are best given as products of factors."""
 
     def __init__(self, facts: Boolean) -> None:
+        self.facts = facts
         self._known: dict[Any, _Sign] = {}
         self._found: dict[Any, _Sign] = {}
         # Products whose sign is known although that of their factors is not.
         self._products: dict[frozenset[Any], int] = {}
         for fact in sorted(sympy.And.make_args(facts), key=length):
             self._learn(fact)
+
+    def given(self, further: Boolean) -> "Signs":
+        """What follows if further inequalities hold too."""
+        return self if further is sympy.true else Signs(sympy.And(self.facts, further))
 
     def _learn(self, fact: Any) -> None:
         if not hasattr(fact, "gts"):
@@ -75,8 +81,8 @@ class Signs:
         signs = ((self.usual(base), base, power) for base, power in powers(product))
         return sympy.Mul(*((sign * b if sign else sympy.Abs(b)) ** n for sign, b, n in signs))
 
-    def with_safe_roots(self, formula: sympy.Expr) -> Any:
-        """The formula with `ComplexSqrt` for each square root that may be imaginary."""
+    def with_safe_roots(self, formulas: Iterable[sympy.Expr]) -> list[Any]:
+        """The formulas with `ComplexSqrt` for each square root that may be imaginary."""
 
         @cache
         def rewritten(node: Any) -> Any:
@@ -89,7 +95,7 @@ class Signs:
                 return ComplexSqrt(arguments[0]) ** node.exp.p
             return node if arguments == node.args else node.func(*arguments)
 
-        return rewritten(formula)
+        return [f if isinstance(f, Implicit) else rewritten(f) for f in formulas]
 
     def positive(self, product: sympy.Expr) -> Boolean:
         """That the product is above 0."""
@@ -177,21 +183,22 @@ class Signs:
     def _of_terms(self, ring: Ring, poly: Poly) -> _Sign:
         """The sign that all terms share, once each x in [0, 1] is written as t / (1 + t)."""
         signs = [self._of(generator) for generator in ring.generators]
+        if any(not sign.value and n % 2 for sign, n in zip(signs, poly.degrees(), strict=True)):
+            return _UNKNOWN
         reaches_one = False
         for index, generator in enumerate(ring.generators):
             room = self._known.get(1 - generator, _UNKNOWN)
             if signs[index].value == room.value == 1 and poly:
                 reaches_one |= not room.strict and not poly.subs({index: 1})
                 poly = _stretched(ring, poly, index)
-        values, strict = set(), False
-        for exponents, number in poly.terms():
-            used = [(sign, int(n)) for sign, n in zip(signs, exponents, strict=True) if n]
-            value = 1 if number > 0 else -1
-            for sign, exponent in used:
-                value *= sign.value if exponent % 2 else 1
-            values.add(value)
-            strict |= all(sign.strict for sign, _ in used)
-        return _Sign(values.pop(), strict and not reaches_one) if len(values) == 1 else _UNKNOWN
+        shared, strict = 0, False
+        for position, number in enumerate(poly.coeffs()):
+            used = [(sign, n) for sign, n in zip(signs, poly.monomial(position), strict=True) if n]
+            value = math.prod(sign.value for sign, n in used if n % 2) * (1 if number > 0 else -1)
+            if value in (0, -shared):
+                return _UNKNOWN
+            shared, strict = value, strict or all(sign.strict for sign, _ in used)
+        return _Sign(shared, strict and not reaches_one)
 
 
 def tightest(conditions: Collection[Any]) -> Boolean:

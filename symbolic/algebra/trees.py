@@ -1,12 +1,16 @@
 """Walks over expressions that visit a shared part once. SymPy's own visit it at every use."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import sympy
+from sympy.printing.numpy import NumPyPrinter
+from sympy.simplify.cse_main import tree_cse
 
 Rewrite = Callable[[Any], Any]
+
+_PRINTING = {"fully_qualified_modules": False, "allow_unknown_functions": True, "order": "none"}
 
 
 def replacer(values: Mapping[Any, Any]) -> Rewrite:
@@ -55,10 +59,16 @@ def compiled(symbols: Sequence[sympy.Symbol], expressions: Iterable[Any]) -> Cal
     results = [renamed(sympy.sympify(expression, strict=True)) for expression in expressions]
     if strays := symbols_in(*results) - set(plain):
         raise ValueError(f"These symbols are not among the arguments: {strays}.")
+    # With a printer and no module, lambdify imports only the functions that it uses.
     function: Callable[..., Any] = sympy.lambdify(
-        plain, results, "numpy", cse=partial(sympy.cse, order="none"), docstring_limit=0
+        plain, results, [{}], NumPyPrinter(_PRINTING), cse=_shared_parts, docstring_limit=0
     )
     return function
+
+
+def _shared_parts(expressions: list[Any]) -> Any:
+    """As `sympy.cse`, without its slow search for sums and products that overlap."""
+    return tree_cse(expressions, sympy.numbered_symbols("s"), order="none")
 
 
 def length(expression: sympy.Basic) -> int:

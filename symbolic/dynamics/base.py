@@ -13,7 +13,7 @@ import numpy as np
 import sympy
 
 from gamenoise.processes.process import Process, Time
-from gamenoise.states import independent, split
+from gamenoise.states import independent, owners, split
 from gamenoise.symbolic.algebra.trees import differentiator, replacer
 from gamenoise.table import Array
 
@@ -23,7 +23,7 @@ class Dynamics(ABC):
 
     def __init__(self, model: Process, time: Time) -> None:
         self.model, self.discrete = model, time == "discrete"
-        self.variables = tuple(x for own in model.variables for x in own)
+        self.variables = model.flat_variables
         self.kept = independent(model.shape)
 
     @property
@@ -99,7 +99,7 @@ class Dynamics(ABC):
     @cached_property
     def owners(self) -> Array:
         """The player to whom each variable belongs."""
-        return np.repeat(np.arange(len(self.model.shape)), np.array(self.model.shape) - 1)
+        return owners(self.model.shape)[self.kept]
 
 
 def in_use(vector: Iterable[Any]) -> list[int]:

@@ -65,7 +65,7 @@ class LearningDynamics(Dynamics):
         ]
 
     def jacobian(self, state: Array) -> Array:
-        matrix = self._response(state) @ self.at(self._slopes, state)
+        matrix = self._response(state, self.at(self._slopes, state))
         for player, (x, lead, alpha, beta) in enumerate(self._players(state)):
             rates = self._own_rates(x, lead, alpha, beta)
             own = np.ix_(*[self.owners == player] * 2)
@@ -76,29 +76,27 @@ class LearningDynamics(Dynamics):
     def noise(self, state: Array, after: Array) -> Array:
         """Players share their rounds, so two of them have a covariance over the larger batch."""
         covariance = _round_covariance(self.model, state)
-        sizes, rounds = (
-            self.model.exact("N")[self.owners],
-            np.empty((len(self._leads),) * 2, object),
-        )
+        sizes = self.model.exact("N")[self.owners]
+        rounds = np.empty((len(sizes),) * 2, object)
         for i, j in zip(*np.triu_indices(len(rounds)), strict=True):
-            share = self.model.size / (
-                sizes[i] if sizes[i] == sizes[j] else sympy.Max(*sizes[[i, j]])
-            )
-            rounds[i, j] = rounds[j, i] = share * covariance(self._leads[i], self._leads[j])
-        response = self._response(after)
-        noise: Array = response @ column(tidy(rounds.flat)).reshape(rounds.shape) @ response.T
-        return noise
+            batch = sizes[i] if sizes[i] == sizes[j] else sympy.Max(sizes[i], sizes[j])
+            shared = covariance(self._leads[i], self._leads[j])
+            rounds[i, j] = rounds[j, i] = shared * (self.model.size / batch)
+        rounds = column(tidy(rounds.flat)).reshape(rounds.shape)
+        noise = self._response(after, self._response(after, rounds).T)
+        # Both halves are written alike, so that they are simplified once.
+        return np.where(np.tri(len(noise)), noise, noise.T)
 
     def curvature(self, state: Array) -> Array:
         """From alpha <u> = beta <V(x)>, which holds exactly in a stationary state."""
-        bends, response = self.at(self._curvatures, state), self._response(state)
-        curvature, spread = np.full(bends.shape, sympy.S.Zero), self.spread(state)
-        for player, (x, _, alpha, _) in enumerate(self._players(state)):
+        bends, spread = self.at(self._curvatures, state), self.spread(state)
+        curvature = self._response(state, bends.reshape(len(bends), -1)).reshape(bends.shape)
+        for player, x in enumerate(split(state, self.model.shape)):
+            if (alpha := self.losses[player]) == 0:
+                continue
             own = np.flatnonzero(self.owners == player)
-            for i, j in np.argwhere((bends[own] != 0).any(0)):
-                curvature[own, i, j] = response[np.ix_(own, own)] @ bends[own, i, j]
             # The second derivatives of u = ln(x / x_last), times -alpha S.
-            for k, share in zip(own, x[:-1], strict=True) if alpha != 0 else ():
+            for k, share in zip(own, x[:-1], strict=True):
                 curvature[k][np.ix_(own, own)] -= alpha * share / x[-1]
                 curvature[k, own, own] += alpha * spread[k, own] / x[:-1] ** 2
         return curvature
@@ -112,9 +110,11 @@ class LearningDynamics(Dynamics):
                 "infinite rate, so such a point is unstable and has no Jacobian. "
                 "Take a point of theory.fixed_points(), or set alpha = 0."
             )
-        excess = [beta * (V - lead[used[-1]]) for V in lead]
-        absent = [sympy.exp(rate) - 1 if self.discrete else rate for rate in excess]
-        return column([-alpha if s in used else rate for s, rate in enumerate(absent)])
+        rates = np.full(len(x), -alpha)
+        for absent in set(range(len(x))) - set(used):
+            excess = beta * (lead[absent] - lead[used[-1]])
+            rates[absent] = sympy.exp(excess) - 1 if self.discrete else excess
+        return rates
 
     def _players(self, state: Array) -> list[tuple[Array, Array, Any, Any]]:
         """Each player's x, V (0 for the last strategy), alpha and beta."""
@@ -123,15 +123,19 @@ class LearningDynamics(Dynamics):
         vectors = (split(flat, self.model.shape) for flat in (state, leads))
         return list(zip(*vectors, self.losses, self.model.exact("beta"), strict=True))
 
-    def _response(self, state: Array) -> Array:
-        """beta S: how the state moves with the reinforcements."""
-        response: Array = self.spread(state) * self._betas
-        return response
-
-    @cached_property
-    def _betas(self) -> Array:
-        betas: Array = self.model.exact("beta")[self.owners]
-        return betas
+    def _response(self, state: Array, changes: Array) -> Array:
+        """beta S dV: how the state moves with each column of changes in the leads."""
+        moves = np.full(changes.shape, sympy.S.Zero)
+        betas = self.model.exact("beta")
+        for player, x in enumerate(split(state, self.model.shape)):
+            own = self.owners == player
+            for k in np.flatnonzero((changes[own] != 0).any(0)):
+                leads = np.append(changes[own, k], sympy.S.Zero)
+                leads = leads - leads[_likeliest(x)]
+                mean = sympy.Add(*(p * V for p, V in zip(x, leads, strict=True) if V != 0))
+                pairs = zip(x[:-1], leads, strict=False)
+                moves[own, k] = [sympy.Mul(betas[player], p, V - mean) for p, V in pairs]
+        return moves
 
     @cached_property
     def _leads(self) -> Array:
@@ -147,6 +151,11 @@ class LearningDynamics(Dynamics):
     @cached_property
     def _curvatures(self) -> Array:
         return self.gradients(self._slopes)
+
+
+def _likeliest(vector: Any) -> int:
+    """The strategy to measure from: the last, unless a decimal near 1 would then cancel digits."""
+    return max(range(len(vector)), key=lambda s: (vector[s] if vector[s].is_Float else 0, s))
 
 
 def _round_covariance(model: Learning, state: Array) -> Any:
@@ -171,9 +180,8 @@ def _round_covariance(model: Learning, state: Array) -> Any:
         cases = [
             replacer({y: int(s == k) for k, y in enumerate(own)})(function) for s in range(len(x))
         ]
-        likeliest = max(range(len(x)), key=lambda s: (x[s] if x[s].is_Float else 0, s))
         varying = [sympy.Add(*filter(players, sympy.Add.make_args(case))) for case in cases]
-        return varying, tidy(mean(case) - mean(cases[likeliest]) for case in cases)
+        return varying, tidy(mean(case) - mean(cases[_likeliest(x)]) for case in cases)
 
     @cache
     def covariance(first: Any, second: Any) -> Any:

@@ -15,6 +15,7 @@ from gamenoise.symbolic.algebra.matrices import Rows, dot, product, resolvent, s
 from gamenoise.symbolic.algebra.polynomials import Poly, Ring, tidy, tidy_matrix
 from gamenoise.symbolic.algebra.radicals import square_root
 from gamenoise.symbolic.algebra.trees import leaves
+from gamenoise.symbolic.linear import entries
 
 # Above this dimension, exact numbers are too long to be of use.
 EXACT_DIMENSION = 10
@@ -47,7 +48,7 @@ class LinearProcess:
         matrices = self.drift, self.noise
         if (found := self._closed_form(self._covariance, matrices)) is not None:
             return found
-        return self._implicit(implicit.Covariance, [int(self.discrete)], *matrices)
+        return self._implicit(entries.Covariance, [int(self.discrete)], *matrices)
 
     def spectrum(self, omega: sympy.Expr) -> Matrix:
         """G D G^+, where G = (s - F)^-1, and s is exp(i omega) - 1 for a map or i omega."""
@@ -61,20 +62,20 @@ class LinearProcess:
             if parts is not None:
                 turn = sympy.I * (sympy.sin(omega) if self.discrete else omega)
                 return Matrix(parts[0] + parts[1].applyfunc(lambda entry: turn * entry))
-        return self._implicit(implicit.Spectrum, [int(self.discrete), omega], *matrices)
+        return self._implicit(entries.Spectrum, [int(self.discrete), omega], *matrices)
 
     def autocorrelation(self, lag: sympy.Expr) -> Matrix:
         """(1 + F)^lag C for a map and exp(F lag) C for a flow, where lag >= 0."""
-        size, covariance = self.drift.rows, self.covariance
+        size = self.drift.rows
         if lag == 0:
-            return covariance
+            return self.covariance
         if self.discrete and lag.is_Integer and lag <= _WRITTEN_OUT_LAGS:
             return tidy_matrix((self.drift + sympy.eye(size)) * self.autocorrelation(lag - 1))
         split = Split([self.drift, self.noise], self.players)
         if split.size > 2 or (lag.is_number and wants_decimals(self.drift)):
-            propagator = self._implicit(implicit.Propagator, [int(self.discrete), lag], self.drift)
-            return Matrix(propagator * covariance)
-        blocks = (map(Matrix, split.blocks(m.tolist())) for m in (self.drift, covariance))
+            given = [int(self.discrete), lag], self.drift, self.noise
+            return self._implicit(entries.Autocorrelation, *given)
+        blocks = (map(Matrix, split.blocks(m.tolist())) for m in (self.drift, self.covariance))
         pairs = zip(*blocks, strict=True)
         parts = [self._propagated(tidy_matrix(F), tidy_matrix(C), lag) for F, C in pairs]
         return split.joined(
@@ -94,7 +95,7 @@ class LinearProcess:
                 return Matrix([0] * len(push))
             if (found := self._closed_form(_shift, matrices)) is not None:
                 return found
-        return self._implicit(implicit.Solution, push, self.drift)
+        return self._implicit(entries.Solution, push, self.drift)
 
     def _implicit(self, kind: type[implicit.Entry], *parts: Any) -> Matrix:
         return kind.matrix(self.drift.rows, *parts)

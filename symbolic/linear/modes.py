@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+import numpy as np
 import sympy
 from sympy.logic.boolalg import Boolean
 
@@ -18,7 +20,8 @@ from gamenoise.symbolic.algebra.matrices import determinant, resolvent
 from gamenoise.symbolic.algebra.polynomials import Poly, Ring, tidy
 from gamenoise.symbolic.algebra.radicals import monic, radicands, scaled_roots
 from gamenoise.symbolic.algebra.signs import Signs, tightest
-from gamenoise.symbolic.algebra.trees import symbols_in
+from gamenoise.symbolic.algebra.trees import replacer, symbols_in
+from gamenoise.symbolic.linear import entries
 from gamenoise.symbolic.linear.fluctuations import wants_decimals
 
 Stability: TypeAlias = Literal["stable", "unstable", "marginal"] | Boolean
@@ -26,6 +29,8 @@ Stability: TypeAlias = Literal["stable", "unstable", "marginal"] | Boolean
 _LONGEST_RATE = 400
 # Growth counts if it is this many times the last digit.
 _ROUNDING_MARGIN = 10**8
+_NEVER_STABLE = ("unstable", "marginal", sympy.false)
+_TRIAL_VALUE = sympy.Rational(1, 2)
 _VERDICTS: dict[int, Stability] = {-1: "stable", 0: "marginal", 1: "unstable"}
 
 Factors: TypeAlias = list[tuple[list[Poly], int]]
@@ -63,7 +68,7 @@ class Modes:
         """The eigenvalues of F with repeats; if they are numbers, the least stable first."""
         exact = None if wants_decimals(self.drift) else self._closed_form(_rates)
         found: list[sympy.Expr] = (
-            exact or implicit.Eigenvalue.matrix(self.drift.rows, self.drift).flat()
+            exact or entries.Eigenvalue.matrix(self.drift.rows, self.drift).flat()
         )
         found = [_with_imaginary_unit(rate, self.signs) for rate in found]
         if self.is_numeric:
@@ -110,11 +115,16 @@ class Modes:
         condition = sympy.And(*(self.signs.positive(margin.value) for margin in self.margins))
         return "stable" if condition is sympy.true else tightest(sympy.And.make_args(condition))
 
+    @cached_property
+    def may_be_stable(self) -> bool:
+        """Whether it is stable for some values. One example saves working out the condition."""
+        return self._is_stable_at_trial() or self.stability not in _NEVER_STABLE
+
     @property
     def growth(self) -> sympy.Expr:
         """That of the least stable mode, in implicit form."""
         given = [int(self.discrete)], self.drift
-        growth: sympy.Expr = implicit.Growth.matrix(self.drift.rows, *given)[0, 0]
+        growth: sympy.Expr = entries.Growth.matrix(self.drift.rows, *given)[0, 0]
         return growth
 
     @cached_property
@@ -129,8 +139,20 @@ class Modes:
                     (self._least_damped(rotating), sympy.And(*provisos)), (0, True)
                 )
         given = [int(self.discrete)], self.drift
-        frequency: sympy.Expr = implicit.Resonance.matrix(self.drift.rows, *given)[0, 0]
+        frequency: sympy.Expr = entries.Resonance.matrix(self.drift.rows, *given)[0, 0]
         return frequency
+
+    def _is_stable_at_trial(self) -> bool:
+        symbols = symbols_in(*self.drift.flat())
+        at = replacer(dict.fromkeys(symbols, _TRIAL_VALUE))
+        facts = (f for f in sympy.And.make_args(self.signs.facts) if f.has(*symbols))
+        # A condition that is not real at the trial value raises TypeError.
+        with suppress(TypeError, np.linalg.LinAlgError):
+            if symbols and all(at(fact) is sympy.true for fact in facts):
+                drift = np.array(list(map(at, self.drift.flat())), float).reshape(self.drift.shape)
+                rates = np.linalg.eigvals(drift)
+                return bool(self._growth(rates.real, rates.imag).max() < -1e-6 * abs(drift).max())
+        return False
 
     def _closed_form(self, work: Any) -> Any:
         return closed_form(lambda b: work(b.ring, _factors(b)), [self.drift], self.players)

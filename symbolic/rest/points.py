@@ -1,12 +1,13 @@
 """All fixed points of a theory, gathered from the faces of its state space."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import sympy
 from sympy.logic.boolalg import Boolean
 
+from gamenoise.listing import Listing, listed
 from gamenoise.processes.process import Process
 from gamenoise.symbolic.algebra.budget import Budget
 from gamenoise.symbolic.algebra.identities import vanishes
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 
 # After this much processor time no further face is searched but the interior.
 SEARCH_SECONDS = 4.0
-_SHOWN = 12
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,7 +43,7 @@ class Family(Located, Typeset):
 
 
 @dataclass(frozen=True, repr=False)
-class FixedPoints(Typeset, Sequence[Point]):
+class FixedPoints(Typeset, Listing[Point]):
     """Isolated points and pure states, those with the most strategies in use first.
 
     `complete` says that, where the symbols meet `conditions`, every fixed point is listed
@@ -55,23 +55,19 @@ class FixedPoints(Typeset, Sequence[Point]):
     complete: bool
     conditions: Boolean
 
-    def __getitem__(self, index: Any) -> Any:
-        return self.points[index]
-
-    def __len__(self) -> int:
-        return len(self.points)
+    @property
+    def _items(self) -> tuple[Point, ...]:
+        return self.points
 
     def __repr__(self) -> str:
         usual = [family for family in self.families if not family.special]
-        listed = [*self.points, *usual]
-        lines = [f"  {item}" for item in listed[:_SHOWN]] + ["  ..."] * (len(listed) > _SHOWN)
         counts = f"{len(self)} {'point' if len(self) == 1 else 'points'}"
         if usual:
             counts += f", {len(usual)} {'family' if len(usual) == 1 else 'families'}"
         if special := len(self.families) - len(usual):
             counts += f", {special} special {'family' if special == 1 else 'families'}"
         verdict = "complete" if self.complete else "not known to be complete"
-        return "\n".join([f"FixedPoints({counts}; {verdict})", *lines])
+        return listed(f"FixedPoints({counts}; {verdict})", [*self.points, *usual])
 
 
 def fixed_points(theory: "Theory") -> FixedPoints:

@@ -106,7 +106,7 @@ def _algebraic(face: Face, signs: Signs) -> Solutions | None:
     nonzero += [ring.quotient(residual)[1] for residual in face.residuals]
     elimination, found = Elimination(ring, count), Solutions()
     for component in elimination.components(equations, nonzero):
-        _add(found, face, component, signs)
+        _add(found, face, component, ring, signs)
     if count > 1 and not face.dynamics.model.imitative:
         found.points = _without_eliminants(face, found.points)
     # The elimination knows no relations among numbers such as sqrt(2), and may divide by 0.
@@ -129,8 +129,8 @@ def _without_eliminants(face: Face, points: list[Rest]) -> list[Rest]:
     return [*explicit, Rest(face.state, face.conditions)]
 
 
-def _add(found: Solutions, face: Face, component: Component, signs: Signs) -> None:
-    state = column(tidy(map(replacer(component.values), face.state)))
+def _add(found: Solutions, face: Face, component: Component, ring: Ring, signs: Signs) -> None:
+    state = column(tidy(map(replacer(component.values), face.state), ring))
     if any(vanishes(x) for x, general in zip(state, face.state, strict=True) if general != 0):
         return
     free = [x for x in face.unknowns if x not in component.values]

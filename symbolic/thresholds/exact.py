@@ -8,6 +8,7 @@ import numpy as np
 import sympy
 from sympy.logic.boolalg import Boolean
 
+from gamenoise.solvers.bifurcations import Kind
 from gamenoise.states import split
 from gamenoise.symbolic.algebra.budget import SECONDS, Budget, OverBudgetError
 from gamenoise.symbolic.algebra.decimals import DIGITS
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class _Formula:
     value: sympy.Expr
-    kind: str
+    kind: Kind
     frequency: sympy.Expr
     # The range of the parameter is not among them.
     conditions: frozenset[Boolean]
@@ -101,7 +102,7 @@ def _frequency(freed: Freed, candidate: Candidate) -> Any:
     return tidy([frequency])[0]
 
 
-def _kind(freed: Freed, candidate: Candidate, values: Values | None) -> str:
+def _kind(freed: Freed, candidate: Candidate, values: Values | None) -> Kind:
     point, crossing = freed.point, candidate.margin.crossing
     if crossing != "real":
         return "flip" if crossing == "flip" else rotating_kind(point.theory.dynamics)
@@ -109,12 +110,12 @@ def _kind(freed: Freed, candidate: Candidate, values: Values | None) -> str:
         values = _on_factor(candidate.factor, values)
     elif values is not None:
         values = values | {freed.parameter: replacer(values)(candidate.value).evalf(2 * DIGITS)}
-    kind = "branch point" if values is None else _kind_at(point, values)
+    kind: Kind = "branch point" if values is None else _kind_at(point, values)
     ends = 0 in freed.at(radicands(*point.flat), candidate.value)
     return "fold" if ends and kind != "pitchfork" else kind
 
 
-def _kind_at(point: "Point", values: Values) -> str:
+def _kind_at(point: "Point", values: Values) -> Kind:
     """The kind of a real crossing, from values of all symbols at which it happens."""
     dynamics, at = point.theory.dynamics, replacer(values)
     state = column([sympy.re(at(x).evalf(2 * DIGITS)) for x in point.flat])

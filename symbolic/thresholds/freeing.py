@@ -44,7 +44,7 @@ def critical(point: "Point", name: str) -> Thresholds:
     """Formulas where there are any; else numbers, if no other symbol remains; else equations."""
     theory = replace(point.theory, model=point.model.free(name))
     parameter = theory.model.symbols[name]
-    present = None if name in point.model.symbols else _present(point.model, name)
+    present = None if name in point.model.symbols else point.model.value(name)
     moving = _freed(point, theory, parameter, present)
     others = symbols_in(*moving.drift_jacobian.flat(), moving.conditions) - {parameter}
     is_numeric = others <= set(moving.unknowns)
@@ -60,10 +60,6 @@ def critical(point: "Point", name: str) -> Thresholds:
     else:
         found.sort(key=lambda threshold: (threshold.doubtful, threshold.kind == "flip"))
     return Thresholds(found)
-
-
-def _present(model: Process, name: str) -> sympy.Expr:
-    return model.values[name] if name in model.values else model.table(name).first
 
 
 def _freed(point: "Point", theory: "Theory", parameter: sympy.Symbol, present: Any) -> "Point":

@@ -7,9 +7,9 @@ import numpy as np
 import sympy
 from sympy.logic.boolalg import Boolean
 
-from gamenoise.symbolic.algebra.implicit import Window
 from gamenoise.symbolic.algebra.polynomials import tidy, tidy_matrix
 from gamenoise.symbolic.algebra.trees import differentiator, replacer, symbols_in
+from gamenoise.symbolic.linear.entries import Window
 from gamenoise.symbolic.thresholds.bifurcations import Threshold, rotating_kind
 
 if TYPE_CHECKING:

@@ -12,7 +12,8 @@ from scipy.linalg import solve_discrete_lyapunov
 
 from gamenoise import Game, GameNoiseError, Learning, games, symbolic
 from gamenoise.symbolic.algebra import budget, decimals
-from gamenoise.symbolic.algebra.implicit import Covariance, is_implicit
+from gamenoise.symbolic.algebra.implicit import is_implicit
+from gamenoise.symbolic.linear.entries import Covariance
 from gamenoise.symbolic.linear.modes import Modes
 
 GENERAL = Game.symmetric([[f"a{i}{j}" for j in range(3)] for i in range(3)])
