@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -13,6 +14,7 @@ from gamenoise.outputs import Location, as_path
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"GnSw")
+_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 
 
 class Checkpoint:
@@ -31,19 +33,24 @@ class Checkpoint:
             if not self._number("PRAGMA page_count") and not self.path.stat().st_size:
                 self._create()
             self._check_format()
-            # A sweep that finished no point has nothing to protect from its corrected version.
-            if not self._number("SELECT EXISTS (SELECT * FROM points)"):
-                with self._database as database:
-                    rows = {**identity, "seed": str(seed)}.items()
-                    database.executemany("INSERT OR REPLACE INTO identity VALUES (?, ?)", rows)
-            stored = dict(self._database.execute("SELECT name, value FROM identity"))
-        for name, value in {**identity, **({} if any_seed else {"seed": str(seed)})}.items():
+            has_points = self._number("SELECT EXISTS (SELECT * FROM points)")
+        # A sweep that finished no point has nothing to protect from its corrected version.
+        if not has_points:
+            self._note({**identity, "seed": str(seed), "python": _PYTHON, "releases": ""})
+        stored = self._identity()
+        required = identity if any_seed else {**identity, "seed": str(seed)}
+        for name, value in required.items():
             if stored.get(name) != value:
-                raise InputError(
-                    f"{self.path} holds a sweep with a different {name}, so its points do not "
-                    "belong to this one. Delete it to start again, or choose another checkpoint."
-                )
+                raise self._mismatch(name, stored.get("python", _PYTHON))
         return int(stored["seed"])
+
+    def releases(self, working: str | None) -> str:
+        """The releases of gamenoise that worked out points, with the one `working` on them now."""
+        known = self._identity().get("releases", "").split()
+        if working and working not in known:
+            known.append(working)
+            self._note({"releases": " ".join(known)})
+        return " ".join(known)
 
     def load(self) -> dict[str, dict[str, Any]]:
         """The results so far, by the points' keys."""
@@ -58,6 +65,25 @@ class Checkpoint:
 
     def close(self) -> None:
         self._database.close()
+
+    def _identity(self) -> dict[str, str]:
+        with self._explained():
+            return dict(self._database.execute("SELECT name, value FROM identity"))
+
+    def _note(self, facts: Mapping[str, str]) -> None:
+        with self._explained(), self._database as database:
+            database.executemany("INSERT OR REPLACE INTO identity VALUES (?, ?)", facts.items())
+
+    def _mismatch(self, name: str, python: str) -> InputError:
+        if name == "function" and python != _PYTHON:
+            return InputError(
+                f"{self.path} knows its function by the code that Python {python} compiled, and "
+                f"this is Python {_PYTHON}. Resume with {python}, or choose another checkpoint."
+            )
+        return InputError(
+            f"{self.path} holds a sweep with a different {name}, so its points do not belong to "
+            "this one. Delete it to start again, or choose another checkpoint."
+        )
 
     def _create(self) -> None:
         with self._database as database:

@@ -64,6 +64,7 @@ def _enter(
 
 
 def _array(value: Any) -> Array:
+    """With NaN for None. Ragged lists, and text among numbers, raise a ValueError."""
     array = np.array(value)
     if array.dtype.kind in "OU":
         items = [np.nan if item is None else item for item in np.array(value, object).flat]

@@ -49,8 +49,8 @@ class Dispatcher:
             self.stopped.set()
             handover.cancel()
             handover.join()
-        for error in errors:
-            raise error
+        if errors:
+            raise errors[0]
 
     def on_executor(self, executor: Callable[[], Executor], backlog: int) -> None:
         """Points that are lost with a worker get a second try alone, to find the one at fault."""

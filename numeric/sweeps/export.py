@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import mpmath
 import numpy as np
 
-from gamenoise.errors import InputError, unknown_name
+from gamenoise.errors import InputError, require_known
 from gamenoise.outputs import Location, as_path, writing
 
 if TYPE_CHECKING:
@@ -25,8 +25,7 @@ def write_sweep(dataset: "xarray.Dataset", path: Location) -> Path:
     beyond the range of a float are NaN in x, and x_log10 and x_sign hold every value of x.
     """
     suffix = as_path(path).suffix.lower()
-    if suffix not in SUFFIXES:
-        raise unknown_name("format for a sweep", suffix, SUFFIXES)
+    require_known("format for a sweep", [suffix], SUFFIXES)
     for name, variable in dataset.data_vars.items():
         if variable.dtype.kind == "c":
             parts = {f"{name}_real": variable.real, f"{name}_imag": variable.imag}
@@ -39,7 +38,8 @@ def write_sweep(dataset: "xarray.Dataset", path: Location) -> Path:
 def _write_netcdf(dataset: "xarray.Dataset", path: Path) -> None:
     for name, variable in dataset.data_vars.items():
         if variable.dtype == object and not isinstance(variable.values.flat[0], str):
-            parts = np.array(list(map(_split, variable.values.flat))).T.reshape(3, *variable.shape)
+            triples = list(map(_float_log_and_sign, variable.values.flat))
+            parts = np.transpose(triples).reshape(3, *variable.shape)
             named = zip(("", "_log10", "_sign"), parts, strict=True)
             floats = {f"{name}{end}": variable.copy(data=part) for end, part in named}
             dataset = _with(dataset.drop_vars([name]), floats)
@@ -49,14 +49,16 @@ def _write_netcdf(dataset: "xarray.Dataset", path: Path) -> None:
         raise InputError(f"NetCDF cannot hold this ({error}). Rename it, or write .csv.") from None
 
 
-def _split(number: Any) -> tuple[float, float, float]:
+def _float_log_and_sign(number: Any) -> tuple[float, float, float]:
     plain = np.nan if isinstance(number, mpmath.mpf) else number
     return plain, float(mpmath.log10(abs(number))), float(mpmath.sign(number))
 
 
 def _with(dataset: "xarray.Dataset", new: dict[str, "xarray.DataArray"]) -> "xarray.Dataset":
-    for name in new.keys() & dataset.variables.keys():
-        raise InputError(f"The file needs the name {name} for a part of another result. Rename it.")
+    if taken := [name for name in new if name in dataset.variables]:
+        raise InputError(
+            f"The file needs the name {taken[0]} for a part of another result. Rename it."
+        )
     return dataset.assign(new)
 
 

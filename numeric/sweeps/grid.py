@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gamenoise.errors import InputError, unknown_name
+from gamenoise.errors import InputError, require_known
 from gamenoise.expressions import Value, exact
 from gamenoise.limits import require_memory
 from gamenoise.table import Array
@@ -48,8 +48,7 @@ class Grid:
                 f'The grid must be a dict such as {{"N": [10, 100]}}, not {reprlib.repr(grid)}.'
             )
         given = {str(name): _sized(name, values) for name, values in grid.items()}
-        for name in given.keys() - {*numbers, *free}:
-            raise unknown_name("parameter", name, [*numbers, *free])
+        require_known("parameter", given, [*numbers, *free])
         size = math.prod(map(len, given.values()))
         require_memory(size * _BYTES_PER_POINT, f"A grid of {size:,} points", "Use fewer values")
         return cls({n: _axis(n, list(values), n in numbers) for n, values in given.items()})
@@ -85,8 +84,8 @@ def _axis(name: str, values: list[Value], numeric: bool) -> Axis:
         axis = Axis(values, values, np.array(values))
     else:
         numbers = [exact(value, f"A value of {name}") for value in values]
-        for number in (n for n in numbers if not n.is_number):
-            raise InputError(f"The values of {name} must be numbers, not {number}.")
+        if formulas := [number for number in numbers if not number.is_number]:
+            raise InputError(f"The values of {name} must be numbers, not {formulas[0]}.")
         whole = all(n.is_Integer and abs(n) < 2**63 for n in numbers)
         axis = Axis(
             values, list(map(str, numbers)), np.array(numbers, np.int64 if whole else float)

@@ -57,9 +57,12 @@ def sweep(
     with ExitStack() as stack:
         saved = None if checkpoint is None else stack.enter_context(closing(Checkpoint(checkpoint)))
         if saved:
-            job = replace(job, seed=saved.resume(_identity(job), job.seed, any_seed=seed is None))
+            identity = {"model": fingerprint(model), "function": fingerprint(function)}
+            job = replace(job, seed=saved.resume(identity, job.seed, any_seed=seed is None))
             outcomes.update(saved.load())
         waiting = [point for point in points if point.key not in outcomes]
+        release = gamenoise.__version__
+        releases = saved.releases(release if waiting else None) if saved else release
         before, lock = len(outcomes), threading.Lock()
         progress = stack.enter_context(
             Progress("Sweeping", lambda: (len(outcomes) - before) / len(waiting))
@@ -78,7 +81,7 @@ def sweep(
             dispatcher.on_local_cores(cores)
         else:
             dispatcher.on_executor(lambda: pool, CLUSTER_BACKLOG)
-    attributes = {"model": repr(model), "seed": str(job.seed), "gamenoise": gamenoise.__version__}
+    attributes = {"model": repr(model), "seed": str(job.seed), "gamenoise": releases}
     return assemble(axes, [outcomes[point.key] for point in points], attributes)
 
 
@@ -92,11 +95,3 @@ def _executor(executor: Any) -> Executor | None:
         f"The executor must be a concurrent.futures.Executor or a Dask client, not {executor!r}. "
         "For a number of local processes use workers=."
     )
-
-
-def _identity(job: Job) -> dict[str, str]:
-    return {
-        "model": fingerprint(job.model),
-        "function": fingerprint(job.function),
-        "version of gamenoise": gamenoise.__version__,
-    }

@@ -3,20 +3,38 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from fractions import Fraction
+from functools import partial
 
 import mpmath
 import networkx
 import numpy as np
+import pandas as pd
 import pytest
 import sympy
 import xarray
 
-from gamenoise import GameNoiseError, Learning, games, numeric
+import gamenoise
+from gamenoise import Evolution, Game, GameNoiseError, Learning, games, numeric
 from gamenoise.numeric.defaults import worker_count
+from gamenoise.numeric.sweeps.fingerprint import fingerprint
 
 MODEL = Learning(games.hawk_dove(), beta=0.1)
 GRID = {"alpha": [0.1, "1/4"], "N": [1, 10, 100]}
 TINY = mpmath.mpf("-7.453967698e-661")
+# Users have such files. If one no longer opens, mend the code and leave this text as it is.
+FORMAT_1 = """
+PRAGMA application_id = 1198412663;
+PRAGMA user_version = 1;
+CREATE TABLE identity (name TEXT PRIMARY KEY, value TEXT);
+CREATE TABLE points (key TEXT PRIMARY KEY, results TEXT);
+INSERT INTO identity VALUES
+    ('model', '571299c8969cb4822b34c9f6956ba5e92a7509c7c7a4ac62e5eea4463a21352e'),
+    ('function', 'f94b9a2aa2b0e146e2e32bdfaf6ce860220fe184aef020cb05234f5ec3719941'),
+    ('seed', '7'), ('python', '3.0'), ('releases', '0.0.1');
+INSERT INTO points VALUES
+    ('{"N": "10"}', '[["value", 0.25]]'),
+    ('{"N": "20"}', '[["value", {"mantissa": 0.5, "exponent": -2000}]]');
+"""
 
 
 def sweep(function, grid=GRID, model=MODEL, **options):
@@ -132,6 +150,51 @@ def test_a_checkpoint_refuses_another_sweep(tmp_path):
         database.execute("PRAGMA user_version = 2")
     with pytest.raises(GameNoiseError, match="its format is 2"):
         sweep(scaled(1), model=model, checkpoint=path)
+
+
+def test_a_checkpoint_of_format_1_opens_in_every_release(tmp_path):
+    path = tmp_path / "points"
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(FORMAT_1)
+    model = Evolution(games.hawk_dove(), "fermi", selection=0.5)
+    function = partial(numeric.fixation_probability, mutant="H", resident="D")
+    old = sweep(function, {"N": [10, 20]}, model, checkpoint=path)
+    assert old.value.values.tolist() == [0.25, mpmath.ldexp(0.5, -2000)]
+    assert (old.seed, old.gamenoise) == ("7", "0.0.1")
+    grown = sweep(function, {"N": [10, 30]}, model, checkpoint=path)
+    assert grown.value.values.tolist() == [0.25, function(model.subs(N=30))]
+    assert grown.gamenoise == f"0.0.1 {gamenoise.__version__}"
+    with pytest.raises(GameNoiseError, match=r"Python 3\.0 compiled"):
+        sweep(draw, {"N": [10]}, model, checkpoint=path)
+
+
+def test_a_model_is_known_by_its_meaning():
+    def digest(payoffs, rule="fermi"):
+        return fingerprint(Evolution(Game.symmetric(payoffs), rule, N=10))
+
+    half = [[0.5, 1], [2, 3]]
+    assert digest(half) == digest([["1/2", 1], [2, 3]])
+    others = [
+        digest(half, "moran"),
+        digest(np.transpose(half)),
+        digest([["0.5 + 1e-30", 1], [2, 3]]),
+    ]
+    assert len({digest(half), *others}) == 4
+
+
+def test_a_function_is_known_by_its_data_frames_and_classes():
+    def using(frame, factor):
+        class Scaled:
+            def of(self, value):
+                return factor * value
+
+        return lambda model: Scaled().of(frame.sum())
+
+    frame = pd.DataFrame(np.zeros((200, 2)))
+    edited = frame.copy()
+    edited.iloc[100, 0] = 1
+    assert fingerprint(using(frame, 1)) == fingerprint(using(frame.copy(), 1))
+    assert len({fingerprint(using(*case)) for case in [(frame, 1), (edited, 1), (frame, 2)]}) == 3
 
 
 @pytest.mark.parametrize("content", ["x", "my notes\n" * 200])
