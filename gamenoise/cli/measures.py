@@ -13,6 +13,7 @@ from gamenoise.cli import reading
 from gamenoise.cli.options import given
 from gamenoise.errors import InputError, UndefinedError
 from gamenoise.processes.process import Process
+from gamenoise.processes.selection import Selection
 from gamenoise.regions import Region
 from gamenoise.states import read_state
 
@@ -68,7 +69,8 @@ def fixation_probability(model: Process) -> Results:
 
 def stationary(model: Process) -> Results:
     """The mean state; without mutation, that of the rare-mutation limit."""
-    solve = numeric.rare_mutation_limit if model.imitative else numeric.stationary_distribution
+    is_absorbed = isinstance(model, Selection) and model.mutation == 0
+    solve = numeric.rare_mutation_limit if is_absorbed else numeric.stationary_distribution
     return {"mean": np.concatenate(list(solve(model).mean))}
 
 

@@ -3,17 +3,22 @@
 import csv
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count, repeat
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from gamenoise import numeric, outputs
+from gamenoise.limits import require_memory
 from gamenoise.processes.process import Process
 from gamenoise.symbolic.typesetting.writer import Writer
 
 FILE = "simulation.csv"
+_ROWS_AT_ONCE = 1000
 _MOST_TIMES, _MOST_COLUMNS = 11, 12
+# For a Python float, its text, and the copies of that on the way out.
+_BYTES_PER_JSON_NUMBER = 120
 
 
 @dataclass(frozen=True)
@@ -21,14 +26,21 @@ class Trajectories:
     ensemble: "numeric.Ensemble"
 
     def data(self) -> dict[str, Any]:
-        ensemble = self.ensemble
+        ensemble, size = self.ensemble, self.ensemble.states.size
+        what, way_out = f"JSON of {size:,} numbers", "Write a table with --out, raise --every"
+        require_memory(_BYTES_PER_JSON_NUMBER * size, what, way_out)
         return _about(ensemble.model) | {"times": ensemble.times, "states": ensemble.states}
 
-    def rows(self) -> Iterator[list[Any]]:
-        yield ["run", "time", *_columns(self.ensemble.model)]
-        times = self.ensemble.times.tolist()
+    @property
+    def header(self) -> list[str]:
+        return ["run", "time", *_columns(self.ensemble.model)]
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        times = self.ensemble.times
         for run, states in enumerate(self.ensemble.states):
-            yield from ([run, time, *x.tolist()] for time, x in zip(times, states, strict=True))
+            for start in range(0, len(times), _ROWS_AT_ONCE):
+                part = slice(start, start + _ROWS_AT_ONCE)
+                yield from zip(repeat(run), times[part].tolist(), *states[part].T.tolist())
 
     def describe(self, out: Writer) -> None:
         model, times, states = self.ensemble.model, self.ensemble.times, self.ensemble.states
@@ -55,14 +67,19 @@ class Passage:
         names = ("method", "mean", "stderr", "censored", "lower_bound", "times", "ends", "stopped")
         return _about(self.passage.model) | {name: getattr(self.passage, name) for name in names}
 
-    def rows(self) -> Iterator[list[Any]]:
+    @property
+    def header(self) -> list[str]:
+        if self.passage.times is None:
+            return ["mean", "stderr"]
+        return ["run", "time", "stopped", *_columns(self.passage.model)]
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
         result = self.passage
         if result.times is None or result.ends is None or result.stopped is None:
-            yield from (["mean", "stderr"], [result.mean, result.stderr])
-            return
-        yield ["run", "time", "stopped", *_columns(result.model)]
-        runs = zip(result.times.tolist(), result.stopped.tolist(), result.ends, strict=True)
-        yield from ([k, time, ended, *x.tolist()] for k, (time, ended, x) in enumerate(runs))
+            yield result.mean, result.stderr
+        else:
+            ends = result.ends.T.tolist()
+            yield from zip(count(), result.times.tolist(), result.stopped.tolist(), *ends)
 
     def describe(self, out: Writer) -> None:
         result = self.passage
@@ -83,7 +100,10 @@ def write_csv(path: Path, result: Trajectories | Passage) -> None:
         outputs.writing(path) as draft,
         draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
     ):
-        csv.writer(file).writerows(result.rows())
+        csv.writer(file).writerow(result.header)
+        # Numbers need no quoting, and looking for it would take a third of the time.
+        line = ",".join("%s" for _ in result.header) + csv.excel.lineterminator
+        file.writelines(line % row for row in result.rows())
 
 
 def _about(model: Process) -> dict[str, Any]:

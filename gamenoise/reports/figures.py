@@ -3,10 +3,9 @@
 import io
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from gamenoise import numeric, plot, verify
 from gamenoise.forms import BestShot, Pairwise
@@ -14,6 +13,9 @@ from gamenoise.processes.process import Process
 from gamenoise.reports.study import Study
 from gamenoise.states import nested, totals
 from gamenoise.table import Floats
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 NAMES = ("dynamics", "noise", "escape")
 _DOTS_PER_INCH = 130
@@ -116,7 +118,7 @@ def _duration(study: Study) -> int:
     return math.ceil(min(max(duration, _SHORTEST_RUN), _LONGEST_RUN))
 
 
-def _saved(figure: Figure, name: str, caption: str) -> Picture:
+def _saved(figure: "Figure", name: str, caption: str) -> Picture:
     png, pdf = io.BytesIO(), io.BytesIO()
     figure.savefig(png, format="png", dpi=_DOTS_PER_INCH)
     # The layout is settled by now, and working it out again would take as long as drawing.

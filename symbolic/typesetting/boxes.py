@@ -188,13 +188,13 @@ def levels(box: Box) -> int:
         return 2 if box.kind == "large" else 1
     match box:
         case Row(items):
-            return max(map(levels, items), default=1)
+            return max(map(levels, items)) if items else 1
         case Fraction(top, bottom):
             return levels(top) + levels(bottom)
         case Root(inner) | Fenced(_, inner, _) | Scripts(inner):
             return levels(inner)
         case Grid(rows):
-            return sum(levels(Row(cells)) for cells in rows)
+            return sum([max(map(levels, cells)) for cells in rows])
     return 1
 
 

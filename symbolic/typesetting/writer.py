@@ -22,7 +22,7 @@ from gamenoise.symbolic.typesetting.boxes import (
 )
 from gamenoise.symbolic.typesetting.layout.conditions import listed, statement
 from gamenoise.symbolic.typesetting.layout.expressions import Layout
-from gamenoise.symbolic.typesetting.layout.matrices import entry, number_entries
+from gamenoise.symbolic.typesetting.layout.matrices import entry, number_entries, stored_entries
 from gamenoise.symbolic.typesetting.layout.numbers import DIGITS
 from gamenoise.symbolic.typesetting.rewriting.abbreviations import Abbreviations, Meanings
 from gamenoise.symbolic.typesetting.rewriting.grouping import common_factor, grouped
@@ -156,7 +156,7 @@ class Writer:
 
     def matrix(self, name: Box, matrix: Any) -> None:
         """name = a SymPy matrix or an array."""
-        exact = _entries(matrix)
+        exact = list(map(expression, stored_entries(matrix)))
         if len(exact) == 1:
             self.equations([(name, exact[0])])
             return
@@ -166,11 +166,12 @@ class Writer:
 
     def bare_matrix(self, matrix: Any) -> None:
         """A SymPy matrix or an array, without a name."""
-        if numbers := number_entries(matrix):
-            cells = _rows(numbers, matrix.shape[1])
+        values, width = stored_entries(matrix), matrix.shape[1]
+        if numbers := number_entries(values):
+            cells = _rows(numbers, width)
             self.blocks.append(blocks.MatrixDisplay(EMPTY, EMPTY, None, cells))
         else:
-            self._factored(EMPTY, EMPTY, _entries(matrix), matrix.shape[1])
+            self._factored(EMPTY, EMPTY, list(map(expression, values)), width)
 
     def table(self, header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> None:
         cells = tuple(tuple(map(self.box, line)) for line in rows)
@@ -227,10 +228,6 @@ class Writer:
                     letter=sympy.Symbol(letter),
                     what=meaning,
                 )
-
-
-def _entries(matrix: Any) -> list[Any]:
-    return [expression(value) for line in matrix.tolist() for value in line]
 
 
 def _rows(boxes: list[Box], width: int) -> tuple[tuple[Box, ...], ...]:

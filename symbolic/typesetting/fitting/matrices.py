@@ -1,7 +1,7 @@
 """A matrix whole if it fits, and otherwise in blocks or entry by entry."""
 
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, product
 
 from gamenoise.symbolic.typesetting.blocks import Equation, MatrixDisplay
 from gamenoise.symbolic.typesetting.boxes import (
@@ -14,7 +14,6 @@ from gamenoise.symbolic.typesetting.boxes import (
     Box,
     Fenced,
     Grid,
-    Row,
     Scripts,
     bold,
     digits,
@@ -30,34 +29,35 @@ from gamenoise.symbolic.typesetting.fitting.spans import spans
 # TeX cannot break a matrix across pages, and amsmath stops at ten columns.
 _MOST_LEVELS = 24
 MOST_COLUMNS = 10
-# Shares of a line: for a block beside its name, and for a column of formulas in a block.
-_WIDEST_BLOCK, _WIDEST_FORMULAS = 0.58, 0.25
+# Shares of a line: what a block may always take, and the most for a column of formulas in one.
+_BLOCK_SHARE, _FORMULA_SHARE = 0.58, 0.25
 # Up to this many columns, a matrix with few distinct entries is shorter as a list of them.
 _MOST_REPETITIVE = 4
 _ZERO = digits(0)
+_EMPTY_MATRIX = Fenced("(", Grid(((EMPTY,),)), ")")
 
 
 def matrix_equations(matrix: MatrixDisplay, room: Room) -> list[Equation]:
     cells = matrix.cells
     rows, columns = range(len(cells)), range(len(cells[0]))
-    heights = [levels(Row(line)) for line in cells]
+    heights = [max(map(levels, line)) for line in cells]
     if sum(heights) <= _MOST_LEVELS and len(columns) <= MOST_COLUMNS:
         whole = _block(matrix, rows, columns)
         if room.holds(row(matrix.name, EQUALS, EQUALS, QUAD, whole)):
             return [Equation(matrix.name, _scaled(matrix, whole))]
     if matrix.name == EMPTY:
         matrix = replace(matrix, name=bold("M"), relation=EQUALS)
-    gap = room.measure(Grid(((EMPTY,),)))
+    gap = room.measure(_EMPTY_MATRIX.inner)
     widths = [max(map(room.measure, column)) + gap for column in zip(*cells, strict=True)]
     if _is_better_listed(cells, max(widths) / room.width):
         return _entries(matrix)
-    across = spans(widths, _WIDEST_BLOCK * room.width, MOST_COLUMNS)
+    # The last block has the longest name.
+    frame = row(_indexed(matrix.name, rows[-2:], columns[-2:]), _scaled(matrix, _EMPTY_MATRIX))
+    free = max(room.width - room.measure(frame) + gap, _BLOCK_SHARE * room.width)
+    parts = product(spans(heights, _MOST_LEVELS), spans(widths, free, MOST_COLUMNS))
     return [
-        Equation(
-            _indexed(matrix.name, rows, columns), _scaled(matrix, _block(matrix, rows, columns))
-        )
-        for rows in spans(heights, _MOST_LEVELS)
-        for columns in across
+        Equation(_indexed(matrix.name, *part), _scaled(matrix, _block(matrix, *part)))
+        for part in parts
     ]
 
 
@@ -66,7 +66,7 @@ def _is_better_listed(cells: tuple[tuple[Box, ...], ...], widest: float) -> bool
     count = len(cells[0])
     if count <= _MOST_REPETITIVE and len(set(chain(*cells))) <= count:
         return True
-    return widest > (_WIDEST_BLOCK if is_kind(cells[0][0], "number") else _WIDEST_FORMULAS)
+    return widest > (_BLOCK_SHARE if is_kind(cells[0][0], "number") else _FORMULA_SHARE)
 
 
 def _block(matrix: MatrixDisplay, rows: range, columns: range) -> Box:

@@ -26,6 +26,8 @@ def formula(box: Box) -> str:
             return _atom(box)
         case Row((Scripts(Atom("word") as function, None, sup), Fenced() as argument)) if sup:
             return f"{formula(function)}{formula(argument)}^{_closed(sup)}"
+        case Row((Scripts(Row(()), Atom(_, upper)), Scripts(Atom(_, "F"), Atom(_, lower)))):
+            return f"hyp{upper}f{lower}"  # 2F2 would read as twice F2
         case Row(items):
             return "".join(map(formula, items))
         case Fraction(top, bottom):
@@ -75,10 +77,7 @@ def _scripts(box: Scripts) -> str:
     text = formula(box.base)
     if box.sub is not None:
         index = formula(box.sub)
-        if not text:
-            text = index
-        else:
-            text += f"_{index}" if index.isalnum() else f"[{index}]"
+        text += f"_{index}" if index.isalnum() else f"[{index}]"
     if box.sup == STAR and not is_kind(box.base, "bold"):
         text += "_star"  # x* times y would read as a power
     elif box.sup is not None:

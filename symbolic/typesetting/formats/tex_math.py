@@ -117,7 +117,8 @@ def _atom(atom: Atom) -> str:
 
 
 def _cells(grid: Grid) -> str:
-    is_roomy = levels(grid) > len(grid.rows)
-    style, gap = (r"\displaystyle ", "[2.2ex]") if is_roomy else ("", "")
-    rows = (style + line_start(f" & {style}".join(map(formula, row))) for row in grid.rows)
-    return f" \\\\{gap}\n".join(rows)
+    if levels(grid) == len(grid.rows):
+        return " \\\\\n".join([line_start(" & ".join(map(formula, row))) for row in grid.rows])
+    style = r"\displaystyle "
+    rows = (style + f" & {style}".join(map(formula, row)) for row in grid.rows)
+    return " \\\\[2.2ex]\n".join(rows)

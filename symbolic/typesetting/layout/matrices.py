@@ -4,19 +4,24 @@ import math
 from typing import Any
 
 import sympy
+from sympy.matrices.repmatrix import RepMatrix
 
 from gamenoise.symbolic.typesetting.boxes import Atom, Box
 from gamenoise.symbolic.typesetting.layout.expressions import Layout
 from gamenoise.symbolic.typesetting.layout.numbers import decimal_text, float_text, fraction_text
 
 
-def number_entries(matrix: Any) -> list[Box] | None:
-    """Those of an array or SymPy matrix, row by row, or None unless all are finite real numbers."""
-    if isinstance(matrix, sympy.matrices.repmatrix.RepMatrix) and matrix._rep.domain.is_Numerical:
-        # Making SymPy numbers of the stored ones would take longer than all else.
-        texts = list(map(fraction_text, matrix._rep.to_list_flat()))
-    else:
-        texts = [_text(entry) for line in matrix.tolist() for entry in line]
+def stored_entries(matrix: Any) -> list[Any]:
+    """Those of an array or SymPy matrix, row by row, in the types in which it keeps them."""
+    if isinstance(matrix, RepMatrix):
+        # Making SymPy numbers of stored fractions would take longer than typesetting them.
+        return list(matrix._rep.to_list_flat())
+    return [value for line in matrix.tolist() for value in line]
+
+
+def number_entries(values: list[Any]) -> list[Box] | None:
+    """None unless all are finite real numbers."""
+    texts = list(map(_text, values))
     return [Atom("number", text) for text in texts] if all(texts) else None
 
 
@@ -27,8 +32,8 @@ def entry(layout: Layout, value: Any) -> Box:
 
 def _text(value: Any) -> str:
     """Empty for anything but a finite real number."""
-    if isinstance(value, float):
-        return float_text(value) if math.isfinite(value) else ""
     if isinstance(value, sympy.Float):
         return decimal_text(value)
-    return fraction_text(value) if isinstance(value, (int, sympy.Rational)) else ""
+    if isinstance(value, float):
+        return float_text(value) if math.isfinite(value) else ""
+    return fraction_text(value) if hasattr(type(value), "denominator") else ""

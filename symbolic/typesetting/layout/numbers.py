@@ -3,6 +3,7 @@
 import math
 import sys
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 import sympy
@@ -11,12 +12,13 @@ from mpmath import libmp
 DIGITS = 6
 DOUBLE_BITS = sys.float_info.mant_dig
 # From this denominator on, a fraction that is exactly a decimal was most likely typed as one.
-LEAST_DECIMAL = 100
+_LEAST_DECIMAL = 100
 _MOST_PLACES = 30
 # Python refuses to write out an int of thousands of digits, unless it is a Decimal.
 _HUGE = 10**100
 _FLOAT_EXPONENTS = range(sys.float_info.min_exp, sys.float_info.max_exp - DOUBLE_BITS)
 _DIGITS_PER_BIT = math.log10(2)
+_digits_of = cache(libmp.prec_to_dps)
 
 
 def as_decimal(value: Any) -> Any:
@@ -27,18 +29,10 @@ def as_decimal(value: Any) -> Any:
     return value if rest else sympy.Float(value, math.ceil(scaled.bit_length() * _DIGITS_PER_BIT))
 
 
-def looks_decimal(denominator: int) -> bool:
-    return (
-        denominator >= LEAST_DECIMAL
-        and denominator % 5 == 0
-        and 10**_MOST_PLACES % denominator == 0
-    )
-
-
 def fraction_text(value: Any) -> str:
     """A rational number of any type."""
     top, bottom = int(value.numerator), int(value.denominator)
-    if bottom >= LEAST_DECIMAL and looks_decimal(bottom):
+    if bottom >= _LEAST_DECIMAL and bottom % 5 == 0 and 10**_MOST_PLACES % bottom == 0:
         return decimal_text(as_decimal(sympy.Rational(top, bottom)))
     if abs(top) + bottom > _HUGE:
         return f"{Decimal(top)}/{Decimal(bottom)}".removesuffix("/1")
@@ -53,7 +47,7 @@ def float_text(value: float, digits: int = DIGITS) -> str:
 def decimal_text(value: Any) -> str:
     """A SymPy Float, in as many digits as it has. It may lie beyond the range of a float."""
     is_negative, mantissa, exponent, _ = value._mpf_
-    digits = libmp.prec_to_dps(value._prec)
+    digits = _digits_of(value._prec)
     if value._prec <= DOUBLE_BITS and exponent in _FLOAT_EXPONENTS:
         return float_text(math.ldexp(-mantissa if is_negative else mantissa, exponent), digits)
     text = libmp.to_str(value._mpf_, digits, min_fixed=-5)

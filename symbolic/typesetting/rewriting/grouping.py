@@ -38,7 +38,7 @@ def grouped(expression: Any) -> Any:
 def common_factor(entries: Sequence[Any]) -> tuple[Any, list[Any]]:
     """What all entries that are not 0 visibly share, and the entries without it."""
     orientations: set[Any] = set()
-    products = [_factors(entry, orientations) for entry in entries if entry != 0]
+    products = [_factors(entry, orientations) for entry in entries if entry is not sympy.S.Zero]
     numbers = [number for number, _ in products]
     if len(products) < 2 or not all(number.is_Rational for number in numbers):
         return sympy.S.One, list(entries)
@@ -55,7 +55,7 @@ def common_factor(entries: Sequence[Any]) -> tuple[Any, list[Any]]:
         for number, factors in products
     )
     factor = _product(content, *(base**exponent for base, exponent in shared.items()))
-    return factor, [entry if entry == 0 else next(rests) for entry in entries]
+    return factor, [entry if entry is sympy.S.Zero else next(rests) for entry in entries]
 
 
 def _bases(total: Any) -> list[Any]:
@@ -84,7 +84,7 @@ def _by_powers(total: Any, base: Any) -> Any:
 def _factors(entry: Any, orientations: set[Any]) -> tuple[Any, Mapping[Any, int]]:
     """The number and the other factors. Of a - b and b - a, the first seen stands for both."""
     number, rest = entry.as_coeff_Mul()
-    factors: Counter[Any] = Counter()
+    factors: dict[Any, int] = defaultdict(int)
     for base, exponent in powers(rest):
         if not exponent.is_Integer:
             base, exponent = base**exponent, 1
@@ -92,7 +92,7 @@ def _factors(entry: Any, orientations: set[Any]) -> tuple[Any, Mapping[Any, int]
             base, number = -base, number * sympy.S.NegativeOne**exponent
         orientations.add(base)
         factors[base] += int(exponent)
-    return number, {base: exponent for base, exponent in factors.items() if base != 1}
+    return number, {base: exponent for base, exponent in factors.items() if base is not sympy.S.One}
 
 
 def _product(*factors: Any) -> Any:

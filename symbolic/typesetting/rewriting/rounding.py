@@ -1,6 +1,6 @@
 """When a number is shown exactly, and when in decimals."""
 
-from numbers import Complex, Rational, Real
+from numbers import Complex, Real
 from typing import Any
 
 import mpmath
@@ -22,7 +22,7 @@ def expression(value: Any) -> Any:
     """A SymPy object as it is, and any other number as one. Floats keep six digits."""
     if isinstance(value, (sympy.Basic, sympy.MatrixBase)):
         return value
-    if isinstance(value, Rational):
+    if hasattr(value, "denominator"):
         return sympy.Rational(int(value.numerator), int(value.denominator))
     if isinstance(value, Real | mpmath.mpf):
         return sympy.Float(value, DIGITS) if value else sympy.S.Zero

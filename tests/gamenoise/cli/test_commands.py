@@ -153,6 +153,16 @@ def test_a_sweep_finds_the_change_of_stability(tmp_path):
         assert [float(line["alpha"]) for line in csv.DictReader(file)] == [0.02, 0.03]
 
 
+def test_neutral_drift_without_mutation_spends_half_its_time_in_each_strategy():
+    flags = "--rule moran -N 20 --vary selection=0,0.1 --quantity stationary --workers 1"
+    assert data(f"sweep hawk-dove {flags}")["data_vars"]["mean"]["data"][0] == [0.5, 0.5]
+
+
+def test_json_that_would_outgrow_the_memory_is_refused(monkeypatch):
+    monkeypatch.setenv("GAMENOISE_MEMORY_GB", "0.02")
+    assert "JSON of" in data(f"simulate hawk-dove {LEARNING} --runs 50", status=2)["error"]
+
+
 def test_a_sweep_on_a_cluster_gives_the_local_numbers():
     distributed = pytest.importorskip("distributed")
     command = f"sweep hawk-dove {LEARNING} --vary N=5:20:3:log --escape ball:0.02 --runs 9 --seed 1"

@@ -9,12 +9,13 @@ from gamenoise import GameNoiseError, symbolic
 from gamenoise.expressions import exact
 from gamenoise.symbolic.typesetting.fitting.breaking import Room, lines
 from gamenoise.symbolic.typesetting.fitting.widths import points
-from gamenoise.symbolic.typesetting.formats import plain_math, tex_math
+from gamenoise.symbolic.typesetting.formats import mathml, plain_math, tex_math
 from gamenoise.symbolic.typesetting.layout.expressions import Layout
 from gamenoise.symbolic.typesetting.names import Names
 from gamenoise.symbolic.typesetting.rewriting.abbreviations import Abbreviations
 from gamenoise.symbolic.typesetting.rewriting.grouping import common_factor, grouped
 from tests.formulas import VALUES, expressions
+from tests.reading_back import from_mathml, from_tex
 
 
 def value(expression):
@@ -27,7 +28,10 @@ def test_the_lines_fit_and_read_back_as_the_formula(expression, width):
     broken = lines(Layout(probabilities={"x", "alpha"})(expression), Room(width, points))
     assert max(map(points, broken)) <= width
     text = "".join(map(plain_math.formula, broken))
-    assert value(exact(text)) == pytest.approx(value(expression), rel=1e-12)
+    latex = " ".join(map(tex_math.formula, broken))
+    markup = "".join(map(mathml.formula, broken))
+    for read in {exact(text), from_tex(latex), from_mathml(markup)}:
+        assert value(read) == pytest.approx(value(expression), rel=1e-12)
 
 
 @pytest.mark.parametrize(
