@@ -42,25 +42,7 @@ def _orbits(rng):
             [Peer("EGTtools, odeint", lambda s=some: list(map(egttools, s)), len(some) / count)],
             ratio,
         )
-    for size in (3, 10):
-        A, starts = rng.normal(size=(size, size)), rng.dirichlet(np.ones(size), 200)
-        model = Evolution(Game.symmetric(A), "fermi", selection=1, mutation=0.01)
-
-        def mutating(x, _, A=A, others=size - 1):
-            p = A @ x
-            return 0.99 * x * (np.tanh((p[:, None] - p) / 2) @ x) + 0.01 * ((1 - x) / others - x)
-
-        yield Case(
-            f"200 orbits of the Fermi rule with mutation, {size} strategies",
-            partial(numeric.trajectory, model, starts, 100, every=1),
-            [
-                Peer(
-                    "odeint",
-                    lambda f=mutating, s=starts: [odeint(f, x, times) for x in s[:20]],
-                    0.1,
-                )
-            ],
-        )
+    yield from _flows_of_populations(rng)
     crowd = Evolution(Game.symmetric(rng.normal(size=(30, 30))), "fermi", selection=1)
     yield Case(
         "The first call for a population of 30 strategies",
@@ -75,6 +57,47 @@ def _orbits(rng):
             lambda A=A, B=B, s=starts, n=steps: numeric.trajectory(_learning(A, B), s, n),
             [Peer("NumPy loop", lambda A=A, B=B, s=starts, n=steps: _iterate(A, B, s, n))],
         )
+
+
+def _flows_of_populations(rng):
+    times = np.linspace(0, 100, 101)
+
+    def case(name, model, flow, count):
+        starts = rng.dirichlet(np.ones(model.shape[0]), count)
+        some = starts[:20]
+        return Case(
+            f"Orbits of {name}, {model.shape[0]} strategies: {count}",
+            partial(numeric.trajectory, model, starts, 100, every=1),
+            [Peer("odeint", lambda: [odeint(flow, x, times) for x in some], len(some) / count)],
+            ratio=2 if count > 5 and model.shape[0] <= 10 else 1,
+        )
+
+    for size, count in ((3, 200), (10, 1), (10, 5), (10, 200), (30, 1)):
+        A = rng.normal(size=(size, size))
+        model = Evolution(Game.symmetric(A), "fermi", selection=1, mutation=0.01)
+        yield case("the Fermi rule with mutation", model, partial(_fermi, A), count)
+    for count in (1, 200):
+        A = rng.random((10, 10))
+        model = Evolution(Game.symmetric(A), "moran", selection=0.5)
+        yield case("the Moran rule", model, partial(_moran, A), count)
+    rates = {(a, b): f"{a}*{b}*exp({a} - {c}) + {a}/100" for a, b, c in ("RPS", "PSR", "SRP")}
+    for count in (1, 200):
+        yield case("user rates with exp", Evolution.from_rates(list("RPS"), rates), _cyclic, count)
+
+
+def _fermi(A, x, _):
+    p = A @ x
+    return 0.99 * x * (np.tanh((p[:, None] - p) / 2) @ x) + 0.01 * ((1 - x) / (len(x) - 1) - x)
+
+
+def _moran(A, x, _):
+    fitness = 0.5 + 0.5 * (A @ x)
+    return x * (fitness / (x @ fitness) - 1)
+
+
+def _cyclic(x, _):
+    leaving = x * x[[1, 2, 0]] * np.exp(x - x[[2, 0, 1]]) + x / 100
+    return leaving[[2, 0, 1]] - leaving
 
 
 def _points(rng):
@@ -105,15 +128,17 @@ def _points(rng):
 
 
 def _branches(rng):
-    for size, ratio in ((3, 1), (10, 2), (30, 2), (100, 2)):
-        A, B = rng.normal(size=(2, size, size))
-        model, peer = _learning(A, B), pygambit.StrategicGame.from_arrays(A, B)
-        for end in (10, 10**6) if size < 100 else (10,):
+    shapes = [(2, 2), (3, 3), (10, 10), (30, 30), (100, 100), (2, 2, 2), (3, 3, 3), (2,) * 5]
+    for shape in shapes:
+        arrays = rng.normal(size=(len(shape), *shape))
+        model = Learning(Game.from_arrays(*arrays), alpha=0.01, beta=0.1)
+        peer = pygambit.StrategicGame.from_arrays(*arrays)
+        for end in (10, 10**6) if shape[0] < 100 else (10,):
             yield Case(
-                f"Principal branch, {size}x{size}, to beta/alpha = {end:,}",
+                f"Principal branch, {'x'.join(map(str, shape))}, to beta/alpha = {end:,}",
                 partial(numeric.branches, model, "beta", (0, end / 100), principal=True),
                 [Peer("pygambit", partial(pygambit.qre.logit_solve_lambda, peer, end))],
-                ratio,
+                ratio=2 if shape[0] >= 10 else 1,
             )
     A, B = rng.normal(size=(2, 10, 10))
     yield Case(

@@ -13,7 +13,7 @@ from gamenoise.expressions import Value
 from gamenoise.limits import whole_number
 from gamenoise.numeric.defaults import Seed, generator
 from gamenoise.numeric.deterministic.equations.simplices import Simplices
-from gamenoise.numeric.deterministic.motion.orbits import Trajectory
+from gamenoise.numeric.deterministic.motion.trajectories import Trajectory
 from gamenoise.numeric.times import read_span, record_times
 from gamenoise.processes.process import Process, Time
 from gamenoise.states import read_state

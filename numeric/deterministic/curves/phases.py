@@ -58,17 +58,21 @@ def stability_boundary(
     for axis in (0, 1):
         for fixed in grids[1 - axis].clip(*spans[1 - axis]).tolist():
             line = model.subs({names[1 - axis]: fixed})
-            for b in branches(line, names[axis], spans[axis], True, time).bifurcations:
-                if b.changes_stability:
-                    found.append((np.roll([b.value, fixed], axis), b.kind, b.frequency))
+            branch = branches(line, names[axis], spans[axis], principal=True, time=time)
+            for met in branch.bifurcations:
+                if met.changes_stability:
+                    pair = (met.value, fixed) if axis == 0 else (fixed, met.value)
+                    found.append((pair, met.kind, met.frequency))
     values = np.reshape([pair for pair, _, _ in found], (-1, 2))
-    kinds, frequencies = (np.array([entry[k] for entry in found]) for k in (1, 2))
+    kinds = np.array([kind for _, kind, _ in found])
+    frequencies = np.array([frequency for _, _, frequency in found])
     return StabilityBoundary(
         (first, second), values, kinds, frequencies, _joined(values, kinds, grids)
     )
 
 
 def _joined(values: Floats, kinds: Array, grids: list[Floats]) -> Integers:
+    """Pairs of points of one kind that lie on the sides of one cell of the grid."""
     cells = defaultdict(list)
     for row, (pair, kind) in enumerate(zip(values, kinds, strict=True)):
         sides = [

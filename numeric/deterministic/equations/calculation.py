@@ -83,6 +83,8 @@ class Calculation:
         if part.is_number:
             self.numbers.append(np.float64(part))
             return len(self.numbers) - 1
+        if isinstance(part, sympy.re):  # SymPy writes abs(exp(x)) with it, but x is real
+            return self._slot(part.args[0])
         if part.is_Mul or _is_divisor(part):
             return self._product(sympy.Mul.make_args(part))
         if part.is_Pow and part.exp == sympy.S.Half:

@@ -43,6 +43,11 @@ class Dynamics(ABC):
         """Which strategies stay absent if they start so."""
 
     @property
+    def logarithmic(self) -> NDArray[np.bool_]:
+        """Which entries of u are logarithms. The others are probabilities."""
+        return np.ones(self.space.size, bool)
+
+    @property
     def reversible(self) -> bool:
         """Whether the Jacobian is a diagonal matrix times a symmetric one, plus a diagonal one."""
         return False
@@ -51,6 +56,11 @@ class Dynamics(ABC):
     def blur(self) -> float:
         """The weakest memory loss, as a share of the drift's terms."""
         return 0.0
+
+    @property
+    def faintest(self) -> float:
+        """About the smallest rate at which an absent strategy may be brought back."""
+        return 1.0
 
     @property
     def simplest(self) -> "Dynamics":

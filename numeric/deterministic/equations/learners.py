@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gamenoise.forms import BestShot, Pairwise
+from gamenoise.numeric.deterministic.equations.calculation import LARGEST_EXPONENT
 from gamenoise.numeric.deterministic.equations.derivatives import mean_curvature
 from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
 from gamenoise.numeric.deterministic.equations.payoffs import Payoffs
@@ -18,6 +19,9 @@ from gamenoise.numeric.deterministic.equations.simplices import (
     transposed,
 )
 from gamenoise.table import Array, Floats
+
+# From so many entries of a state, it pays to skip the zeros in two players' matrix.
+_LARGE_GAME = 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +67,9 @@ class Learners(Dynamics):
 
     def push(self, x: Array) -> Array:
         """beta R(x), but for a term that is common to a player's strategies."""
+        if self._halves is not None and x.dtype != object:
+            rows, (first, second) = self.space.shape[0], self._halves
+            return np.concatenate((x[..., rows:] @ first, x[..., :rows] @ second), axis=-1)
         if self.gain is not None:
             linear: Array = x.dot(self.gain)
             return linear
@@ -133,7 +140,9 @@ class Learners(Dynamics):
         return moving
 
     def lift(self, x: Floats) -> Floats:
-        return np.log(x, out=np.where(self.invariant, x * 0 - np.inf, -1e100), where=x > 0)
+        # Learners who forget all at once multiply u by 0, so for them it has to be finite.
+        absent = np.where(self.invariant, -np.inf, -1e100)
+        return np.log(x, out=absent * np.ones_like(x), where=x > 0)
 
     def project(self, u: Floats) -> Floats:
         return self.space.softmax(u)
@@ -157,10 +166,20 @@ class Learners(Dynamics):
         return gaps.T * self.beta if gaps is not None and self.in_full else None
 
     @cached_property
+    def _halves(self) -> tuple[Array, Array] | None:
+        """The two blocks of the `gain` of a large game of two players that are not 0."""
+        if self.gain is None or len(self.space.shape) != 2 or self.space.size < _LARGE_GAME:
+            return None
+        rows = self.space.shape[0]
+        return self.gain[rows:, :rows].copy(), self.gain[:rows, rows:].copy()
+
+    @cached_property
     def _retained(self) -> Floats | None:
         """The factor on u, as one number if that will do; None if it is 0."""
         factors = (self.time == "discrete") - self.alpha
-        return None if not factors.any() else factors[0] if np.ptp(factors) == 0 else factors
+        if not factors.any():
+            return None
+        return factors[0] if np.ptp(factors) == 0 else factors
 
     def _growth(self, x: Array) -> Array:
         """Each probability's relative change, for players without memory loss; else 0."""
@@ -169,7 +188,7 @@ class Learners(Dynamics):
         if self.time == "continuous":
             return lead
         # Beyond this a strategy would take over in one step from any frequency that a float holds.
-        gain = np.expm1(np.minimum(lead, 700))
+        gain = np.expm1(np.minimum(lead, LARGEST_EXPONENT))
         mean = self.space.sums(x * gain)
         relative: Array = (gain - mean) / (1 + mean)
         return relative

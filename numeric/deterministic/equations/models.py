@@ -20,7 +20,7 @@ from gamenoise.processes.learning import Learning
 from gamenoise.processes.population import Population
 from gamenoise.processes.process import Process, Time, require_process
 from gamenoise.processes.selection import Selection
-from gamenoise.table import Array, Table, require_values
+from gamenoise.table import Array, Floats, Table, require_values
 
 # The dynamics as a function of the values of some parameters, which may take a complex step.
 Varying: TypeAlias = Callable[..., Dynamics]
@@ -54,8 +54,8 @@ def freed(model: Process, names: Sequence[str]) -> Process:
         model = model.free(name)
         if name in model.table("N").symbols:
             raise InputError(f"Fixed points do not depend on N. Vary another name than {name}.")
-    for name in set(names) - model.symbols.keys():
-        raise InputError(f"{name} is fixed by the other parameters that vary. Choose another.")
+    if tied := set(names) - model.symbols.keys():
+        raise InputError(f"{min(tied)} is fixed by the other parameters that vary. Choose another.")
     return model
 
 
@@ -66,9 +66,9 @@ def _learners(model: Learning, symbols: list[sympy.Symbol], time: Time) -> Varyi
     payoffs = _payoffs(model.game, symbols, space, pooled=False)
     tables = model.table("alpha"), model.table("beta"), model.forgone_weight
     parameters = [_entries(_per_entry(table, space), symbols) for table in tables]
-    forgetful = np.broadcast_to(_per_entry(tables[0], space).exact != 0, space.size)
-    share = np.broadcast_to(_entries(_per_entry(_shares(model), space), [])(), space.size)
-    ones = np.ones(space.size)
+    loss = _per_entry(tables[0], space)
+    forgetful = np.full(space.size, (loss.exact if loss.symbols else loss.floats) != 0)
+    share, ones = _shares(model, space), np.ones(space.size)
 
     def at(*values: Any) -> Learners:
         alpha, beta, forgone = (parameter(*values) * ones for parameter in parameters)
@@ -107,20 +107,30 @@ def _entries(table: Table, symbols: list[sympy.Symbol]) -> Callable[..., Array]:
     """The table in floats, as a function of the values of the symbols."""
     if not table.symbols:
         return lambda *values: table.floats
-    require_values({n: s for n, s in table.symbols.items() if n not in map(str, symbols)})
+    varied = {symbol.name for symbol in symbols}
+    require_values({name: s for name, s in table.symbols.items() if name not in varied})
     distinct = {entry: position for position, entry in enumerate(dict.fromkeys(table.exact.flat))}
-    where = np.reshape([distinct[entry] for entry in table.exact.flat], table.shape)
+    where = np.array([distinct[entry] for entry in table.exact.flat]).reshape(table.shape)
     if list(distinct) == symbols:
-        return lambda *values: 1.0 * np.array(values)[where]
+        return lambda *values: _inexact(values)[where]
     # A payoff such as log(k) has no value for some k, and there a branch ends.
     function = np.errstate(all="ignore")(Calculation(symbols, list(distinct)))
-    return lambda *values: 1.0 * np.array(function(*values))[where]
+    return lambda *values: _inexact(function(*values))[where]
 
 
 def _per_entry(table: Table, space: Simplices) -> Table:
     return table.rearranged(lambda a: a[space.owner]) if table.shape else table
 
 
-def _shares(model: Learning) -> Table:
+def _inexact(values: Sequence[Any]) -> Array:
+    """Floats, or complex numbers if a value has taken a complex step."""
+    array: Array = 1.0 * np.array(values)
+    return array
+
+
+def _shares(model: Learning, space: Simplices) -> Floats:
+    """For each entry of a state, N_1 / N of its player."""
     sizes = model.table("N")
-    return Table(np.array(model.size / sizes.exact, object) if sizes.shape else np.array(1.0))
+    if not sizes.shape:
+        return np.ones(space.size)
+    return Table(np.array(model.size / sizes.exact, object)).floats[space.owner]

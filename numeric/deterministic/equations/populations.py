@@ -1,7 +1,7 @@
 """The deterministic flow or map of populations, and their noise."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import sympy
@@ -11,7 +11,7 @@ from gamenoise.numeric.deterministic.equations.derivatives import directional
 from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
 from gamenoise.numeric.deterministic.equations.learners import Learners
 from gamenoise.numeric.deterministic.equations.rules import Rules
-from gamenoise.numeric.deterministic.equations.simplices import transposed
+from gamenoise.numeric.deterministic.equations.simplices import Simplices, transposed
 from gamenoise.processes.population import GenerationProcess, JumpProcess, Population
 from gamenoise.table import Array, Floats
 
@@ -21,6 +21,7 @@ RARE = 1e-140
 _HUGE = 10**25
 # A stack is taken in parts with at most so many rates, which then stay in the processor's cache.
 _MOST_RATES = 100_000
+_RATIONAL = ("Add", "Mul", "divide", "Pow")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +43,33 @@ class Populations(Dynamics):
     @cached_property
     def invariant(self) -> NDArray[np.bool_]:
         space = self.space
-        # The rules of a game treat all strategies alike, so there the first stands for all.
-        tried = space.size if self.payoffs is None else 1
-        without_each = space.normalised(space.generic * (1 - np.eye(tried, space.size)))
-        return np.full(space.size, np.diagonal(self.velocity(without_each)) == 0)
+        if self.payoffs is not None:
+            # The rules of a game are smooth and treat all strategies alike, so one trial will do.
+            without_first = space.normalised(space.generic * (np.arange(space.size) > 0))
+            return np.full(space.size, self.velocity(without_first)[0] == 0)
+        rational = all(step.operation in _RATIONAL for step in self.rules.calculation.steps)
+        states = _on_each_face(space, thorough=not rational)
+        arrivals = np.diagonal(self.velocity(states), axis1=-2, axis2=-1)
+        unmoved: NDArray[np.bool_] = (arrivals == 0).all(0)
+        return unmoved
+
+    @cached_property
+    def logarithmic(self) -> NDArray[np.bool_]:
+        if self.payoffs is not None:
+            return self.invariant
+        # A rate that has 1 - A - B for the factor C is mere rounding where C is rare. It shows
+        # itself at states that do not sum to 1.
+        lacking = self.space.generic * (1 - np.eye(self.space.size))
+        with np.errstate(all="ignore"):
+            exact: NDArray[np.bool_] = np.diagonal(self.velocity(lacking)) == 0
+        return self.invariant & exact
+
+    @property
+    def faintest(self) -> float:
+        sizes = [
+            abs(number) for number in (*self.constants, *self.rules.calculation.numbers) if number
+        ]
+        return float(min(sizes, default=1.0))
 
     @cached_property
     def simplest(self) -> Dynamics:
@@ -53,9 +77,8 @@ class Populations(Dynamics):
         if self.payoffs is None or self.time == "discrete" or not self.invariant.all():
             return self
         space, ones = self.space, np.ones(self.space.size)
-        replicator = Learners(
-            space, self.time, self.payoffs, 0 * ones, ones, ones, ones, self.logit
-        )
+        parameters = {"alpha": 0 * ones, "beta": ones, "forgone": ones, "share": ones}
+        replicator = Learners(space, self.time, self.payoffs, forgetful=self.logit, **parameters)
         # A rule is analytic, and so one that agrees at states in general position always does.
         states = space.normalised(np.sqrt(space.generic + np.arange(4)[:, np.newaxis]) % 0.1)
         own, plain = self.velocity(states), replicator.velocity(states)
@@ -110,25 +133,44 @@ class Populations(Dynamics):
 
     def lift(self, x: Floats) -> Floats:
         with np.errstate(divide="ignore"):
-            return np.where(self.invariant, np.log(x), x)
+            return np.where(self.logarithmic | (self.invariant & (x == 0)), np.log(x), x)
 
     def project(self, u: Floats) -> Floats:
-        if self.invariant.all():
+        if self.logarithmic.all():
             return self.space.softmax(u)
-        return self.space.normalised(np.exp(u, out=np.maximum(u, 0), where=self.invariant))
+        weights = np.maximum(u, 0)
+        weights[..., self.logarithmic] = np.exp(u[..., self.logarithmic])
+        return self.space.normalised(weights)
 
     def advance(self, u: Floats, x: Floats) -> Floats:
-        if not self.invariant.any():
+        if not self.logarithmic.any():
             return self.velocity(x) if self.time == "continuous" else self._outcomes(x).T
-        x = np.maximum(x, RARE * self.invariant)
-        unit = np.where(self.invariant, x, 1)
+        x = np.maximum(x, RARE * self.logarithmic)
+        unit = np.where(self.logarithmic, x, 1)
         if self.time == "continuous":
             return self.velocity(x) / unit
         after = self._outcomes(x).T
-        return np.where(self.invariant, u + np.log(np.maximum(after / unit, RARE)), after)
+        return np.where(self.logarithmic, u + np.log(np.maximum(after / unit, RARE)), after)
 
     def _outcomes(self, x: Array) -> Array:
         return self.rules(x, x if self.payoffs is None else self.payoffs(x), self.constants)
+
+
+@lru_cache(maxsize=16)
+def _on_each_face(space: Simplices, thorough: bool) -> Floats:
+    """States `[trial, k]` that lack the strategy k.
+
+    A rate with a threshold is 0 on a part of a face only, so `thorough` trials go all over it.
+    """
+    trials = space.generic[np.newaxis]
+    if thorough:
+        corners = np.eye(space.size) + space.generic / 100
+        trials = np.vstack((trials, corners, space.random(np.random.default_rng(0), 32, 0.5)))
+    x = space.normalised(trials[:, np.newaxis] * (1 - np.eye(space.size)))
+    # On this grid a sum such as 1 - A - B is exact.
+    rounded = np.floor(x * 2**16) / 2**16
+    states: Floats = rounded + (x == space.largest(x)) * (1 - space.sums(rounded))
+    return states
 
 
 def _exact_change(model: Population, state: Array) -> Array:

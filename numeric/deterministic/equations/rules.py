@@ -50,7 +50,7 @@ class Rules:
         if x.dtype == object and x.ndim == 1:
             # A jet cannot be combined with an array of jets, but an array of one can.
             return self(x[np.newaxis], payoffs[np.newaxis], constants)[..., 0]
-        entries = np.concatenate((x.T, payoffs.T))
+        entries = np.ascontiguousarray(np.concatenate((x.T, payoffs.T)))
         results = self.calculation(*[window.of(entries) for window in self.windows], *constants)
         kind = np.result_type(entries, constants)
         if not self.blocks:

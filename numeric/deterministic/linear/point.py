@@ -11,7 +11,6 @@ import sympy
 from numpy.typing import ArrayLike
 
 from gamenoise.errors import InputError, LimitError, UndefinedError, abridged
-from gamenoise.expressions import Value
 from gamenoise.limits import require_memory
 from gamenoise.magnitudes import Number
 from gamenoise.numeric.deterministic.curves.thresholds import thresholds
@@ -20,15 +19,11 @@ from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
 from gamenoise.numeric.deterministic.equations.models import dynamics_of
 from gamenoise.numeric.deterministic.equations.simplices import Matrix, Simplices, dense
 from gamenoise.numeric.deterministic.linear import growth, modes
-from gamenoise.numeric.deterministic.zeros.newton import zeros_from
 from gamenoise.processes.process import Process, Time
-from gamenoise.regions import Boundary, Radial, Region, SlowestMode, unit
+from gamenoise.regions import Radial, Region, SlowestMode, unit
 from gamenoise.solvers.bifurcations import Crossing, Kind
-from gamenoise.states import nested, read_state
+from gamenoise.states import nested
 from gamenoise.table import Array, Floats
-
-# A state stands for a fixed point if no probability is further from it than this.
-NEAR = 0.01
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,15 +58,14 @@ class FixedPoint:
     @property
     def variables(self) -> tuple[sympy.Symbol, ...]:
         """The names of the rows of the matrices."""
-        return tuple(symbol for own in self.model.variables for symbol in own)
+        return tuple(self.model.flat_variables)
 
     @cached_property
     def jacobian(self) -> Matrix:
         """The Jacobian of the map or of the flow."""
-        unit = np.full(len(self.coordinates), float(self.time == "discrete"))
-        return _in_range(self.dynamics.state_jacobian(self.flat)) + self.dynamics.space.diagonal(
-            unit
-        )
+        change = _in_range(self.dynamics.state_jacobian(self.flat))
+        kept = np.full(len(self.coordinates), float(self.time == "discrete"))
+        return change + self.dynamics.space.diagonal(kept)
 
     @cached_property
     def eigenvalues(self) -> Array:
@@ -269,26 +263,6 @@ class Bifurcation:
         return f"Bifurcation({self.kind} at {self.name} = {self.value:.9g}{turning})"
 
 
-def at(model: Process, state: Value, time: Time | None = None) -> FixedPoint:
-    """The fixed point that `state` gives to two digits or more, polished to full precision."""
-    flow = dynamics_of(model, "continuous")
-    return _polished(model, time, flow, read_state(state, model.shape), NEAR)
-
-
-def boundary(model: Process, region: Region, start: Array) -> Boundary:
-    """A region in the units of a run, for a flat `start` in probabilities or in counts."""
-    if not isinstance(region, SlowestMode):
-        return region.boundary(model, start)
-    model.require_values()
-    total = unit(model)
-    reach = NEAR + (1 / total if total > 1 else 0)
-    point = _polished(model, None, dynamics_of(model, "continuous"), start / total, reach)
-    weights = point.slowest_mode.weights
-    # Where the limit is a distance that the lattice has, rounding must not decide the tie.
-    limit = region.squared_limit(model) * (1 + 1e-12)
-    return Boundary("projection", model.shape, start.astype(float), weights, limit)
-
-
 def written(flat: Floats, model: Process) -> str:
     """A state in a few digits, for a message."""
     vectors = nested(flat, model.shape)[:5]
@@ -302,18 +276,3 @@ def _in_range(jacobian: Matrix) -> Matrix:
             'Use time="continuous", whose eigenvalue is the logarithm of that factor.'
         )
     return jacobian
-
-
-def _polished(
-    model: Process, time: Time | None, flow: Dynamics, x: Floats, reach: float
-) -> FixedPoint:
-    time = model.resolve_time(time)
-    # With memory loss no fixed point is on the edge, so a 0 stands for something small.
-    start = flow.coordinates(np.where(flow.logit & (x == 0), 1e-9, x))
-    for y in zeros_from(flow, start[np.newaxis]):
-        if abs(flow.state(y) - x).max() <= reach:
-            return FixedPoint(model, time, y)
-    raise InputError(
-        f"The state {written(x, model)} is not a fixed point, and none was found within "
-        f"{reach:.2g} of it. numeric.fixed_points(model) lists them."
-    )

@@ -44,9 +44,8 @@ class Basins:
     @property
     def fractions(self) -> Floats:
         """The share of the starts that lead to each attractor."""
-        return np.bincount(self.labels + 1, minlength=len(self.attractors) + 1)[1:] / len(
-            self.labels
-        )
+        counts = np.bincount(self.labels[self.labels >= 0], minlength=len(self.attractors))
+        return counts / len(self.labels)
 
     def __repr__(self) -> str:
         shares = np.array2string(self.fractions, precision=3, separator=", ", threshold=12)
@@ -92,9 +91,9 @@ def basins(
 
 
 def _default_duration(dynamics: Dynamics) -> float:
-    return float(
-        np.ceil(_PATIENCE / min(dynamics.pace, 1 if dynamics.time == "discrete" else np.inf))
-    )
+    # Nothing in a map happens in less than a step.
+    pace = min(dynamics.pace, 1) if dynamics.time == "discrete" else dynamics.pace
+    return float(np.ceil(_PATIENCE / pace))
 
 
 def _arrivals(

@@ -14,8 +14,10 @@ from gamenoise.numeric.deterministic.equations.payoffs import Polynomial
 from gamenoise.numeric.deterministic.equations.populations import Populations
 from gamenoise.numeric.deterministic.equations.rules import Rules
 from gamenoise.numeric.deterministic.motion.kernels import (
-    CODES,
+    INSTRUCTION,
     KERNELS,
+    OUTCOME,
+    Code,
     Players,
     Reinforcement,
     Reproduction,
@@ -87,23 +89,23 @@ def _of_learners(learners: Learners) -> tuple[Players, Reinforcement]:
     else:
         payoffs = Polynomial.linear(learners.gain)
         rule = Reinforcement(np.ones(size), np.zeros(size), retained)
-    return _players(learners, np.ones(size, bool), payoffs, np.zeros(2 * size)), rule
+    return _players(learners, payoffs, np.zeros(2 * size)), rule
 
 
 def _of_populations(populations: Populations) -> tuple[Players, Reproduction]:
     size, rules = populations.space.size, populations.rules
-    instructions, results, memory = _layout(rules, size)
+    instructions, outcomes, memory = _layout(rules, size)
     if populations.payoffs is None:
         payoffs = Polynomial.linear(np.zeros((0, size)))
     else:
         payoffs = populations.payoffs.polynomial
-    players = _players(populations, populations.invariant, payoffs, memory)
+    players = _players(populations, payoffs, memory)
     players.memory[2 * size :][: len(rules.constants)] = populations.constants
     discrete = populations.time == "discrete"
-    return players, Reproduction(instructions, results, bool(rules.blocks), discrete)
+    return players, Reproduction(instructions, outcomes, bool(rules.blocks), discrete)
 
 
-def _players(dynamics: Dynamics, logarithmic: Array, payoffs: Polynomial, known: Floats) -> Players:
+def _players(dynamics: Dynamics, payoffs: Polynomial, known: Floats) -> Players:
     """The memory starts as `known`, and has room for one more state at its end."""
     space = dynamics.space
     memory = buffer(len(known) + space.size)
@@ -112,11 +114,12 @@ def _players(dynamics: Dynamics, logarithmic: Array, payoffs: Polynomial, known:
     weights = np.array(payoffs.weights, float, order="C")
     paying = weights != 0
     spans = np.stack((paying.argmax(1), space.size - paying[:, ::-1].argmax(1)), axis=1)
-    return Players(np.array(offsets(space.shape)), logarithmic, powers, weights, spans, memory)
+    starts = np.array(offsets(space.shape), np.int64)
+    return Players(starts, dynamics.logarithmic, powers, weights, spans, memory)
 
 
 class _Place(NamedTuple):
-    """Where in memory a matrix is."""
+    """Where in memory a matrix is, with `stride` entries from one row to the next."""
 
     start: int
     rows: int = 1
@@ -124,14 +127,15 @@ class _Place(NamedTuple):
     stride: int = 1
 
     @property
-    def address(self) -> tuple[int, int, int]:
-        """With strides of 0 along the axes that are broadcast."""
-        return self.start, self.stride if self.rows > 1 else 0, int(self.columns > 1)
+    def matrix(self) -> tuple[int, ...]:
+        """The fields of a `MATRIX`."""
+        stride, step = self.stride if self.rows > 1 else 0, 1 if self.columns > 1 else 0
+        return self.start, self.rows, self.columns, stride, step
 
 
 @lru_cache(maxsize=64)
-def _layout(rules: Rules, size: int) -> tuple[Integers, Integers, Floats]:
-    """The instructions, the results, and the memory: state, payoffs, constants, numbers, steps."""
+def _layout(rules: Rules, size: int) -> tuple[Any, Any, Floats]:
+    """The instructions, the outcomes, and the memory: state, payoffs, constants, numbers, steps."""
     calculation = rules.calculation
     places = {slot: _Place(*window) for slot, window in enumerate(rules.windows)}
     numbers = [0.0] * (2 * size)
@@ -140,21 +144,19 @@ def _layout(rules: Rules, size: int) -> tuple[Integers, Integers, Floats]:
         if is_constant or number is not None:
             places[slot] = _Place(len(numbers))
             numbers.append(0.0 if is_constant else number)
+    # Whole packs are read and written, so each row of a result is padded.
     end, instructions = padded(len(numbers) + PACK), []
     for operation, operands, slot in calculation.steps:
-        first, second = places[operands[0]], places[operands[-1]]
-        rows, columns = max(first.rows, second.rows), max(first.columns, second.columns)
-        places[slot] = place = _Place(end, rows, columns, padded(columns))
-        end += rows * place.stride
-        addresses = (*place.address, *first.address, *second.address)
-        instructions.append((CODES.index(operation), rows, columns, *addresses))
+        a, b = places[operands[0]], places[operands[-1]]
+        rows, columns = max(a.rows, b.rows), max(a.columns, b.columns)
+        places[slot] = result = _Place(end, rows, columns, padded(columns))
+        end += rows * result.stride
+        instructions.append((Code[operation], result.matrix, a.matrix, b.matrix))
     blocks = rules.blocks or [(range(1), range(k, k + 1)) for k in range(size)]
-    results = [
-        (sources.start, len(sources), targets.start, len(targets), *places[slot].address)
-        for (sources, targets), slot in zip(blocks, calculation.results, strict=True)
-    ]
-    return (
-        np.array(instructions, np.int64).reshape(-1, 12),
-        np.array(results, np.int64),
-        np.pad(numbers, (0, end - len(numbers))),
-    )
+    outcomes = []
+    for (sources, targets), slot in zip(blocks, calculation.results, strict=True):
+        start, _, _, stride, step = places[slot].matrix
+        values = start, len(sources), len(targets), stride, step
+        outcomes.append((sources.start, targets.start, values))
+    memory = np.pad(numbers, (0, end - len(numbers)))
+    return np.array(instructions, INSTRUCTION), np.array(outcomes, OUTCOME), memory

@@ -6,6 +6,7 @@ once for all models, since a population's rules reach them as a list of instruct
 
 import math
 from collections.abc import Callable
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,13 +18,19 @@ from gamenoise.numeric.deterministic.equations.calculation import LARGEST_EXPONE
 from gamenoise.numeric.deterministic.equations.populations import RARE
 from gamenoise.table import Array, Floats, Integers
 
-# An instruction gives its operation by its position here. The first four work on packs.
-CODES = (
-    *("Add", "Mul", "divide", "exp", "Pow", "Min", "Max", "Abs", "log", "sqrt"),
-    *("sin", "cos", "tan", "atan", "sinh", "cosh", "tanh"),
-)
-_ADD, _MUL, _DIVIDE, _EXP, _POW, _MIN, _MAX, _ABS, _LOG, _SQRT = range(10)
-_SIN, _COS, _TAN, _ATAN, _SINH, _COSH, _TANH = range(10, 17)
+# A matrix in memory. Its `stride` from row to row, or `step` from column to column, is 0 where it
+# is broadcast.
+MATRIX = np.dtype([(name, np.int64) for name in ("start", "rows", "columns", "stride", "step")])
+INSTRUCTION = np.dtype([("code", np.int64), ("result", MATRIX), ("a", MATRIX), ("b", MATRIX)])
+# The rates of a block from its first source and target on, or an entry of the next generation.
+OUTCOME = np.dtype([("source", np.int64), ("target", np.int64), ("values", MATRIX)])
+
+
+class Code(IntEnum):
+    """The operations of a `Calculation`. Those up to `exp` are carried out on packs."""
+
+    Add, Mul, divide, exp = range(4)
+    Pow, Min, Max, Abs, log, sqrt, sin, cos, tan, atan, sinh, cosh, tanh = range(4, 17)
 
 
 class Players(NamedTuple):
@@ -51,15 +58,10 @@ class Reinforcement(NamedTuple):
 
 
 class Reproduction(NamedTuple):
-    """A population's rules. A matrix in memory is given by its start, row stride and column stride.
+    """A population's rules. The `outcomes` are rates if it `jumps`, or the next generation."""
 
-    Each of the `instructions` has an operation, rows, columns, the result and two operands. Each
-    of the `results` has a first source, rows, a first target, columns and the matrix of rates.
-    Without `jumps` they are the entries of the next generation.
-    """
-
-    instructions: Integers
-    results: Integers
+    instructions: Any
+    outcomes: Any
     jumps: bool
     discrete: bool
 
@@ -118,10 +120,12 @@ def _evolve(players: Players, rule: Reproduction, u: Floats, advanced: Floats) -
     for instruction in rule.instructions:
         _carry_out(instruction, players.memory)
     if rule.jumps:
-        _net_arrivals(rule.results, players.memory, advanced)
+        _net_arrivals(rule.outcomes, players.memory, advanced)
     else:
         for k in range(size):
-            advanced[k] = players.memory[rule.results[k, 4]] - (0.0 if rule.discrete else x[k])
+            advanced[k] = players.memory[rule.outcomes[k].values.start] - (
+                0.0 if rule.discrete else x[k]
+            )
     for k in range(size):
         if logarithmic[k]:
             relative = advanced[k] / x[k]
@@ -129,16 +133,16 @@ def _evolve(players: Players, rule: Reproduction, u: Floats, advanced: Floats) -
 
 
 @inlined
-def _net_arrivals(results: Integers, memory: Floats, arrivals: Floats) -> None:
+def _net_arrivals(outcomes: Any, memory: Floats, arrivals: Floats) -> None:
     for k in range(len(arrivals)):
         arrivals[k] = 0.0
-    for result in results:
-        source, rows, target, columns = result[0], result[1], result[2], result[3]
-        start, stride, step = result[4], result[5], result[6]
-        arriving = arrivals[target : target + columns]
-        for row in range(rows):
-            rates, leaving, staying = memory[start + row * stride :], 0.0, source + row - target
-            for column in range(columns):
+    for block in outcomes:
+        source, target, matrix = block.source, block.target, block.values
+        arriving, step = arrivals[target : target + matrix.columns], matrix.step
+        for row in range(matrix.rows):
+            rates = memory[matrix.start + row * matrix.stride :]
+            leaving, staying = 0.0, source + row - target
+            for column in range(len(arriving)):
                 rate = rates[np.uint64(column * step)] if column != staying else 0.0
                 arriving[column] += rate
                 leaving += rate
@@ -146,21 +150,20 @@ def _net_arrivals(results: Integers, memory: Floats, arrivals: Floats) -> None:
 
 
 @inlined
-def _carry_out(instruction: Integers, memory: Floats) -> None:
-    code, rows, columns = instruction[0], instruction[1], instruction[2]
-    result, first, second = instruction[3], instruction[6], instruction[9]
-    stride, first_stride, second_stride = instruction[4], instruction[7], instruction[10]
-    first_step, second_step = instruction[8], instruction[11]
-    for _ in range(rows):
-        if code <= _EXP:
+def _carry_out(instruction: Any, memory: Floats) -> None:
+    code, result, a, b = instruction.code, instruction.result, instruction.a, instruction.b
+    out, first, second = result.start, a.start, b.start
+    columns, a_step, b_step = result.columns, a.step, b.step
+    for _ in range(result.rows):
+        if code <= Code.exp:
             for k in range(0, columns, PACK):
-                a, b = _pack(memory, first, first_step, k), _pack(memory, second, second_step, k)
-                store(memory, result + k, _on_packs(code, a, b))
+                left, right = _pack(memory, first, a_step, k), _pack(memory, second, b_step, k)
+                store(memory, out + k, _on_packs(code, left, right))
         else:
             for k in range(columns):
-                a, b = memory[first + k * first_step], memory[second + k * second_step]
-                memory[result + k] = _on_numbers(code, a, b)
-        result, first, second = result + stride, first + first_stride, second + second_stride
+                left, right = memory[first + k * a_step], memory[second + k * b_step]
+                memory[out + k] = _on_numbers(code, left, right)
+        out, first, second = out + result.stride, first + a.stride, second + b.stride
 
 
 @inlined
@@ -170,40 +173,40 @@ def _pack(memory: Floats, start: int, step: int, column: int) -> Pack:
 
 @inlined
 def _on_packs(code: int, a: Pack, b: Pack) -> Pack:
-    if code == _ADD:
+    if code == Code.Add:
         return a + b
-    if code == _MUL:
+    if code == Code.Mul:
         return a * b
-    if code == _DIVIDE:
+    if code == Code.divide:
         return a / b
     return elementary.exp(elementary.smaller(a, spread(LARGEST_EXPONENT)))
 
 
 @inlined
 def _on_numbers(code: int, a: float, b: float) -> float:
-    if code == _POW:
+    if code == Code.Pow:
         return math.pow(a, b)
-    if code == _MIN:
+    if code == Code.Min:
         return min(a, b)
-    if code == _MAX:
+    if code == Code.Max:
         return max(a, b)
-    if code == _ABS:
+    if code == Code.Abs:
         return abs(a)
-    if code == _LOG:
+    if code == Code.log:
         return math.log(a)
-    if code == _SQRT:
+    if code == Code.sqrt:
         return math.sqrt(a)
-    if code == _SIN:
+    if code == Code.sin:
         return math.sin(a)
-    if code == _COS:
+    if code == Code.cos:
         return math.cos(a)
-    if code == _TAN:
+    if code == Code.tan:
         return math.tan(a)
-    if code == _ATAN:
+    if code == Code.atan:
         return math.atan(a)
-    if code == _SINH:
+    if code == Code.sinh:
         return math.sinh(a)
-    return math.cosh(a) if code == _COSH else math.tanh(a)
+    return math.cosh(a) if code == Code.cosh else math.tanh(a)
 
 
 @inlined

@@ -42,15 +42,24 @@ def lyapunov_exponents(
     steps = int(duration) if discrete else max(10, math.ceil(duration * dynamics.pace / _STEP))
     skipped, step = int(TRANSIENT * steps), duration / steps
     u, frame = dynamics.lift(read_state(start, model.shape)), _tilted_frame(size)
-    total, chunk = np.zeros(size), max(1, _CHUNK_ENTRIES // dynamics.space.size**2)
-    for counted, part in enumerate((skipped, steps - skipped)):
-        for done in range(0, part, chunk):
-            u, factors = _propagators(dynamics, u, min(chunk, part - done), step)
-            for factor in _multiplied(factors):
-                frame, triangle = np.linalg.qr(factor @ frame)
-                with np.errstate(divide="ignore"):
-                    total += np.log(abs(triangle.diagonal())) if counted else 0
-    return -np.sort(-total) / ((steps - skipped) * step)
+    u, frame, _ = _carried(dynamics, u, frame, skipped, step)
+    _, _, growth = _carried(dynamics, u, frame, steps - skipped, step)
+    exponents: Floats = -np.sort(-growth) / ((steps - skipped) * step)
+    return exponents
+
+
+def _carried(
+    dynamics: Dynamics, u: Floats, frame: Floats, steps: int, step: float
+) -> tuple[Floats, Floats, Floats]:
+    """u and the frame after so many steps, and the logarithm of each axis's growth on the way."""
+    growth, chunk = np.zeros(len(frame)), max(1, _CHUNK_ENTRIES // dynamics.space.size**2)
+    for done in range(0, steps, chunk):
+        u, factors = _propagators(dynamics, u, min(chunk, steps - done), step)
+        for factor in _multiplied(factors):
+            frame, triangle = np.linalg.qr(factor @ frame)
+            with np.errstate(divide="ignore"):
+                growth += np.log(abs(triangle.diagonal()))
+    return u, frame, growth
 
 
 def _tilted_frame(size: int) -> Floats:
@@ -63,10 +72,10 @@ def _propagators(dynamics: Dynamics, u: Floats, steps: int, step: float) -> tupl
     discrete = dynamics.time == "discrete"
     times = np.linspace(0, steps * step, (1 if discrete else 2) * steps + 1)
     x, u = orbit(dynamics, u, times, _TOLERANCE)
-    large = dynamics.space.large
-    slopes = (
-        np.array([dense(dynamics.jacobian(row)) for row in x]) if large else dynamics.jacobian(x)
-    )
+    if dynamics.space.large:
+        slopes = np.array([dense(dynamics.jacobian(row)) for row in x])
+    else:
+        slopes = dynamics.jacobian(x)
     if discrete:
         return u, np.eye(slopes.shape[-1]) + slopes[:-1]
     # Magnus's expansion to fourth order, which keeps the sum of the exponents true.

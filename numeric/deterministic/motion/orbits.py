@@ -1,88 +1,26 @@
-"""Deterministic orbits, of one start or of many at once."""
+"""Following the orbit of a map or flow, from one start or from many at once."""
 
-from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from scipy.integrate import odeint
 
 from gamenoise.errors import LimitError
-from gamenoise.expressions import Value
-from gamenoise.limits import require_memory
 from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
 from gamenoise.numeric.deterministic.equations.learners import Learners
-from gamenoise.numeric.deterministic.equations.models import dynamics_of
-from gamenoise.numeric.deterministic.equations.simplices import dense
+from gamenoise.numeric.deterministic.equations.populations import RARE, Populations
 from gamenoise.numeric.deterministic.motion.stepper import Stepper
-from gamenoise.numeric.times import read_span, record_times
-from gamenoise.processes.process import Process, Time
-from gamenoise.states import read_states
 from gamenoise.table import Array, Floats
 
-DEFAULT_INTERVALS = 1000
 # The error allowed in a step, in the logarithm of any probability.
 _TOLERANCE = 1e-9
+# A probability that is not followed in logarithms is as exact down to this, at the least.
+_RARE_ENOUGH = 1e-8
+# Rates that cancel to this share of their size leave an error of about 1e-6 in an orbit.
+_FAINTEST_FLOW = 1e-11
 # Beyond so many learners' orbits, products in their payoffs, or orbits of a population's map, NumPy
 # has enough to do in each call to be the quicker.
 _FEW_ORBITS, _FEW_PRODUCTS, _FEW_POPULATIONS = 40, 50_000, 100
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Trajectory:
-    """`states[time, k]`, or `states[orbit, time, k]`, with k over all players' probabilities."""
-
-    model: Process
-    times: Floats
-    states: Floats
-
-    def __repr__(self) -> str:
-        end = f"{self.times[-1]:g} {self.model.time_unit}"
-        return f"Trajectory(to {end}, states of shape {self.states.shape})"
-
-
-def trajectory(
-    model: Process,
-    start: Value,
-    duration: Value,
-    time: Time | None = None,
-    every: Value = None,
-) -> Trajectory:
-    """The orbit of the map or flow from a state, or from each of a stack of states.
-
-    A state is kept at each multiple of `every` and at the end. By default that is every step of
-    a map, and 1000 equal intervals of a flow. Orbits are followed in logarithms, so that a rare
-    strategy comes back when it should.
-    """
-    dynamics = dynamics_of(model, time)
-    starts = read_states(start, model.shape)
-    flow = dynamics.time == "continuous"
-    span = read_span(model, duration, "duration", flow)
-    if every is None:
-        interval = span / DEFAULT_INTERVALS if flow else Fraction(1)
-    else:
-        interval = read_span(model, every, "every", flow)
-    times = record_times(span, interval, 32 * starts.size)
-    states = orbit(dynamics, dynamics.lift(starts), times)[0]
-    states[0] = starts
-    return Trajectory(model, times, np.moveaxis(states, 0, -2))
-
-
-def velocity(model: Process, states: Value, time: Time | None = None) -> Floats:
-    """dx/dt of the flow, or x' - x of the map, as `[k]` or `[state, k]`."""
-    return dynamics_of(model, time).velocity(read_states(states, model.shape))
-
-
-def diffusion(model: Process, states: Value, time: Time | None = None) -> Floats:
-    """N times the covariance gained in unit time, as `[i, j]` or `[state, i, j]`.
-
-    It uses each player's strategies but the last, and at a fixed point it is `point.noise`.
-    """
-    dynamics, rows = dynamics_of(model, time), read_states(states, model.shape)
-    require_memory(48 * rows.size * rows.shape[-1], "The noise", "Give fewer states")
-    if dynamics.space.large and rows.ndim > 1:
-        return np.array([dense(dynamics.diffusion(row)) for row in rows])
-    return dense(dynamics.diffusion(rows))
 
 
 def orbit(
@@ -94,6 +32,7 @@ def orbit(
     if dynamics.time == "discrete":
         states, ends = stepper.iterate(starts, np.diff(times, prepend=0).astype(np.int64), alike)
     else:
+        _require_visible(dynamics, times[-1])
         path = np.empty((len(times), *starts.shape))
         for first in range(0, len(starts), stepper.batch):
             some = slice(first, first + stepper.batch)
@@ -135,6 +74,27 @@ def _staying_alike(dynamics: Dynamics, starts: Floats) -> Array:
     return alike
 
 
+def _negligible(dynamics: Dynamics, starts: Floats) -> Floats:
+    """For each orbit, the probability down to which those not in logarithms keep their digits."""
+    plain = (starts > 0) & ~dynamics.logarithmic
+    rarest = starts.min(
+        -1, keepdims=True, where=plain, initial=min(dynamics.faintest, _RARE_ENOUGH)
+    )
+    negligible: Floats = np.maximum(rarest, RARE)
+    return negligible
+
+
+def _require_visible(dynamics: Dynamics, duration: float) -> None:
+    """Refuse a flow that is lost in the rounding of its rates, if it has the time to matter."""
+    long = isinstance(dynamics, Populations) and dynamics.scale * duration > 1 / _FAINTEST_FLOW
+    if long and dynamics.pace < _FAINTEST_FLOW * dynamics.scale:
+        raise LimitError(
+            f"The rates cancel to {dynamics.pace / dynamics.scale:.0e} of their size, and floats "
+            f"follow a flow only down to {_FAINTEST_FLOW:g}. Take stronger selection and mutation "
+            "and a shorter duration in proportion, which gives the same orbit while they are weak."
+        )
+
+
 def _flow(
     stepper: Stepper, starts: Floats, alike: Array, times: Floats, tolerance: float
 ) -> Floats:
@@ -143,9 +103,10 @@ def _flow(
     gone = np.where(absent, -np.inf, 0)
     # Orbits do not interact, so if they turn out stiff their Jacobian is a narrow band.
     band = 0 if dynamics.space.large else dynamics.space.size - 1
-    floor = np.where(dynamics.invariant, tolerance, 1e-8 * tolerance)
     # One bound for each entry is documented, but missing from the type hints of odeint.
-    bounds: Any = np.tile(floor, len(starts))
+    bounds: Any = (
+        tolerance * np.where(dynamics.logarithmic, 1, _negligible(dynamics, starts)).ravel()
+    )
     path, report = odeint(
         stepper.rate(gone, alike),
         np.where(absent, 0, starts).ravel(),

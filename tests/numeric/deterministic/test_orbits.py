@@ -1,11 +1,17 @@
 import networkx
 import numpy as np
 import pytest
+import sympy
 from numpy.testing import assert_allclose
 from scipy.integrate import solve_ivp
 
-from gamenoise import Evolution, Game, Learning, WrightFisher, games, numeric
+from gamenoise import Evolution, ExperienceWeighted, Game, Learning, WrightFisher, games, numeric
 from gamenoise.errors import InputError, LimitError
+from gamenoise.numeric.deterministic.equations.calculation import OPERATIONS
+from gamenoise.numeric.deterministic.equations.models import dynamics_of
+from gamenoise.numeric.deterministic.motion.compiled import CompiledStepper
+from gamenoise.numeric.deterministic.motion.kernels import Code
+from gamenoise.numeric.deterministic.motion.stepper import Stepper
 
 CYCLE = np.array([[0.0, -1, 1], [1, 0, -1], [-1, 1, 0]])
 
@@ -83,6 +89,89 @@ def test_a_strategy_comes_back_from_1e_minus_300(rule):
     assert_allclose(end, [0.5, 0.5], rtol=1e-6)
 
 
+@pytest.mark.parametrize("mutation", [1e-12, 1e-18, 1e-60])
+def test_the_rarest_mutants_take_over_on_time(mutation):
+    model = Evolution(Game.symmetric([[1, 1], [0, 0]]), selection=1, mutation=mutation)
+    end = numeric.trajectory(model, [0, 1], -np.log(mutation)).states[-1]
+    assert_allclose(end, [0.5, 0.5], rtol=1e-6)
+
+
+def test_an_epidemic_grows_from_any_seed():
+    rates = {("S", "E"): "3*S*I", ("E", "I"): "E", ("I", "R"): "I"}
+    model = Evolution.from_rates(list("SEIR"), rates)
+    spared = numeric.trajectory(model, [1, 0, 1e-40, 0], 600).states[-1, 0]
+    assert spared < 0.5
+    assert spared == pytest.approx(np.exp(-3 * (1 - spared)))
+
+
+def test_a_rate_with_a_threshold_brings_in_an_absent_strategy():
+    rates = {("B", "A"): "B*max(0, B - 9/10)", ("A", "C"): "A*C"}
+    end = numeric.trajectory(Evolution.from_rates(list("ABC"), rates), [0, 1, 0], 30).states[-1]
+    assert_allclose(end, [0.1, 0.9, 0], atol=1e-8)
+
+
+def test_a_strategy_may_be_written_as_one_less_the_others():
+    rates = {("C", "A"): "A*(1 - A - B)", ("B", "C"): "9*B*(1 - A - B)", ("B", "A"): "A*B/9"}
+    plain = {move: rate.replace("(1 - A - B)", "C") for move, rate in rates.items()}
+    found, wanted = (
+        numeric.trajectory(
+            Evolution.from_rates(list("ABC"), r), [[0.2, 0.3, 0.5], [0.3, 0.7, 0]], 99
+        )
+        for r in (rates, plain)
+    )
+    assert_allclose(found.states, wanted.states, atol=1e-8)
+    assert (found.states[1, :, 2] == 0).all()
+
+
+def _models():
+    rng = np.random.default_rng(0)
+    three, matrix = Game.from_arrays(*rng.random((3, 2, 3, 2))), rng.random((11, 11))
+    a = sympy.Symbol("A")
+    every_function = {
+        ("A", "B"): "A*(abs(exp(B)) + log(1 + B) + sqrt(B) + sin(B) + cos(A) + atan(B) + 2**B)",
+        ("B", "C"): "B*(sinh(A) + cosh(C) + tanh(A) + min(A, C) + max(A, C) + abs(A - C))",
+        ("C", "A"): sympy.Symbol("C") * sympy.tan(a) / (1 + a) ** 2,
+    }
+    yield Evolution.from_rates(list("ABC"), every_function)
+    yield Evolution(Game.symmetric(matrix), "fermi", selection=3, mutation=0.1)
+    yield Evolution(Game.symmetric(matrix), "moran", selection=0.5)
+    yield Evolution(three, "local", selection=0.5, mutation=0.1, populations=3)
+    yield Evolution(games.public_goods(5, 3), "fermi", selection=1)
+    yield WrightFisher(three, selection=0.5, populations=3)
+    yield WrightFisher(Game.symmetric(matrix), selection=0.5, mutation=0.1)
+    yield ExperienceWeighted(three, alpha=[0.1, 0, 1], beta=[1, 2, 3], delta=0.3)
+    yield Learning(games.best_shot(networkx.path_graph(4)), 0.1, 0.5)
+    yield Learning(Game.bimatrix(*rng.normal(size=(2, 70, 60))), 0.1, 0.5)
+
+
+@pytest.mark.parametrize("model", list(_models()), ids=lambda model: model.name)
+def test_compiled_steps_are_those_of_numpy(model):
+    for time in {model.time, "continuous"}:
+        dynamics, alike = dynamics_of(model, time), np.zeros(3, bool)
+        x = dynamics.space.random(np.random.default_rng(0), 3)
+        x[0, 0] = 0
+        u = dynamics.lift(dynamics.space.normalised(x))
+        steppers = CompiledStepper(dynamics), Stepper(dynamics)
+        if time == "discrete":
+            found, wanted = (s.iterate(u, np.array([0, 1, 5]), alike)[0] for s in steppers)
+        else:
+            gone, flat = np.where(np.isinf(u), u, 0), np.where(np.isinf(u), 0, u).ravel()
+            found, wanted = (s.rate(gone, alike)(flat, 0) for s in steppers)
+        assert_allclose(found, wanted, rtol=1e-12, atol=1e-14)
+
+
+def test_every_operation_is_compiled():
+    assert Code.__members__.keys() == OPERATIONS.keys()
+
+
+def test_a_long_map_is_the_same_however_often_it_is_kept():
+    model, start = Learning(games.rock_paper_scissors(), 0, 0.01), [0.4, 0.3, 0.3]
+    all_steps = numeric.trajectory(model, start, 25_003).states
+    for every in (7, 12_000):
+        kept = numeric.trajectory(model, start, 25_003, every=every)
+        assert (kept.states == all_steps[kept.times.astype(int)]).all()
+
+
 def test_absent_strategies_return_only_when_all_is_forgotten():
     model = Learning(games.hawk_dove(), 0.5, 1)
     assert (numeric.trajectory(model, [1, 0], 9).states[:, 1] == 0).all()
@@ -153,5 +242,11 @@ def test_refusals():
         numeric.trajectory(model, [[[0.5, 0.5]] * 2, [[0.5, 0.6]] * 2], 2)
     with pytest.raises(LimitError, match="every="):
         numeric.trajectory(model, [0.5, 0.5], 1e12)
+    with pytest.raises(LimitError, match="rates cancel"):
+        numeric.trajectory(Evolution(Game.symmetric(CYCLE), selection=1e-13), [0.5, 0.3, 0.2], 1e14)
+    with pytest.raises(InputError, match="function asin"):
+        numeric.velocity(
+            Evolution.from_rates(list("AB"), {("A", "B"): sympy.asin(sympy.Symbol("A"))}), [1, 0]
+        )
     with pytest.raises(InputError, match="needs a process"):
         numeric.trajectory(model.game, [0.5, 0.5], 1)
