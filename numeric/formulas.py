@@ -1,6 +1,6 @@
 """A population's rules as formulas, made once for all models of one structure."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, wraps
 from typing import TypeVar
@@ -14,7 +14,7 @@ from gamenoise.states import Shape
 
 Result = TypeVar("Result")
 
-# The algebra takes about ten seconds at this size.
+# The algebra takes about five seconds at this size.
 MAX_SIZE = 65_000
 
 
@@ -59,18 +59,26 @@ def formulas(example: Population) -> Formulas:
             "strategies, or use numeric.trajectory and numeric.at for large N."
         )
     model, symbols = example.generic()
-    unknowns = [sympy.Dummy() for _ in range(entries)]
-    state = np.array(unknowns, object)
-    if isinstance(model, JumpProcess):
-        transitions = model.transitions(state)
-        values = [transition.rate for transition in transitions]
-        moves = tuple((transition.source, transition.target) for transition in transitions)
+    frequencies, numbered = sympy.symbols(f"x:{entries}"), sympy.symbols(f"c:{constants}")
+    names = dict(zip(symbols, numbered, strict=True))
+    if model.game:
+        # These formulas are long, and renaming in them would take longer than making them.
+        values, moves = _rules(model.subs(names), frequencies)
     else:
-        assert isinstance(model, GenerationProcess)
-        values, moves = list(model.offspring(state)), ()
-    frequencies = sympy.symbols(f"x:{entries}")
-    numbered = sympy.symbols(f"c:{constants}")
-    names = dict(zip((*unknowns, *symbols), (*frequencies, *numbered), strict=True))
-    return Formulas(
-        model.shape, frequencies, numbered, tuple(v.xreplace(names) for v in values), moves
-    )
+        # A user's own rates may have a strategy called c1 or a parameter called x0.
+        unknowns = [sympy.Dummy() for _ in frequencies]
+        names.update(zip(unknowns, frequencies, strict=True))
+        values, moves = _rules(model, unknowns)
+        values = [value.xreplace(names) for value in values]
+    return Formulas(model.shape, frequencies, numbered, tuple(values), tuple(moves))
+
+
+def _rules(
+    model: Population, frequencies: Sequence[sympy.Symbol]
+) -> tuple[list[sympy.Expr], list[tuple[int, int]]]:
+    state = np.array(frequencies, object)
+    if isinstance(model, GenerationProcess):
+        return list(model.offspring(state)), []
+    assert isinstance(model, JumpProcess)
+    transitions = model.transitions(state)
+    return [move.rate for move in transitions], [(move.source, move.target) for move in transitions]
