@@ -6,11 +6,14 @@ from itertools import product
 
 import numpy as np
 
+from gamenoise.limits import require_memory
 from gamenoise.states import Shape, compositions
 from gamenoise.table import Floats, Integers
 
 MAX_PROBES = 20_000
 _GRID_POINTS = 2_000
+# The counts, the state, the payoffs and what a rule makes of them.
+_BYTES_AN_ENTRY = 40
 
 
 @lru_cache(maxsize=32)
@@ -27,6 +30,12 @@ def probe_states(shape: Shape, degree: int | None) -> Floats:
 def probe_counts(strategies: int, size: int, degree: int) -> Integers:
     """Counts of one population, among them the extremes at which any two strategies meet."""
     steps = 1 if degree == 1 else min(size, _finest(strategies, _GRID_POINTS))
+    states = math.comb(steps + strategies - 1, steps) * math.comb(strategies + 1, 2)
+    require_memory(
+        _BYTES_AN_ENTRY * states * strategies,
+        f"Trying the rates of {strategies} strategies without self-interaction",
+        'Allow self-interaction, take rule="fermi"',
+    )
     pairs = compositions(2, strategies)
     grid = compositions(steps, strategies)
     if steps == size:

@@ -115,19 +115,15 @@ class Selection(Population):
         if self.populations > 1 or not isinstance(form, Group):
             return self.game.expected_payoffs(state)
         table = self.played.table.like(state)
-        if self.self_interaction:
-            payoffs: Array = _draw_chances(form, state, 0) @ table.T
-            return payoffs
-        size = self.size if state.dtype == object else float(self.size)
-        if form.size == 2 and state.dtype != object:
+        if state.dtype != object and form.size == 2:
             # The general way takes the cube of the strategies for each state, too much for many.
-            matrix = table[:, form.others.argmax(0)]
-            in_pairs: Array = (size * state @ matrix.T - matrix.diagonal()) / (size - 1)
-            return in_pairs
+            return self._in_pairs(table[:, form.others.argmax(0)], state)
+        if self.self_interaction:
+            return _weighted_sums(table, _draw_chances(form, state, 0)[..., np.newaxis, :])
+        size = self.size if state.dtype == object else float(self.size)
         own = np.eye(form.strategies, dtype=int)
         rest = (state[..., np.newaxis, :] * size - own) / (size - 1)
-        without_self: Array = (_draw_chances(form, rest, 1 / (size - 1)) * table).sum(-1)
-        return without_self
+        return _weighted_sums(table, _draw_chances(form, rest, 1 / (size - 1)))
 
     def among(self, kept: Sequence[int]) -> Self:
         """The model of one population that has only these strategies, in their old order."""
@@ -159,6 +155,14 @@ class Selection(Population):
         table = Table(np.array(entries, object).reshape(self.played.table.shape))
         given = {symbol.name: Table(np.array(symbol, object)) for symbol in keywords}
         return self._with(replace(self.played, table=table), given), (*keywords, *entries)
+
+    def _in_pairs(self, matrix: Floats, state: Floats) -> Floats:
+        against_all: Floats = state @ matrix.T
+        if self.self_interaction:
+            return against_all
+        size = float(self.size)
+        against_others: Floats = (size * against_all - matrix.diagonal()) / (size - 1)
+        return against_others
 
     def _check(self) -> None:
         super()._check()
@@ -200,3 +204,14 @@ def _draw_chances(form: Group, shares: Array, depletion: Any) -> Array:
     orders = math.factorial(draws) if shares.dtype == object else float(math.factorial(draws))
     chances: Array = chosen.prod(-1) * orders / remaining
     return chances
+
+
+def _weighted_sums(table: Array, chances: Array) -> Array:
+    """Over the last axis."""
+    if chances.dtype != object:
+        sums: Array = np.vecdot(table, chances)
+        return sums
+    # NumPy would add the terms one by one, and SymPy would sort the whole sum each time.
+    return np.vectorize(lambda terms: sympy.Add(*terms), [object], signature="(n)->()")(
+        table * chances
+    )

@@ -231,3 +231,11 @@ def test_rates_may_mention_both_names_of_the_size():
 def test_arguments_of_the_wrong_kind_are_refused(call):
     with pytest.raises(GameNoiseError):
         call(Game.symmetric([[3, 0], [5, 1]]))
+
+
+def test_many_strategies_are_tried_for_negative_rates_or_refused_at_once():
+    game = Game.symmetric(np.eye(400))
+    with pytest.raises(GameNoiseError, match="The largest that works is 1;"):
+        Evolution(game, selection=1.5)
+    with pytest.raises(GameNoiseError, match="400 strategies without self-interaction needs"):
+        Evolution(game, N=1000, selection=0.5, self_interaction=False)
