@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from gamenoise.cli import options
+from gamenoise.errors import InputError
 
 FILES = ("derivation.tex", "derivation.html")
 
@@ -21,6 +22,7 @@ FILES = ("derivation.tex", "derivation.html")
 @options.escape
 @options.critical
 @click.option("--latex", is_flag=True, help="Print LaTeX to paste into a paper.")
+@click.option("--seed", expose_value=False, metavar="INTEGER", help="Changes no formula.")
 @options.as_json
 @options.out(" and ".join(FILES))
 def derive(
@@ -40,11 +42,17 @@ def derive(
     from gamenoise import outputs, reports
     from gamenoise.cli import reading, terminal
     from gamenoise.cli.formulas import derivation_data
+    from gamenoise.regions import Radial
     from gamenoise.symbolic.typesetting.formats import tex
 
     if latex and as_json:
         reading.refuse(["latex"], "output in JSON")
     model, region = reading.read_model(request), reading.read_region(escape)
+    if region is not None and not isinstance(region, Radial):
+        raise InputError(
+            f"Formulas are for the escape from a ball, a slab or the slowest mode, not {escape}. "
+            "Time that with gamenoise simulate or gamenoise check."
+        )
     derivation = reports.Derivation(model, time, reading.read_start(start), critical, region)
     if out:
         outputs.require_writable(*(out / name for name in FILES))

@@ -6,16 +6,23 @@ from typing import Any
 
 from gamenoise.errors import LimitError, UndefinedError
 from gamenoise.reports.derivation import Derivation
+from gamenoise.reports.extras import critical_ratios
+from gamenoise.symbolic.networks.homogeneous import HomogeneousTheory
 from gamenoise.symbolic.point import Point
 
 _OF_A_POINT = ("jacobian", "eigenvalues", "noise", "covariance", "mean_shift", "resonance")
-_OF_A_THRESHOLD = ("value", "kind", "frequency", "conditions", "implicit")
+_OF_A_GRAPH = ("variables", "equations", "conditions", "mode_jacobian", "noise")
+_OF_A_THRESHOLD = ("value", "kind", "frequency", "conditions", "implicit", "doubtful")
 
 
 def derivation_data(derivation: Derivation) -> dict[str, Any]:
+    data: dict[str, Any] = {"model": repr(derivation.model)}
+    if derivation.homogeneous:
+        data["homogeneous"] = _homogeneous(derivation.homogeneous)
+    if not derivation.needs_points:
+        return data
     theory = derivation.theory
-    data = {
-        "model": repr(derivation.model),
+    data |= {
         "time": theory.time,
         "variables": theory.variables,
         "equations": theory.equations.right_sides.flat(),
@@ -32,6 +39,14 @@ def derivation_data(derivation: Derivation) -> dict[str, Any]:
         "complete": found.complete,
         "complete_if": found.conditions,
     }
+
+
+def _homogeneous(theory: HomogeneousTheory) -> dict[str, Any]:
+    data = _fields(theory, *_OF_A_GRAPH)
+    if len(theory.variables) == 1:
+        data |= _fields(theory, "critical", "flip")
+    ratios = _if_defined(partial(critical_ratios, theory))
+    return data | {"critical_ratios": ratios and [_fields(r, "mu", "value", "x") for r in ratios]}
 
 
 def _details(derivation: Derivation, point: Point) -> dict[str, Any]:

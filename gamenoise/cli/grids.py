@@ -1,5 +1,6 @@
 """The grid of a sweep as typed, and its results as a table."""
 
+import math
 from collections.abc import Iterable
 from itertools import islice, product
 from typing import TYPE_CHECKING, Any
@@ -25,8 +26,7 @@ def read_grid(texts: Iterable[str]) -> dict[str, list[Any]]:
         name, values = lists.assignment(text, "--vary")
         if name in grid:
             raise InputError(f"--vary gives {name} twice. Keep one range.")
-        listed = values if values.startswith("[") else f"[{values}]"
-        grid[name] = _range(name, values) if ":" in values else lists.nested_list(listed, name)
+        grid[name] = _range(name, values) if ":" in values else lists.bare_list(values, name)
     return grid
 
 
@@ -46,22 +46,22 @@ def describe_sweep(out: Writer, dataset: "xarray.Dataset") -> None:
 
 
 def _range(name: str, text: str) -> list[Any]:
-    match text.split(":"):
-        case [low, high, count, *scale] if scale in ([], ["log"]):
-            ends = exact(low, name), exact(high, name)
-            number = exact(count, "The count")
-        case _:
-            raise InputError(f"A range is LOW:HIGH:COUNT or LOW:HIGH:COUNT:log, not {text!r}.")
-    if not all(end.is_number and (end > 0 or not scale) for end in ends):
-        raise InputError(f"A range needs numbers at its ends, positive ones for log, not {text!r}.")
-    size = whole_number(float(number) if number.is_number else count, "The count", least=2)
+    parts = text.split(":")
+    if len(parts) < 3 or parts[3:] not in ([], ["log"]):
+        raise InputError(f"A range is LOW:HIGH:COUNT or LOW:HIGH:COUNT:log, not {text!r}.")
+    low, high, count = (exact(part, f"The range of {name}") for part in parts[:3])
+    if not all(number.is_number and math.isfinite(number) for number in (low, high, count)):
+        raise InputError(f"A range needs numbers below 1e308, not {text!r}.")
+    size = whole_number(float(count), "The count in LOW:HIGH:COUNT", least=2)
     require_memory(_BYTES_PER_VALUE * size, f"A range of {size} values", "Ask for fewer")
-    if scale:
-        values: list[Any] = [
-            float(f"{x:.12g}") for x in np.geomspace(float(ends[0]), float(ends[1]), size)
-        ]
+    values: list[Any]
+    if not parts[3:]:
+        values = [low + (high - low) * k / (size - 1) for k in range(size)]
+    elif min(float(low), float(high)) > 0:
+        # Rounded, so that 0.001:1:4:log has 0.01 and not 0.010000000000000002.
+        values = [float(f"{x:.12g}") for x in np.geomspace(float(low), float(high), size)]
     else:
-        values = [ends[0] + (ends[1] - ends[0]) * k / (size - 1) for k in range(size)]
+        raise InputError(f"A log range needs positive ends, from 1e-308 up, not {text!r}.")
     # Sizes are whole, wherever the steps fall.
     return list(dict.fromkeys(round(float(n)) for n in values)) if name == "N" else values
 
@@ -71,4 +71,4 @@ def _cell(values: Any) -> str:
         f"{x:.5g}" if isinstance(x, float | complex) else str(x)
         for x in values.flat[: _MOST_ENTRIES + 1].tolist()
     ]
-    return abridged(shown, _MOST_ENTRIES) if shown else ""
+    return abridged(shown, _MOST_ENTRIES) if any(shown) else ""

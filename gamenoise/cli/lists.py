@@ -2,6 +2,7 @@
 
 import re
 import reprlib
+from itertools import accumulate
 from typing import Any
 
 from gamenoise.errors import InputError
@@ -35,6 +36,25 @@ def value(text: str, what: str) -> str | list[Any]:
     return nested_list(text, what) if text.lstrip().startswith("[") else text
 
 
+def bare_list(text: str, what: str) -> list[Any]:
+    """A list whose outer brackets may be left out."""
+    return nested_list(text if text.lstrip().startswith("[") else f"[{text}]", what)
+
+
+def pair(entry: Any) -> list[Any] | None:
+    """The two parts of an entry such as `(a, max(b, 1))`, or None if it is no such pair."""
+    if not (isinstance(entry, str) and entry.startswith("(") and entry.endswith(")")):
+        return None
+    inner = entry[1:-1]
+    # In (a) + max(1, b) the first bracket closes before the end.
+    if min(accumulate(map(_depth_change, inner), initial=0)) < 0:
+        return None
+    match _tokens(inner):
+        case [first, ",", second]:
+            return [first, second]
+    return None
+
+
 def assignment(text: str, option: str) -> tuple[str, str]:
     """The two sides of NAME=VALUE."""
     name, _, rest = (part.strip() for part in text.partition("="))
@@ -47,15 +67,19 @@ def _tokens(text: str) -> list[str]:
     """Square brackets, commas outside round brackets, and the text between them."""
     tokens, start, depth = [], 0, 0
     for mark in re.finditer(r"[][(),]", text):
-        depth += (mark[0] == "(") - (mark[0] == ")")
+        depth += _depth_change(mark[0])
         if mark[0] in "[]" or (mark[0] == "," and depth <= 0):
             tokens += [text[start : mark.start()], mark[0]]
             start, depth = mark.end(), 0
     return [token.strip() for token in (*tokens, text[start:]) if token.strip()]
 
 
+def _depth_change(character: str) -> int:
+    return {"(": 1, ")": -1}.get(character, 0)
+
+
 def _malformed(text: str, what: str, fault: str) -> InputError:
     return InputError(
         f"{what} must be a list in square brackets, with commas between the entries, but in "
-        f'{reprlib.repr(text)} {fault}. Write a matrix in quotes, as in "[[3,0],[5,1]]".'
+        f'{reprlib.repr(text)} {fault}. Put it in quotes, as in "[1,0]" or "[[3,0],[5,1]]".'
     )

@@ -36,9 +36,10 @@ class Request:
     sheet: str | None
 
 
-GAME_HELP = """GAME is a name from `gamenoise games`, a symmetric matrix such as "[[R,S],[T,P]]", or
-a .nfg, .csv, .tsv or .xlsx file. The process is learning unless --rule is given. A value may be a
-formula, and for learning a list such as [0.1,0.2] with one entry for each player."""
+GAME_HELP = """GAME is a name from `gamenoise games`, a symmetric matrix such as "[[R,S],[T,P]]", a
+matrix of pairs such as "[[(3,2),(0,0)],[(0,0),(2,3)]]", or a .nfg, .csv, .tsv or .xlsx file. The
+process is learning unless --rule is given. A value may be a formula, and for learning a list such
+as [0.1,0.2] with one entry for each player."""
 
 
 def _value(*names: str, help: str) -> Callable[[Command], Command]:

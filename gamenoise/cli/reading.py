@@ -42,7 +42,7 @@ def read_settings(request: Request) -> dict[str, Any]:
 
 
 def read_start(text: str | None) -> list[Any] | None:
-    return None if text is None else lists.nested_list(text, "The state")
+    return None if text is None else lists.bare_list(text, "The state")
 
 
 def or_uniform(state: list[Any] | None, model: Process) -> list[Any]:
@@ -78,9 +78,7 @@ def _game(request: Request, settings: dict[str, Any]) -> Game:
     of_matrices = given(strategies=request.strategies)
     if text.startswith("[") and not Path(text).suffix[1:].isalpha():
         refuse(of_tables, "an inline matrix")
-        build = Game.zero_sum if request.kind == "zero-sum" else Game.symmetric
-        labels = request.strategies and [s.strip() for s in request.strategies.split(",")]
-        game = build(lists.nested_list(text, "The game"), labels or None)
+        game = _inline_game(request)
     elif Path(text).suffix or len(Path(text).parts) > 1:
         refuse(of_matrices, "a file")
         game = gamenoise.read_game(request.game, kind=request.kind, **of_tables)
@@ -89,6 +87,20 @@ def _game(request: Request, settings: dict[str, Any]) -> Game:
         refuse(of_tables | of_matrices | given(kind=request.kind), "a game of the catalogue")
         return entry(graph, **{n: settings.pop(n) for n in entry.parameters if n in settings})
     return game if graph is None else Game.on_graph(game, graph)
+
+
+def _inline_game(request: Request) -> Game:
+    """From one matrix, whose entries may be pairs of payoffs as in (3,0)."""
+    rows = lists.nested_list(request.game, "The game")
+    labels = [s.strip() for s in request.strategies.split(",")] if request.strategies else None
+    pairs = [[lists.pair(entry) for entry in row] for row in rows if isinstance(row, list)]
+    if not any(map(any, pairs)):
+        return (Game.zero_sum if request.kind == "zero-sum" else Game.symmetric)(rows, labels)
+    refuse(given(kind=request.kind), "a matrix of pairs")
+    first, second = ([[pair[k] for pair in row if pair] for row in pairs] for k in (0, 1))
+    if len(pairs) < len(rows) or not all(map(all, pairs)):
+        raise InputError("Some entries of the game are pairs and some are not. Make all pairs.")
+    return Game.bimatrix(first, second, labels)
 
 
 def _keywords(request: Request) -> dict[str, Any]:
@@ -115,6 +127,11 @@ def _process(request: Request, game: Game) -> Process:
         weighted = "delta" in keywords
         return (gamenoise.ExperienceWeighted if weighted else gamenoise.Learning)(game, **keywords)
     refuse(of_learning, f"evolution by --rule {request.rule}")
+    if request.graph and request.populations is None:
+        raise InputError(
+            "With --rule, each node of the graph holds a whole population, not one individual. "
+            f"If that is meant, give --populations {len(game.shape)}."
+        )
     natural = 1 if game.is_symmetric else len(game.shape)
     keywords["populations"] = natural if request.populations is None else request.populations
     keywords["self_interaction"] = not request.no_self_interaction

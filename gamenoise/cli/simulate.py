@@ -7,6 +7,8 @@ import click
 from gamenoise.cli import options
 from gamenoise.cli.statuses import repeating_command
 
+_DURATION = 1000
+
 
 @click.command(epilog=options.GAME_HELP)
 @options.model
@@ -54,7 +56,7 @@ def simulate(
     shared = options.given(runs=runs, seed=seed, workers=workers)
     result: Trajectories | Passage
     if region is None:
-        timing = options.given(duration=duration or 1000, every=every)
+        timing = options.given(duration=_DURATION if duration is None else duration, every=every)
         result = Trajectories(numeric.simulate(model, state, **timing, **shared))
     else:
         limits = options.given(method=method, limit=duration)

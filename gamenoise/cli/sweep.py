@@ -91,7 +91,8 @@ def sweep(
     if "verdict" in dataset:
         from gamenoise.verify.reporting.report import worst
 
-        finish(worst(filter(None, dataset["verdict"].values.flat)))
+        # A point that failed has no verdict, and so is no evidence for the theory.
+        finish(worst(verdict or "inconclusive" for verdict in dataset["verdict"].values.flat))
 
 
 def _cluster(address: str | None) -> AbstractContextManager[Any]:

@@ -7,11 +7,12 @@ from functools import cached_property
 import sympy
 
 from gamenoise import symbolic
-from gamenoise.errors import InputError, require_known
+from gamenoise.errors import InputError, UndefinedError, require_known
 from gamenoise.expressions import Value
 from gamenoise.processes.process import Process, Time
 from gamenoise.regions import Radial, Region, SlowestMode
 from gamenoise.reports import extras
+from gamenoise.symbolic.networks.homogeneous import HomogeneousTheory
 from gamenoise.symbolic.new_symbols import new_symbol
 from gamenoise.symbolic.point import Point
 from gamenoise.symbolic.rest.points import FixedPoints
@@ -76,6 +77,20 @@ class Derivation:
         return symbolic.derive(self.model, self.time)
 
     @cached_property
+    def homogeneous(self) -> HomogeneousTheory | None:
+        """The theory of players who are alike, which learners on a regular graph have."""
+        try:
+            return symbolic.homogeneous(self.model)
+        except UndefinedError:
+            return None
+
+    @property
+    def needs_points(self) -> bool:
+        """False if `homogeneous`, whose thresholds are in r, answers all that was asked."""
+        is_asked = isinstance(self.escape, Radial) or set(self.critical) - {"alpha", "r"}
+        return self.homogeneous is None or self.at is not None or bool(is_asked)
+
+    @cached_property
     def fixed_points(self) -> FixedPoints:
         return self.theory.fixed_points()
 
@@ -121,7 +136,9 @@ class Derivation:
     def describe(self, out: Writer) -> None:
         with out.section("The model"):
             describe_model(out, self.model, self.valued)
-        if extras.describe_regular_graph(out, self.model) and self.at is None:
+        if self.homogeneous:
+            extras.describe_regular_graph(out, self.homogeneous)
+        if not self.needs_points:
             return
         if self.valued is None:
             self._describe_theory(out)

@@ -1,9 +1,10 @@
 """The parts of a derivation that only some models have."""
 
 from gamenoise import symbolic
-from gamenoise.errors import UndefinedError
 from gamenoise.processes.population import JumpProcess
 from gamenoise.processes.process import Process
+from gamenoise.symbolic.networks.homogeneous import HomogeneousTheory
+from gamenoise.symbolic.networks.thresholds import CriticalRatio
 from gamenoise.symbolic.typesetting.descriptions.notation import fixation_letter
 from gamenoise.symbolic.typesetting.descriptions.results import describe
 from gamenoise.symbolic.typesetting.writer import Writer
@@ -12,18 +13,17 @@ from gamenoise.symbolic.typesetting.writer import Writer
 _MOST_WRITTEN_OUT = 6
 
 
-def describe_regular_graph(out: Writer, model: Process) -> bool:
-    """Describe the homogeneous theory, and tell whether the model has one."""
-    try:
-        theory = symbolic.homogeneous(model)
-    except UndefinedError:
-        return False
+def describe_regular_graph(out: Writer, theory: HomogeneousTheory) -> None:
     with out.section("Players who are alike"):
         describe(out, theory)
-        if len(theory.variables) == 1 and not theory.model.game.symbols:
-            with out.unless_refused():
-                describe(out, theory.critical_ratios())
-    return True
+        with out.unless_refused():
+            describe(out, critical_ratios(theory) or [])
+
+
+def critical_ratios(theory: HomogeneousTheory) -> list[CriticalRatio] | None:
+    """None unless the game has two strategies and numbers for payoffs."""
+    is_solvable = len(theory.variables) == 1 and not theory.model.game.symbols
+    return theory.critical_ratios() if is_solvable else None
 
 
 def describe_fixation(out: Writer, model: Process) -> None:

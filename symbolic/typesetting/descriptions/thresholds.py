@@ -19,10 +19,15 @@ _NAMES = {
 def describe_thresholds(out: Writer, thresholds: Sequence[Threshold]) -> None:
     if not thresholds:
         out.say("No change of stability was found within the range of the parameter.")
-    for threshold in thresholds:
-        if _is_short(threshold):
-            describe_threshold(out, threshold)
-    if kinds := dict.fromkeys(_name(t) for t in thresholds if not _is_short(t)):
+    shown = [threshold for threshold in thresholds if not threshold.doubtful]
+    for threshold in filter(_is_short, shown):
+        describe_threshold(out, threshold)
+    if doubtful := len(thresholds) - len(shown):
+        out.say(
+            f"The result of point.critical lists {doubtful} more whose conditions were neither "
+            "met nor refuted."
+        )
+    if kinds := dict.fromkeys(_name(t) for t in shown if not _is_short(t)):
         out.say(
             f"Some equations are too long to print ({', '.join(kinds)}). "
             "They are in the result of point.critical."

@@ -78,6 +78,8 @@ def test_an_exact_passage_time():
         ("battle-of-the-sexes --rule wright-fisher --selection 0.1 -N 9", "populations=2"),
         (f"best-shot --graph edges.csv --set a=3 {LEARNING}", "3 nodes and 2 edges"),
         (f"table.csv --comma decimal {LEARNING}", "33/10"),
+        ("[[(3,max(a,2)),(0,1)]]", "[[[3, 0]], [[Max(2, a), 1]]]"),
+        ("[[(a)+max(1,b)]]", "a + Max(1, b)"),
         (f"[[1,0]] --kind zero-sum {LEARNING}", "[[-1, 0]]"),
     ],
 )
@@ -131,6 +133,9 @@ def test_a_fault_of_the_program_is_not_a_disagreement(monkeypatch):
         ("derive hawk-dove --rule voter", "voter"),
         ("derive hawk-dove --critical gamma", "No parameter"),
         ("derive best-shot", "--graph"),
+        ("derive [[(1,2),3],[(0,0),(1,1)]]", "Make all pairs"),
+        ("derive hawk-dove --escape fixation", "gamenoise simulate"),
+        ("sweep hawk-dove --vary alpha=1e-400:1:3:log", "positive ends"),
         ("check hawk-dove --alpha 0.1", "needs a value"),
         (f"simulate hawk-dove {LEARNING} --start [0.5,0.6]", "sum to 1"),
         (f"simulate hawk-dove {LEARNING} --escape ball", "ball:R"),
@@ -171,6 +176,17 @@ def test_a_sweep_on_a_cluster_gives_the_local_numbers():
         remote = data(f"{command} --scheduler {cluster.scheduler_address}")
     assert remote["coords"]["N"]["data"] == [5, 10, 20]
     assert remote["data_vars"] == data(f"{command} --workers 1")["data_vars"]
+
+
+def test_a_sweep_of_checks_is_not_fine_if_a_point_failed():
+    data(f"sweep hawk-dove {LEARNING} --vary alpha=0.3,2 --quantity check --workers 1", status=3)
+
+
+def test_a_regular_graph_of_any_size_has_formulas_but_no_evolution_by_default(tmp_path):
+    (tmp_path / "ring.txt").write_text("".join(f"{k} {(k + 1) % 100}\n" for k in range(100)))
+    (ratio, *_) = data("derive best-shot --graph ring.txt")["homogeneous"]["critical_ratios"]
+    assert ratio["mu"] == pytest.approx(-2)
+    assert "whole population" in data("derive hawk-dove --graph ring.txt --rule moran", 2)["error"]
 
 
 def test_the_catalogue():
