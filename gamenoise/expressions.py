@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 
 import sympy
 from sympy.core.function import AppliedUndef
+from sympy.utilities.iterables import sift
 
 from gamenoise.errors import InputError, unknown_name
 
@@ -42,6 +43,15 @@ _TYPOGRAPHY = str.maketrans(
         "^": "**",
     }
 )
+
+
+def _absolute(argument: sympy.Expr) -> sympy.Expr:
+    """SymPy takes symbols for complex, and would write abs(exp(x)) as exp(re(x))."""
+    factors: Any = sympy.Mul.make_args(argument)
+    positive, others = sift(factors, lambda f: bool(f.as_base_exp()[0].is_positive), binary=True)
+    return sympy.Mul(*positive, sympy.Abs(sympy.Mul(*others)))
+
+
 _FUNCTIONS: dict[str, Callable[..., sympy.Expr]] = {
     "exp": sympy.exp,
     "log": sympy.log,
@@ -53,7 +63,7 @@ _FUNCTIONS: dict[str, Callable[..., sympy.Expr]] = {
     "sinh": sympy.sinh,
     "cosh": sympy.cosh,
     "tanh": sympy.tanh,
-    "abs": sympy.Abs,
+    "abs": _absolute,
     "min": sympy.Min,
     "max": sympy.Max,
 }

@@ -71,3 +71,11 @@ def test_any_text_gives_an_expression_or_a_refusal(text):
 def test_typeset_powers_and_fractions_are_numbers():
     assert exact("2²³ + ½") == exact("2^23 + 1/2")
     assert exact("x⁴ * 10⁻¹") == exact("x^4 / 10")
+
+
+@pytest.mark.parametrize(
+    ("text", "same"), [("abs(-3*a*exp(b))", "3*exp(b)*abs(a)"), ("abs(2^b)", "2^b"), ("abs(-2)", 2)]
+)
+def test_absolute_values_take_symbols_for_real(text, same):
+    assert exact(text) == exact(same)
+    assert not exact(text).has(sympy.re)
