@@ -24,7 +24,7 @@ from gamenoise.verify.reporting.repeat_command import model_source
 HAWK_DOVE = games.hawk_dove()
 QUICK = Learning(HAWK_DOVE, 0.3, 0.3, 100)
 RATES = {("D", "H"): "H*D*(k - H)/2 + D/10", ("H", "D"): "H*D*(1/2 + H)/2 + H/10"}
-EXTRA = SimpleNamespace(value=0.01)
+EXTRA = SimpleNamespace(value=0.01, kind="flip")
 LOOSE = {"seed": 0, "tolerance": 0.06}
 MODELS = {
     "per-player parameters": Learning(HAWK_DOVE, [0.2, 0.3], [0.3, 0.2], [100, 30]),
@@ -207,3 +207,13 @@ def test_an_escape_too_rare_to_play_is_measured_by_splitting():
     rare = verify.EscapeTime(Slab(0.015, [[1, 0], [-1, 0]]))
     (row,) = verify.check(model, seed=1, quantities=[rare], tolerance=0.25).rows
     assert (row.method, row.verdict) == ("splitting", "agree")
+
+
+@pytest.mark.parametrize(("budget", "note"), [(1, "needs a budget of"), (1.5, "a larger budget")])
+def test_an_escape_beyond_the_budget_is_given_up(budget, note):
+    """Splitting is either not begun, or broken off."""
+    model = Learning(games.hawk_dove(), alpha=0.1, beta=0.1, N=100)
+    rare = verify.EscapeTime(Slab(0.018, [[1, 0], [-1, 0]]))
+    (row,) = verify.check(model, seed=1, quantities=[rare], budget=budget).rows
+    assert row.verdict == "inconclusive"
+    assert note in row.note

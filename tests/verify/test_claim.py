@@ -11,6 +11,8 @@ from gamenoise import (
     GameNoiseError,
     Learning,
     Slab,
+    SlowestMode,
+    WrightFisher,
     games,
     numeric,
     symbolic,
@@ -136,6 +138,15 @@ def test_a_rare_escape_is_followed_to_the_limit_in_which_its_formula_converges(r
     assert report.verdict == "asymptotic"
     assert report.rows[0].estimate == pytest.approx(8.008430e15, rel=1e-6)
     assert verdict(POPULATION.subs(N=400), quantity, formula / 2) == "disagree"
+
+
+@pytest.mark.parametrize(("factor", "expected"), [(1, "asymptotic"), (1.3, "disagree")])
+def test_a_wrong_escape_time_does_not_pass_where_coarse_steps_make_it_fit(factor, expected):
+    """Slowing this map down moves its fixed point, too."""
+    model = WrightFisher(games.hawk_dove(1, 3), 200, 0.3, 0.05)
+    region = SlowestMode(0.12)
+    linear = numeric.fixed_points(model)[0].escape_time(region)
+    assert verdict(model, verify.EscapeTime(region), factor * linear, budget=2) == expected
 
 
 def test_fixation_probabilities():

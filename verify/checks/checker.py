@@ -17,7 +17,8 @@ from gamenoise.verify.experiments.base import Effort, Experiment
 from gamenoise.verify.experiments.costs import DEFAULT_BUDGET
 from gamenoise.verify.experiments.displacements import Displacements
 from gamenoise.verify.experiments.fixations import Fixations
-from gamenoise.verify.experiments.passages import Course, Passages
+from gamenoise.verify.experiments.passage_times.experiment import Course, PassageTimes
+from gamenoise.verify.experiments.passage_times.passage import Passage
 from gamenoise.verify.experiments.resizing import untied
 from gamenoise.verify.experiments.stationary.base import Fluctuations, Setting
 from gamenoise.verify.experiments.stationary.choice import affordable, can_decide
@@ -114,8 +115,8 @@ class Checker:
         elif isinstance(quantity, EscapeTime):
             start = starting_state(model, at)
             portable = formula is None or RADIUS in formula.names
-            course = Course(predictor, portable, self.effort)
-            experiment = Passages(model, quantity.region, start, course)
+            course = Course(predictor, portable, predicted if formula else None, self.effort)
+            experiment = PassageTimes(Passage(model, quantity.region, start), course)
         else:
             assert isinstance(quantity, Displacement)
             start = starting_state(model, at)

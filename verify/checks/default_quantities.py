@@ -11,7 +11,7 @@ from gamenoise.processes.process import Process
 from gamenoise.regions import SlowestMode
 from gamenoise.states import totals
 from gamenoise.table import Floats
-from gamenoise.verify.experiments.passages import step_length
+from gamenoise.verify.experiments.passage_times.passage import step_length
 from gamenoise.verify.experiments.stationary.base import NEAREST_EDGE, NEGLIGIBLE
 from gamenoise.verify.fixed_points import distance_to_edge
 from gamenoise.verify.quantities import (

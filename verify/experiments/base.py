@@ -36,10 +36,14 @@ class Experiment(ABC):
 
     # Whether the quantity has nothing to do with N, so that any error is a mistake.
     is_limit = False
+    # Whether a prediction that misses the `limit` is doubted even if it fits at this N.
+    doubts_accidents = False
 
     def __init__(self, model: Process) -> None:
         self.model = model
         self.runs = 0
+        # Set if a measurement was broken off because it took too much work.
+        self.gave_up = False
 
     @property
     def method(self) -> str:

@@ -16,9 +16,9 @@ from gamenoise.processes.process import Process
 from gamenoise.table import Floats, Integers
 
 DEFAULT_BUDGET = 20.0
-_NANOSECOND = 1e-9
+NANOSECOND = 1e-9
 # To store one probability and analyse it.
-PER_RECORDED = 20 * _NANOSECOND
+PER_RECORDED = 20 * NANOSECOND
 
 
 def work_per_time(model: Process, flat: Floats) -> float:
@@ -26,12 +26,12 @@ def work_per_time(model: Process, flat: Floats) -> float:
     if isinstance(model, JumpProcess):
         rates = evaluate(model, flat[np.newaxis] * float(model.size)).floats()
         events = float(model.size) * rates.sum()
-        return float(0.1 + events) * (2 + 0.4 * len(rates)) * _NANOSECOND
+        return float(0.1 + events) * (2 + 0.4 * len(rates)) * NANOSECOND
     try:
         sampling = engine_for(model).nanoseconds or 6 * len(flat)
     except LimitError:
         return math.inf
-    return (sampling + 2 * len(flat)) * _NANOSECOND
+    return (sampling + 2 * len(flat)) * NANOSECOND
 
 
 def chain_work(model: Process, counts: Integers) -> float:
@@ -40,7 +40,7 @@ def chain_work(model: Process, counts: Integers) -> float:
     if not isinstance(model, JumpProcess):
         # A generation leads from each state to every point of the lattice.
         lattice = math.prod(math.comb(int(model.size) + n - 1, n - 1) for n in model.shape)
-        return (120 * states * float(lattice) + states**3 / 3) * _NANOSECOND
+        return (120 * states * float(lattice) + states**3 / 3) * NANOSECOND
     # The states of a cross-section all become joined to each other.
     section = states / float(np.ptp(counts, axis=0).max() + 1) if states else 0
-    return (1300 * model.dimension**2 * states + 10 * section**3) * _NANOSECOND
+    return (1300 * model.dimension**2 * states + 10 * section**3) * NANOSECOND

@@ -25,9 +25,9 @@ def resized(model: Process, factor: sympy.Rational | int) -> Process | None:
         return None
 
 
-def largest(model: Process) -> Process:
-    """The model at an N so large that it stands for the limit."""
-    return resized(model, max(_LARGEST // int(max(model.exact("N"))), 1)) or model
+def largest_factor(model: Process) -> int:
+    """The one that leads to an N so large that it stands for the limit."""
+    return max(_LARGEST // int(max(model.exact("N"))), 1)
 
 
 def untied(model: Process) -> Process:

@@ -55,9 +55,12 @@ class AllThresholds(Thresholds):
         comparisons = []
         for point in self._points(quantity):
             found = [threshold.value for threshold in point.critical(quantity.name)]
-            predicted = self.predictor(quantity, self.model, point.flat)
+            derived = self.predictor(quantity, self.model, point.flat)
+            predicted = [float(threshold.value) for threshold in derived]
+            # A point may end at a fold while it is unstable, which continuation does not report.
+            needed = [float(threshold.value) for threshold in derived if threshold.kind != "fold"]
             comparisons += [_nearest(predicted, [value]) for value in found]
-            comparisons += [_nearest([value], found) for value in predicted]
+            comparisons += [_nearest([value], found) for value in needed]
         if not comparisons:
             raise no_threshold(quantity)
         return max(comparisons, key=_error)

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.integrate import solve_ivp
 
 from gamenoise import numeric, symbolic
 from gamenoise.errors import LimitError
@@ -57,6 +56,9 @@ class Lambdified:
         """The deterministic orbit."""
         z, times = self._start(start), self._times(duration, every, 1)
         if self.time == "continuous":
+            # Every check imports this file, and few of them integrate.
+            from scipy.integrate import solve_ivp
+
             solution = solve_ivp(
                 lambda _, z: self.right_side(z),
                 (0.0, float(times[-1])),

@@ -29,7 +29,7 @@ def predicted(quantity: Quantity, model: Process, flat: Floats | None) -> Any:
     start = nested(flat, model.shape)
     if isinstance(quantity, Threshold):
         point = symbolic.derive(model, quantity.time).at(start)
-        return [float(found.value) for found in point.critical(quantity.name)]
+        return point.critical(quantity.name)
     if not isinstance(quantity, Displacement):
         return verify.predict(model, quantity, start)
     duration = quantity.duration

@@ -31,12 +31,12 @@ def _row(study: Study, quantity: Quantity, finding: Finding) -> Row:
         estimate = float(comparison.estimate[worst]) * unit
         margin = float(comparison.stderr[worst]) * width * unit
         deviation, part = float(errors.centre[worst]), comparison.parts[worst]
-    measurable = bool(comparison) or not home.runs
+    measurable = bool(comparison) or not home.runs or home.gave_up
     remarks = [part, home.obstacle, "" if measurable else "not measurable at this N"]
     if verdict != "agree" or limit:
         remarks.append(_history(study, quantity, finding))
     if verdict == "inconclusive" and measurable:
-        remarks.append(_way_out(study))
+        remarks.append(_way_out(study, quantity))
     return Row(
         quantity=quantity,
         label=quantity.label(home.model),
@@ -75,11 +75,16 @@ def _percent(errors: Errors) -> str:
     return f"{round(centre, 6) + 0:+.3g}%" + (f" +- {margin:.2g}%" if margin else "")
 
 
-def _way_out(study: Study) -> str:
+def _way_out(study: Study, quantity: Quantity) -> str:
     """What may decide an inconclusive row."""
-    sampler = study.sampler
-    if not study.home.runs and math.isfinite(least := sampler.least_budget(study.home)):
+    home, sampler = study.home, study.sampler
+    if not home.runs and math.isfinite(least := sampler.budget_for(home, home.first_runs)):
         return f"a first estimate needs a budget of about {least:.2g}"
+    errors, aim = sampler.errors(home, quantity), study.tolerances[quantity] / 2
+    if errors and not errors.beyond(0) and errors.margin.max() > aim:
+        runs = home.runs * (errors.margin.max() / aim) ** 2
+        if (needed := sampler.budget_for(home, runs)) > sampler.budget:
+            return f"a larger budget, of about {float(f'{needed:.2g}'):g}, may decide it"
     is_short = any(experiment.work_per_run for experiment in study.ladder)
     return "a larger budget may decide it" if is_short else ""
 

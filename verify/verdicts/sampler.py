@@ -52,9 +52,9 @@ class Sampler:
             allowed = min(allowed, self.following - sum(others.values()))
         return allowed / experiment.work_per_run if experiment.work_per_run else math.inf
 
-    def least_budget(self, experiment: Experiment) -> float:
-        """That which would allow a first look."""
-        return experiment.first_runs * experiment.work_per_run / _SHARE
+    def budget_for(self, experiment: Experiment, runs: float) -> float:
+        """That which would allow so many runs."""
+        return runs * experiment.work_per_run / _SHARE
 
     def comparison(self, experiment: Experiment, quantity: Quantity) -> Comparison | None:
         return self.looks[experiment].comparisons[quantity] if experiment in self.looks else None
@@ -71,6 +71,6 @@ class Sampler:
         runs, most = experiment.runs, self.most_runs(experiment)
         if not runs:
             return experiment.first_runs if experiment.first_runs <= most else 0
-        if most < _LEAST_GROWTH * runs or self._count(experiment) == LOOKS:
+        if experiment.gave_up or most < _LEAST_GROWTH * runs or self._count(experiment) == LOOKS:
             return 0
         return math.ceil(min(GROWTH * runs, most) - runs)

@@ -52,7 +52,7 @@ class Study:
         self.tolerances = {q: tolerance or q.tolerance for q in quantities}
         self.ladder = [home]
         self._smaller = home.smaller()
-        self._limits = {q: found.errors(0) for q in quantities if (found := home.limit(q))}
+        self._limits = {q: found.errors(1) for q in quantities if (found := home.limit(q))}
         following = _FOLLOWING * budget if self._limits else budget
         self.sampler = Sampler(home, quantities, budget, following)
 
@@ -75,12 +75,14 @@ class Study:
             return home
         if not self._is_within(home, quantity):
             return Finding("disagree") if home.is_limit else self._follow(quantity)
-        if not self._is_suspect(quantity):
+        if not (home.doubts_accidents and self._is_suspect(quantity)):
             return Finding("agree")
         if home.size != self.size:
             return self._follow(quantity)
         # It may be within the tolerance by accident, so any error that can be resolved is followed.
-        if not self._is_off(quantity):
+        errors = self.sampler.errors(home, quantity)
+        is_slight = errors and errors.largest < _FINEST_IF_CHEAP * self.tolerances[quantity]
+        if is_slight or not self._is_off(quantity):
             return home if self._can_sharpen(home, quantity) else Finding("agree")
         outcome = self._follow(quantity)
         stands = isinstance(outcome, Experiment) or outcome.verdict == "disagree"
@@ -103,7 +105,9 @@ class Study:
                 if not self._may_be_crossing(earlier, later, quantity):
                     return Finding(verdict)
                 continue
-            verdict = "inconclusive"
+            errors = self.sampler.errors(later, quantity)
+            if errors and errors.beyond(self.tolerances[quantity]):
+                verdict = "inconclusive"
             if outcome := self._weigh(earlier, later, quantity):
                 return outcome
             if self._is_open(later, quantity):
@@ -161,9 +165,11 @@ class Study:
                 if at_size.within(tolerance):
                     return Finding("agree", limit)
                 is_off = at_size.beyond(0)
-        if not is_off:
-            return Finding("inconclusive", limit)
-        return Finding("asymptotic" if limit.within(tolerance) else "disagree", limit)
+        if is_off and limit.beyond(tolerance):
+            return Finding("disagree", limit)
+        return Finding(
+            "asymptotic" if is_off and limit.within(tolerance) else "inconclusive", limit
+        )
 
     def _anchor(self, quantity: Quantity) -> tuple[Experiment, Errors] | None:
         """The largest N that was measured, if powers of N describe the rest of the way."""
@@ -182,12 +188,16 @@ class Study:
     def _is_suspect(self, quantity: Quantity) -> bool:
         """Whether the prediction misses the known limit, so that it can fit only by accident."""
         limit = self._limits.get(quantity)
-        return limit is not None and not limit.within(self.tolerances[quantity])
+        return limit is not None and limit.beyond(self.tolerances[quantity])
 
     def _may_be_crossing(self, earlier: Experiment, later: Experiment, quantity: Quantity) -> bool:
-        """Whether an exact error is small only because it is on its way to the other sign."""
+        """Whether an error may be small only because it is on its way to the other sign."""
+        if (known := self._limits.get(quantity)) and known.within(self.tolerances[quantity]):
+            return False
+        if not later.is_near_limit(quantity):
+            return True
         before, now = (self.sampler.errors(e, quantity) for e in (earlier, later))
-        if before is None or now is None or now.margin.any() or quantity in self._limits:
+        if before is None or now is None:
             return False
         limit = now.extrapolated(before, (later.size / earlier.size) ** later.order(quantity))
         return limit.beyond(self.tolerances[quantity])

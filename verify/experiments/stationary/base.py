@@ -13,7 +13,7 @@ from gamenoise.processes.process import Process
 from gamenoise.states import independent
 from gamenoise.table import Floats, Integers
 from gamenoise.verify.experiments.base import Exact, Experiment, Predictor
-from gamenoise.verify.experiments.resizing import largest
+from gamenoise.verify.experiments.resizing import largest_factor, resized
 from gamenoise.verify.experiments.stationary import spectra
 from gamenoise.verify.experiments.stationary.schedule import Schedule
 from gamenoise.verify.fixed_points import distance_to_edge
@@ -62,6 +62,8 @@ class Setting:
 class Fluctuations(Experiment):
     """An experiment at a stable point."""
 
+    doubts_accidents = True
+
     def __init__(self, model: Process, setting: Setting) -> None:
         super().__init__(model)
         self.setting = setting
@@ -96,7 +98,8 @@ class Fluctuations(Experiment):
 
     @cached_property
     def _limit(self) -> "Linearised":
-        return Linearised(largest(self.model), self.setting, float(self.model.size))
+        far = resized(self.model, largest_factor(self.model)) or self.model
+        return Linearised(far, self.setting, float(self.model.size))
 
     @cached_property
     def _predictions(self) -> dict[Fluctuation, Any]:

@@ -1,0 +1,1 @@
+"""Mean passage times, and the limit in which the linear theory of escape is exact."""
