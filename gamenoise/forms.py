@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 
 from gamenoise.graphs import Neighbours
-from gamenoise.states import Shape, compositions, split
+from gamenoise.states import Shape, composition_ranks, compositions, split
 from gamenoise.table import Array, Integers
 
 
@@ -57,13 +57,9 @@ class Group:
     @cached_property
     def successors(self) -> list[Integers]:
         """`[m][k, s]`: the composition of m + 1 members that is the k-th of m, with one more s."""
-        steps = []
-        for members in range(self.size - 1):
-            before = compositions(members, self.strategies)
-            after = before[:, np.newaxis] + np.eye(self.strategies, dtype=np.int64)
-            _, rank = np.unique(after.reshape(-1, self.strategies), axis=0, return_inverse=True)
-            steps.append(rank.reshape(len(before), self.strategies))
-        return steps
+        one = np.eye(self.strategies, dtype=np.int64)
+        befores = (compositions(members, self.strategies) for members in range(self.size - 1))
+        return [composition_ranks(before[:, np.newaxis] + one) for before in befores]
 
     def expected_payoffs(self, table: Array, state: Array) -> Array:
         vectors = state.reshape(*state.shape[:-1], self.size, self.strategies)

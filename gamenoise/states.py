@@ -133,6 +133,23 @@ def compositions(total: int, parts: int) -> Integers:
     return np.column_stack((rows, left))
 
 
+def ways_to_share(total: int, parts: int) -> Integers:
+    """`[s, m]`: in how many ways m, up to `total`, can be shared among the parts from s on."""
+    ways = np.ones((parts, total + 1), np.int64)
+    for part in range(parts - 2, -1, -1):
+        ways[part] = np.cumsum(ways[part + 1])
+    return ways
+
+
+def composition_ranks(counts: Integers) -> Integers:
+    """The row of `compositions` for counts along the last axis, or -1 if one is negative."""
+    possible = counts.min(-1, keepdims=True) >= 0
+    remaining = np.cumsum((counts * possible)[..., ::-1], axis=-1)[..., ::-1]
+    ways, parts = ways_to_share(remaining.max(), counts.shape[-1]), np.arange(counts.shape[-1] - 1)
+    skipped = ways[parts, remaining[..., :-1]] - ways[parts, remaining[..., 1:]]
+    return np.where(possible[..., 0], skipped.sum(-1), -1)
+
+
 def _on_simplex(flat: Floats, shape: Shape, what: str) -> Floats:
     """Flat states, or a stack of them, scaled so that no rounding is left in their sums."""
     starts = offsets(shape)[:-1]

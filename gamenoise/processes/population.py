@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 import sympy
 
+from gamenoise.errors import InputError
 from gamenoise.processes.parameters import Parameter
 from gamenoise.processes.process import Process
 from gamenoise.table import Array, Floats
@@ -111,3 +112,14 @@ class GenerationProcess(Population):
     def offspring(self, state: Array) -> Array:
         """The chance that a draw has each strategy, as a flat state."""
         return self.reproduction(state, self.payoffs(state))
+
+
+def require_population(model: object, what: str) -> Population:
+    """Refuse a model that has no finite chain. `what` needs one, as in "A fixation probability"."""
+    if not isinstance(model, Population):
+        raise InputError(
+            f"{what} needs a population, such as Evolution(game), not "
+            f"{getattr(model, 'name', type(model).__name__)}. Use numeric.simulate, or "
+            'numeric.passage_time with the method "simulate" or "splitting".'
+        )
+    return model

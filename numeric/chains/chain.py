@@ -81,13 +81,13 @@ def _jumps(model: Population, states: Integers) -> Chain:
     rates = evaluate(model, states)
     sources, moves = np.nonzero((rates.mantissa.T > 0) & (states[:, losers] > 0))
     unit = np.eye(states.shape[1], dtype=np.int64)
-    everything = np.concatenate((states, states[sources] + (unit[gainers] - unit[losers])[moves]))
+    reached = states.take(sources, axis=0) + (unit[gainers] - unit[losers]).take(moves, axis=0)
+    everything = np.concatenate((states, reached))
     key = keys(everything[:, independent(model.shape)])
     _, first, number = np.unique(key, return_index=True, return_inverse=True)
     per_generation = rates[moves, sources] * float(model.size)
-    return Chain(
-        model, everything[first], number[sources], number[len(states) :], per_generation, local=True
-    )
+    counts, targets = everything.take(first, axis=0), number[len(states) :]
+    return Chain(model, counts, number[sources], targets, per_generation, local=True)
 
 
 def _generations(model: Population, states: Integers) -> Chain:

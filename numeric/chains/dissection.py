@@ -45,8 +45,11 @@ def dissect(counts: Integers, shape: Shape) -> Tree:
         halves = NO_CHILD, NO_CHILD
         if len(states) >= _SMALLEST_CUT:
             own, middle = levels.take(states, axis=1), len(states) // 2
-            own -= np.partition(own, middle, axis=1)[:, middle, np.newaxis]
-            side = own[np.count_nonzero(own, axis=1).argmax()]
+            ordered = own.copy()
+            ordered.partition(middle, axis=1)
+            # The cut through the median of the level that takes the fewest states.
+            own -= ordered[:, middle, np.newaxis]
+            side = own[(own == 0).sum(1).argmin()]
             halves, states = (place(states[side < 0]), place(states[side > 0])), states[side == 0]
         blocks.append(states)
         children.append(halves)
@@ -65,8 +68,10 @@ def _line(count: int) -> Tree:
 
 def _levels(counts: Integers, shape: Shape) -> Integers:
     """Rows of numbers that no step changes by more than 1, so that each value of one is a cut."""
-    owner, rows = owners(shape), list(counts.T)
+    owner, columns = owners(shape), (counts - counts.min(0)).T.astype(np.int32)
+    # Of two strategies, the second's count makes the same cuts as the first's.
+    rows = [columns[k] for k in range(len(owner)) if shape[owner[k]] > 2 or k in independent(shape)]
     pairs = ((i, j) for i, j in combinations(independent(shape), 2) if owner[i] != owner[j])
     for i, j in islice(pairs, _MOST_DIAGONALS):
-        rows += [rows[i] + rows[j], rows[i] - rows[j]]
+        rows += [columns[i] + columns[j], columns[i] - columns[j]]
     return np.array(rows)

@@ -8,10 +8,10 @@ import numpy as np
 from gamenoise.errors import InputError, UndefinedError, abridged
 from gamenoise.magnitudes import Number
 from gamenoise.numeric.chains.lattice import face, require_states
-from gamenoise.numeric.chains.rates import evaluate, require_population
+from gamenoise.numeric.chains.rates import evaluate
 from gamenoise.numeric.chains.wide import Wide
 from gamenoise.numeric.formulas import formulas
-from gamenoise.processes.population import JumpProcess, Population
+from gamenoise.processes.population import JumpProcess, Population, require_population
 from gamenoise.processes.process import Process
 from gamenoise.processes.selection import Selection
 from gamenoise.states import offsets, require_countable
@@ -20,6 +20,8 @@ from gamenoise.table import Integers
 Strategies: TypeAlias = int | str | Sequence[int | str]
 # One strategy for each population.
 Profile: TypeAlias = tuple[int, ...]
+
+_ONE = Wide.of(1.0)
 
 
 def fixation_probability(model: Process, mutant: Strategies, resident: Strategies) -> Number:
@@ -64,7 +66,8 @@ def _profile(model: Population, strategies: Strategies) -> Profile:
 
 
 def _on_a_line(model: Population, gaining: Integers, losing: Integers) -> Iterator[Wide]:
-    size, (up,), (down,) = int(model.size), gaining[gaining != losing], losing[gaining != losing]
+    size, changing = int(model.size), gaining != losing
+    up, down = gaining[changing].item(), losing[changing].item()
     require_countable(size)
     require_states(size + 1, dimensions=1, extent=size + 1)
     counts = np.zeros((sum(model.shape), size + 1), np.int64)
@@ -72,8 +75,10 @@ def _on_a_line(model: Population, gaining: Integers, losing: Integers) -> Iterat
     counts[down] -= counts[up]
     rates = evaluate(model, counts.T)
     moves = formulas(model).moves
-    for move, possible in zip(moves, rates.mantissa > 0, strict=True):
-        if possible[[0, -1] if set(move) == {up, down} else slice(None)].any():
+    for move, rate in zip(moves, rates.mantissa, strict=True):
+        # A move along the line must stop at its ends, and any other must never happen.
+        forbidden = rate[::size] if set(move) == {up, down} else rate
+        if forbidden.any():
             raise _not_final()
     births, deaths = (
         rates[moves.index(move), 1:-1] if move in moves else Wide.of(np.zeros(size - 1))
@@ -89,7 +94,8 @@ def _gamblers_ruin(births: Wide, deaths: Wide) -> Wide:
         return Wide.of(0.0)
     # A count from which nobody dies is never undercut, and later ones do not matter.
     end = None if deaths.mantissa.all() else deaths.mantissa.argmin()
-    chance: Wide = 1 / (1 + (deaths[:end] / births[:end]).cumprod().sum())
+    ratios: Wide = deaths[:end] / births[:end]
+    chance: Wide = _ONE / (_ONE + ratios.cumprod().sum())
     return chance
 
 

@@ -8,7 +8,6 @@ A block's front is the dense matrix of rates among its members: its own states f
 later ones that they are joined to. What is left of it is handed to the parent block on a stack.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,23 +15,30 @@ import numpy as np
 from gamenoise.numeric.chains.dissection import NO_CHILD, Tree
 from gamenoise.numeric.chains.wide import ZERO_EXPONENT
 from gamenoise.numeric.compiled.compiling import inlined, kernel
-from gamenoise.numeric.compiled.elementary import larger
+from gamenoise.numeric.compiled.elementary import entries, larger, smaller
 from gamenoise.numeric.compiled.packs import (
     PACK,
     Pack,
     from_bits,
+    largest,
     load,
+    padded,
     spread,
     store,
+    summed,
     to_bits,
+    to_floats,
+    where,
 )
 from gamenoise.table import Floats, Integers
 
 # Terms this many bits below a sum are as good as 0, and still normal floats.
 _NEGLIGIBLE = -900.0
-_POWERS = 0.5 ** np.arange(1 - _NEGLIGIBLE)
 # Adding this to a whole number leaves it, with the exponent's bias, in the low bits.
 _BIAS = 1.5 * 2.0**52 + 1023
+# The bits of a float's fraction, and those of 1/2.
+_FRACTION, _EXPONENT_OF_HALF = 2**52 - 1, 1022
+_HALF = _EXPONENT_OF_HALF << 52
 # Rows that are updated together, so that a pivot's row is fetched once for all of them.
 _TILE = 8
 
@@ -100,7 +106,7 @@ def reduce_blocks(
     """Eliminate the blocks from `first` up to `last`, given that all before them are."""
     for block in range(first, last):
         size = layout.member_starts[block + 1] - layout.member_starts[block]
-        own, stride = tree.starts[block + 1] - tree.starts[block], -(-size // PACK) * PACK
+        own, stride = tree.starts[block + 1] - tree.starts[block], padded(size)
         _assemble(tree, steps, layout, work, block, size, stride)
         for top in range(0, size, _TILE):
             start = layout.factor_starts[block]
@@ -124,6 +130,9 @@ def substitute(tree: Tree, layout: Layout, factors: Factors, x: Floats) -> None:
     for block in range(len(tree.children)):
         for k in range(layout.member_starts[block], _rim_start(tree, layout, block)):
             mantissa, exponent = _normal(x[0, members[k]], x[1, members[k]])
+            if mantissa == 0:
+                place += layout.member_starts[block + 1] - k - 1
+                continue
             for j in range(k + 1, layout.member_starts[block + 1]):
                 _add(x, members[j], mantissa * rows[0, place], exponent + rows[1, place])
                 place += 1
@@ -131,11 +140,16 @@ def substitute(tree: Tree, layout: Layout, factors: Factors, x: Floats) -> None:
     for block in range(len(tree.children) - 1, -1, -1):
         for k in range(_rim_start(tree, layout, block) - 1, layout.member_starts[block] - 1, -1):
             state = members[k]
+            inflow, twos = x[0, state], x[1, state]
             for j in range(layout.member_starts[block + 1] - 1, k, -1):
                 place, other = place - 1, members[j]
-                _add(x, state, x[0, other] * columns[0, place], x[1, other] + columns[1, place])
+                mantissa, exponent = (
+                    x[0, other] * columns[0, place],
+                    x[1, other] + columns[1, place],
+                )
+                inflow, twos = _sum(inflow, twos, mantissa, exponent)
             x[0, state], x[1, state] = _normal(
-                x[0, state] / factors.totals[0, state], x[1, state] - factors.totals[1, state]
+                inflow / factors.totals[0, state], twos - factors.totals[1, state]
             )
 
 
@@ -183,17 +197,26 @@ def _divide_row(
     work: Scratch, factors: Factors, state: int, k: int, size: int, stride: int, place: int
 ) -> None:
     """Turn row k into the chances of where a step from k leads."""
-    row, total, top = k * stride, 0.0, ZERO_EXPONENT
-    for j in range(row + k // PACK * PACK, row + k + 1):
-        work.mantissas[j], work.exponents[j] = 0.0, ZERO_EXPONENT
-    for j in range(row + k + 1, row + size):
-        total, top = _sum(total, top, work.mantissas[j], work.exponents[j])
+    mantissas, exponents, row = work.mantissas, work.exponents, k * stride
+    first, after = row + k // PACK * PACK, row + k + 1
+    tops, sums = spread(ZERO_EXPONENT), spread(0.0)
+    for j in range(first, row + stride, PACK):
+        tops = larger(tops, where(entries() + j < after, ZERO_EXPONENT, load(exponents, j)))
+    top = largest(tops)
+    for j in range(first, row + stride, PACK):
+        later = where(entries() + j < after, 0.0, load(mantissas, j))
+        store(mantissas, j, later)
+        sums += where(later > 0.0, later * _twos(load(exponents, j) - top), 0.0)
+    total = summed(sums)
     factors.totals[0, state], factors.totals[1, state] = total, top
-    for j in range(row + k + 1, row + size):
-        mantissa, exponent = _normal(work.mantissas[j] / total, work.exponents[j] - top)
-        work.mantissas[j] = factors.rows[0, place] = mantissa
-        work.exponents[j] = factors.rows[1, place] = exponent
-        place += 1
+    for j in range(first, row + stride, PACK):
+        bits = to_bits(load(mantissas, j) / total)
+        exponent = load(exponents, j) - top + to_floats((bits >> 52) - _EXPONENT_OF_HALF)
+        store(mantissas, j, where(bits != 0, from_bits(bits & _FRACTION | _HALF), 0.0))
+        store(exponents, j, where(bits != 0, exponent, ZERO_EXPONENT))
+    for j in range(size - k - 1):
+        factors.rows[0, place + j] = mantissas[after + j]
+        factors.rows[1, place + j] = exponents[after + j]
 
 
 @inlined
@@ -205,12 +228,10 @@ def _bypass(work: Scratch, factors: Factors, k: int, i: int, stride: int, place:
     if mantissa != 0:
         for j in range(k // PACK * PACK, stride, PACK):
             old, new = load(exponents, row + j), load(exponents, pivot + j) + exponent
-            top = larger(old, new)
-            kept = load(mantissas, row + j) * _twos(old - top)
-            store(
-                mantissas, row + j, kept + load(mantissas, pivot + j) * mantissa * _twos(new - top)
-            )
-            store(exponents, row + j, top)
+            kept, added = load(mantissas, row + j), load(mantissas, pivot + j) * mantissa
+            scale = _twos(smaller(old - new, new - old))
+            store(mantissas, row + j, where(old > new, kept + added * scale, added + kept * scale))
+            store(exponents, row + j, larger(old, new))
 
 
 @inlined
@@ -220,8 +241,12 @@ def _twos(exponent: Pack) -> Pack:
 
 @inlined
 def _normal(mantissa: float, exponent: float) -> tuple[float, float]:
-    mantissa, shift = math.frexp(mantissa)
-    return mantissa, exponent + shift if mantissa != 0 else ZERO_EXPONENT
+    """`math.frexp` without the call."""
+    if mantissa == 0:
+        return 0.0, ZERO_EXPONENT
+    bits = np.float64(mantissa).view(np.int64)
+    fraction = np.int64(bits & _FRACTION | _HALF).view(np.float64)
+    return fraction, exponent + ((bits >> 52) - _EXPONENT_OF_HALF)
 
 
 @inlined
@@ -232,7 +257,8 @@ def _sum(first: float, first_twos: float, second: float, second_twos: float) -> 
 
 @inlined
 def _two(exponent: float) -> float:
-    return float(_POWERS[int(min(-exponent, -_NEGLIGIBLE))])
+    bits = np.float64(max(exponent, _NEGLIGIBLE) + _BIAS).view(np.int64)
+    return float(np.int64(bits << 52).view(np.float64))
 
 
 @inlined

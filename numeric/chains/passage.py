@@ -11,10 +11,10 @@ from gamenoise.magnitudes import Number
 from gamenoise.numeric.chains.chain import Chain, chain_from
 from gamenoise.numeric.chains.distribution import Distribution
 from gamenoise.numeric.chains.lattice import inside
-from gamenoise.numeric.chains.rates import require_population
 from gamenoise.numeric.chains.reduction import Reduction
 from gamenoise.numeric.chains.wide import Wide
 from gamenoise.numeric.passage.result import PassageTime
+from gamenoise.processes.population import require_population
 from gamenoise.processes.process import Process
 from gamenoise.regions import Boundary
 from gamenoise.table import Integers

@@ -12,7 +12,6 @@ from gamenoise.errors import InputError, abridged
 from gamenoise.numeric.chains.wide import Wide
 from gamenoise.numeric.formulas import Formulas, formulas
 from gamenoise.processes.population import Population
-from gamenoise.processes.process import Process
 from gamenoise.table import Integers
 
 # A sum this small beside its terms is zero but for rounding.
@@ -20,17 +19,6 @@ _CANCELLED = 1e-12
 # So many states at a time keep a formula's arrays in the cache.
 _BATCH = 8192
 _TOTAL = sympy.Function("total")
-
-
-def require_population(model: Process, what: str) -> Population:
-    """Refuse a model that has no finite chain."""
-    if not isinstance(model, Population):
-        raise InputError(
-            f"{what} needs a population, such as Evolution(game), not "
-            f"{getattr(model, 'name', type(model).__name__)}. Use numeric.simulate, or "
-            'numeric.passage_time with the method "simulate" or "splitting".'
-        )
-    return model
 
 
 def evaluate(model: Population, counts: Integers) -> Wide:
@@ -41,10 +29,8 @@ def evaluate(model: Population, counts: Integers) -> Wide:
         batch = slice(start, start + _BATCH)
         arguments = [*np.divide(counts[batch].T, constants[0], order="C"), *constants]
         for row, result in enumerate(_at_any_size(_compiled(rules), arguments)):
-            rates.mantissa[row, batch], rates.exponent[row, batch] = (
-                result.mantissa,
-                result.exponent,
-            )
+            rates.mantissa[row, batch] = result.mantissa
+            rates.exponent[row, batch] = result.exponent
     usable = (rates.mantissa >= 0) & (rates.mantissa < 1)
     if not usable.all():
         state = usable.all(0).argmin()

@@ -57,7 +57,9 @@ class Reduction:
         chain, blocks = self.chain, len(self._tree.children)
         used = np.flatnonzero(self.kept[chain.sources])
         sources, targets = self._ranks[chain.sources[used]], self._ranks[chain.targets[used]]
-        block_of = np.repeat(np.arange(blocks), np.diff(self._tree.starts))
+        block_of = np.arange(blocks, dtype=np.min_scalar_type(blocks)).repeat(
+            np.diff(self._tree.starts)
+        )
         takers = block_of[np.minimum(sources, targets)]
         order = np.argsort(takers, kind="stable")
         starts = np.append(0, np.cumsum(np.bincount(takers, minlength=blocks)))

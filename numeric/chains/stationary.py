@@ -11,10 +11,9 @@ from gamenoise.numeric.chains.chain import Chain, chain_from
 from gamenoise.numeric.chains.distribution import Distribution
 from gamenoise.numeric.chains.fixation import takeovers
 from gamenoise.numeric.chains.lattice import lattice
-from gamenoise.numeric.chains.rates import require_population
 from gamenoise.numeric.chains.reduction import Reduction
 from gamenoise.numeric.chains.wide import Wide
-from gamenoise.processes.population import Population
+from gamenoise.processes.population import Population, require_population
 from gamenoise.processes.process import Process
 from gamenoise.states import offsets
 

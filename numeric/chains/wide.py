@@ -91,9 +91,10 @@ class Wide(NDArrayOperatorsMixin):
     def cumprod(self) -> "Wide":
         """The running products of positive entries."""
         # Moving whole powers of 2 to the exponent as they build up keeps the floats near 1.
-        moved = np.rint(np.cumsum(np.log2(self.mantissa)))
-        factors = _shifted(self.mantissa, -np.diff(moved, prepend=0))
-        return Wide.of(np.cumprod(factors), np.cumsum(self.exponent) + moved)
+        moved = np.rint(np.log2(self.mantissa).cumsum())
+        before = np.concatenate(([0], moved))[:-1]
+        factors = np.ldexp(self.mantissa, (before - moved).astype(np.int32))
+        return Wide.of(factors.cumprod(), self.exponent.cumsum() + moved)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         if method != "__call__" or options:
@@ -106,7 +107,9 @@ class Wide(NDArrayOperatorsMixin):
 
 
 def _shifted(mantissa: Floats, bits: Floats) -> Floats:
-    shifted: Floats = np.ldexp(mantissa, np.clip(bits, -_OUT_OF_RANGE, _OUT_OF_RANGE).astype("i4"))
+    # np.clip takes several times as long on short arrays.
+    within = np.minimum(np.maximum(bits, -_OUT_OF_RANGE), _OUT_OF_RANGE)
+    shifted: Floats = np.ldexp(mantissa, within.astype(np.int32))
     return shifted
 
 

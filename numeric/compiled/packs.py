@@ -19,6 +19,7 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import DTypeLike
 
+from gamenoise.numeric.compiled.compiling import inlined
 from gamenoise.table import Array
 
 PACK = 8
@@ -30,6 +31,7 @@ _CACHE_LINE = 64
 Pack: TypeAlias = Any
 
 
+@inlined
 def padded(count: int) -> int:
     """The least whole number of packs that holds `count` entries, in entries."""
     return -(-count // PACK) * PACK
@@ -168,6 +170,22 @@ from_bits = _unary(_FLOATS, lambda builder, value: builder.bitcast(value, _FLOAT
 to_bits = _unary(_WORDS, lambda builder, value: builder.bitcast(value, _WORDS.vector))
 to_floats = _unary(_FLOATS, lambda builder, value: builder.sitofp(value, _FLOATS.vector))
 to_words = _unary(_WORDS, lambda builder, value: builder.fptosi(value, _WORDS.vector))
+
+
+@_instruction
+def largest(_: Any, pack: Any) -> Any:
+    """The largest of some floats."""
+    name, result = f"llvm.vector.reduce.fmax.{pack.code}", pack.vector.element
+    return types.float64(pack), lambda _, b, __, values: _call(b, name, result, values[0])
+
+
+@_instruction
+def summed(_: Any, pack: Any) -> Any:
+    """The sum of some floats."""
+    name, result = f"llvm.vector.reduce.fadd.{pack.code}", pack.vector.element
+    return types.float64(pack), lambda _, b, __, values: _call(
+        b, name, result, result(0), values[0]
+    )
 
 
 @_instruction

@@ -32,6 +32,7 @@ def confinement(model: Learning, start: Floats) -> Confinement:
         # fmax passes over 0 / 0, where nothing drives a ratio or both strategies start at 0.
         ratios = first[:, :, np.newaxis] / first[:, np.newaxis]
         greatest = np.fmax(ratios, np.exp(beta * _advantages(model) / alpha))
+        # A strategy's odds are the sum of its rivals' probabilities over its own.
         rivals = alive[:, np.newaxis] & ~np.eye(exists.shape[1], dtype=bool)
         least_odds = np.where(alive, np.where(rivals, 1 / greatest, 0).sum(2), np.inf)
         most_odds = np.where(alive, np.where(rivals, greatest.swapaxes(1, 2), 0).sum(2), np.inf)

@@ -45,8 +45,10 @@ def _farthest_vertex(boundary: Boundary, total: int) -> float:
     shape, centre, weights = boundary.shape, boundary.centre, boundary.weights
     firsts = offsets(shape)[:-1]
     if boundary.kind == "ball":
+        # What the squared distance gains, over that of 0, if all play one strategy.
         gained = weights * total * (total - 2 * centre)
         return float(weights @ centre**2 + np.maximum.reduceat(gained, firsts).sum())
+    # How far each row's projection moves if a player's whole weight goes to one strategy.
     moves = total * weights - totals(weights * centre, shape)[:, owners(shape)]
     up, down = (np.maximum.reduceat(sign * moves, firsts, axis=1).sum(1) for sign in (1, -1))
     return float((np.maximum(up, down) ** 2).sum())

@@ -75,15 +75,17 @@ def lanes_over(width: int, values: Floats, places: Integers) -> Lanes:
     )
 
 
-def cell_places(shape: Shape, stride: int, width: int) -> Integers:
+def cell_places(shape: Shape, matrix: Floats, width: int) -> Integers:
     """Where each entry of a flat state begins in a matrix that is indexed [strategy, cell].
 
     Player p of a lane is the cell `p * width + lane`, so packs are full for many runs of a small
     game and for one run of a large one alike. A pack of one player's lanes may reach into the next
     player's cells, so such packs are only ever stored in the order of the players.
     """
-    player, strategy = np.greater.outer(shape, range(max(shape))).nonzero()
-    return strategy * stride + player * width
+    most, stride = matrix.shape
+    player, strategy = (np.arange(most) < np.array(shape)[:, np.newaxis]).nonzero()
+    places: Integers = strategy * stride + player * width
+    return places
 
 
 @inlined

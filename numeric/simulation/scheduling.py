@@ -43,7 +43,8 @@ def finish(engine: Engine, runs: Runs, stop: Stop = NEVER, workers: int | None =
 
 
 def _unfinished(runs: Runs) -> Integers:
-    return (runs.outcomes == RUNNING).nonzero()[0]
+    unfinished: Integers = (runs.outcomes == RUNNING).nonzero()[0]
+    return unfinished
 
 
 def _slices(engine: Engine, runs: Runs, stop: Stop, waiting: Integers) -> Iterator[int]:
@@ -61,7 +62,7 @@ def _slices(engine: Engine, runs: Runs, stop: Stop, waiting: Integers) -> Iterat
         waiting[: len(unfinished)] = unfinished
         # A slice that ended early, to narrow the lanes, says nothing of how long a step takes.
         if 2 * len(waiting) > width:
-            steps = max(1, int(steps * SLICE_SECONDS / max(seconds, SLICE_SECONDS / _GROWTH)))
+            steps = math.ceil(steps * SLICE_SECONDS / max(seconds, SLICE_SECONDS / _GROWTH))
         yield len(waiting)
 
 

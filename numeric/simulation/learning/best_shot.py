@@ -36,11 +36,13 @@ _USUAL_DIGITS = 10
 
 
 class BestShotRule(NamedTuple):
+    """Link k leads from `nodes[k]` to `neighbours[k]`, and a node's links begin at its start."""
+
     learners: Learners
     rounds: int
     starts: Integers
-    indices: Integers
-    edges: NDArray[np.uint32]
+    nodes: NDArray[np.uint32]
+    neighbours: NDArray[np.uint32]
     contributor_payoff: float
     free_rider_payoff: float
     seeds: Words
@@ -54,9 +56,8 @@ class BestShotBits(Batches):
         form = self.model.game.form
         if not isinstance(form, BestShot):
             return math.inf
-        return math.ceil(float(self.ends[-1]) / WORD) * (
-            80 * self.players + len(form.graph.indices)
-        )
+        words = math.ceil(float(self.ends[-1]) / WORD)
+        return words * (80 * self.players + len(form.graph.indices))
 
     @property
     def cells(self) -> int:
@@ -72,7 +73,8 @@ class BestShotBits(Batches):
         assert isinstance(game.form, BestShot)
         graph, (a, b) = game.form.graph, game.table.floats.tolist()
         words = rows(3, learners.cells, np.uint64)
-        links = graph.starts, graph.indices, graph.edges.astype(np.uint32, order="C")
+        nodes = np.arange(self.players, dtype=np.uint32).repeat(graph.degrees)
+        links = graph.starts, nodes, graph.indices.astype(np.uint32)
         return BestShotRule(learners, int(self.ends[-1]), *links, a, b, *words)
 
 
@@ -95,14 +97,14 @@ def _cover(rule: BestShotRule, width: int) -> None:
     """The rounds in which some neighbour contributed."""
     if width == 1:
         # Without a branch on the degree, many reads of a large graph are under way at once.
-        rule.covered[:] = 0
-        for edge in range(len(rule.edges)):
-            one, other = rule.edges[edge, 0], rule.edges[edge, 1]
-            rule.covered[one] |= rule.contributed[other]
-            rule.covered[other] |= rule.contributed[one]
+        so_far, previous = np.uint64(0), np.uint32(0)
+        for link in range(len(rule.nodes)):
+            node = rule.nodes[link]
+            so_far = so_far * np.uint64(node == previous) | rule.contributed[rule.neighbours[link]]
+            rule.covered[node], previous = so_far, node
         return
     for node in range(rule.learners.players):
-        neighbours = rule.indices[rule.starts[node] : rule.starts[node + 1]]
+        neighbours = rule.neighbours[rule.starts[node] : rule.starts[node + 1]]
         for lane in range(0, width, PACK):
             covered = spread(0)
             for neighbour in neighbours:

@@ -31,9 +31,8 @@ from gamenoise.numeric.simulation.learning.learners import (
     learn,
     setting,
 )
-from gamenoise.numeric.simulation.learning.ranks import rank, ways_to_share
 from gamenoise.numeric.simulation.stopping import Stop
-from gamenoise.states import compositions
+from gamenoise.states import composition_ranks, compositions
 from gamenoise.table import Floats, Integers
 
 
@@ -87,26 +86,7 @@ class Compositions(Batches):
 
     @cached_property
     def classes(self) -> Classes:
-        size, one = self.players, np.eye(self.strategies, dtype=np.int64)
-        ways = ways_to_share(size, self.strategies)
-        shares = [compositions(members, self.strategies) for members in range(size + 1)]
-        firsts = np.cumsum([0, *ways[0]])
-        less = [rank(share[:, np.newaxis] - one, ways) for share in shares]
-        fewer = [np.where(ranks < 0, -1, ranks + firsts[m - 1]) for m, ranks in enumerate(less)]
-        kept, sources, others = [], [], []
-        for members in range(1, size + 1):
-            inside, outside = np.indices((ways[0, members], ways[0, size - members])).reshape(2, -1)
-            kept.append(firsts[members] + inside)
-            whole = shares[members][inside] + shares[size - members][outside]
-            others.append(rank(whole[:, np.newaxis] - one, ways))
-            before = less[size - members][outside]
-            if members < size:
-                more = rank(shares[members][:, np.newaxis] + one, ways)[inside]
-                before = np.where(before < 0, -1, more * ways[0, size - members - 1] + before)
-            sources.append(before)
-        starts = np.cumsum([0, *map(len, kept)])
-        tables = (np.ascontiguousarray(np.concatenate(t)) for t in (fewer, kept, sources, others))
-        return Classes(firsts, next(tables), starts, *tables)
+        return _classes(self.players, self.strategies)
 
     def rule(self, learners: Learners, width: int) -> CompositionRule:
         classes, longest = self.classes, self.longest_stretch
@@ -122,6 +102,33 @@ class Compositions(Batches):
             payoffs=self.model.game.table.floats.copy(),
             chances=chances,
         )
+
+
+def _classes(size: int, strategies: int) -> Classes:
+    one = np.eye(strategies, dtype=np.int64)
+    shares = [compositions(members, strategies) for members in range(size + 1)]
+    firsts = np.cumsum([0, *map(len, shares)])
+    less_one = [composition_ranks(share[:, np.newaxis] - one) for share in shares]
+    fewer = [np.where(ranks < 0, -1, ranks + firsts[m - 1]) for m, ranks in enumerate(less_one)]
+    kept, sources, others = [], [], []
+    for members in range(1, size + 1):
+        # A class is a composition of the members who are still in, and one of those who are out.
+        inside, outside = shares[members], shares[size - members]
+        within, without = np.indices((len(inside), len(outside))).reshape(2, -1)
+        kept.append(firsts[members] + within)
+        others.append(composition_ranks((inside[within] + outside[without])[:, np.newaxis] - one))
+        # A step earlier, the member who played s was still in.
+        source = less_one[size - members][without]
+        if members < size:
+            one_more = composition_ranks(inside[:, np.newaxis] + one)[within]
+            source = np.where(source < 0, -1, one_more * len(shares[size - members - 1]) + source)
+        sources.append(source)
+    starts = np.cumsum([0, *map(len, kept)])
+    return Classes(firsts, _joined(fewer), starts, _joined(kept), _joined(sources), _joined(others))
+
+
+def _joined(tables: list[Integers]) -> Integers:
+    return np.ascontiguousarray(np.concatenate(tables))
 
 
 @inlined
@@ -175,7 +182,7 @@ def _prepare_classes(rule: CompositionRule, width: int, member: int) -> None:
     strategies, stride = sampler.counts.shape
     set_trials(sampler, 0.0)
     for number in range(classes.starts[member], classes.starts[member + 1]):
-        own = number - classes.starts[member]
+        own, kept = number - classes.starts[member], classes.kept[number]
         for lane in range(0, width, PACK):
             rounds = spread(0.0)
             if member == rule.learners.players - 1:
@@ -184,26 +191,22 @@ def _prepare_classes(rule: CompositionRule, width: int, member: int) -> None:
                 source = classes.sources[number, action]
                 if source >= 0:
                     rounds += load(sampler.counts, action * stride + source * width + lane)
-                weight = _joint_chance(
-                    rule, classes.kept[number], action, member * width + lane, lane
-                )
+                weight = _joint_chance(rule, kept, action, member * width + lane, lane)
                 store(sampler.weights, action * stride + own * width + lane, weight)
-            store(
-                sampler.trials, own * width + lane, where(first_entries(width - lane), rounds, 0.0)
-            )
+            rounds = where(first_entries(width - lane), rounds, 0.0)
+            store(sampler.trials, own * width + lane, rounds)
 
 
 @inlined
 def _pay_member(rule: CompositionRule, width: int, lane: int, member: int) -> None:
     classes, counts, cell = rule.classes, rule.member.counts, member * width + lane
+    others = classes.others[classes.starts[member] : classes.starts[member + 1]]
     forgone = setting(rule.learners, FORGONE, cell)
     for strategy in range(len(counts)):
         earned = spread(0.0)
         for action in range(len(counts)):
             paid, at = spread(0.0), action * counts.shape[1] + lane
-            for column in classes.others[
-                classes.starts[member] : classes.starts[member + 1], action
-            ]:
+            for column in others[:, action]:
                 if column >= 0:
                     paid += rule.payoffs[strategy, column] * load(counts, at)
                 at += width

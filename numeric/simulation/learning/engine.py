@@ -60,10 +60,12 @@ class LearningEngine(Engine):
 
     def workspace(self, width: int) -> Workspace:
         players, strategies = self.batches.players, self.batches.strategies
+        cells = players * width
         # The probabilities, valuations and rewards. The first two are the lanes' states.
-        matrices = rows(3 * strategies, players * width).reshape(3, strategies, -1)
-        learners = Learners(players, players * width, *matrices, *self._settings(width))
-        places = cell_places(self.model.shape, matrices.shape[2], width)
+        matrices = rows(3 * strategies, cells).reshape(3, strategies, -1)
+        settings, differ = self._settings(width)
+        learners = Learners(players, cells, matrices[0], matrices[1], matrices[2], settings, differ)
+        places = cell_places(self.model.shape, learners.probabilities, width)
         places = np.concatenate((places, places + learners.probabilities.size))
         lanes = lanes_over(width, matrices.ravel(), places)
         return Workspace(lane_kernel(self.batches.step), self.batches.rule(learners, width), lanes)

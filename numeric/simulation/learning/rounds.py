@@ -32,8 +32,8 @@ from gamenoise.numeric.simulation.learning.learners import (
     setting,
 )
 from gamenoise.numeric.simulation.learning.neighbours import edges_cost, new_edges
-from gamenoise.numeric.simulation.learning.ranks import ways_to_share
 from gamenoise.numeric.simulation.stopping import Stop
+from gamenoise.states import ways_to_share
 from gamenoise.table import Array, Floats, Integers
 
 

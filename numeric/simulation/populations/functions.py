@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from gamenoise.numeric.compiled import elementary
+from gamenoise.numeric.compiled import elementary, packs
 from gamenoise.numeric.compiled.compiling import inlined
 from gamenoise.numeric.compiled.elementary import larger, smaller
 from gamenoise.numeric.compiled.packs import (
@@ -11,27 +11,44 @@ from gamenoise.numeric.compiled.packs import (
     Pack,
     absolute,
     flags,
+    floor,
     load,
+    negated,
     spread,
-    sqrt,
     store,
     where,
 )
 from gamenoise.table import Floats
 
 _LARGEST_EXPONENT = 709.0
+# An argument that is negative by less than this is 0 but for rounding.
+_ROUNDING = 1e-14
 
 
 @inlined
 def exp(x: Pack) -> Pack:
-    return where(x > _LARGEST_EXPONENT, math.inf, elementary.exp(x))
+    # The product is inf for a large x, and keeps a NaN.
+    return where(x <= _LARGEST_EXPONENT, elementary.exp(x), x * math.inf)
 
 
 @inlined
 def log(x: Pack) -> Pack:
-    return where(
-        x > 0.0, elementary.log_ratio(x, spread(1.0)), where(x == 0.0, -math.inf, math.nan)
-    )
+    at_most_zero = where(x > -_ROUNDING, -math.inf, math.nan)
+    return where(x > 0.0, elementary.log_ratio(x, spread(1.0)), at_most_zero)
+
+
+@inlined
+def sqrt(x: Pack) -> Pack:
+    return packs.sqrt(where(x > -_ROUNDING, larger(x, 0.0), x))
+
+
+@inlined
+def power(base: Pack, exponent: Pack) -> Pack:
+    """As for floats: a negative base needs a whole exponent, and 0 to the power 0 is 1."""
+    is_whole, is_even = floor(exponent) == exponent, floor(exponent / 2.0) == exponent / 2.0
+    size = exp(exponent * log(where(is_whole, absolute(base), base)))
+    signed = where(is_whole & (base < 0.0) & negated(is_even), 0.0 - size, size)
+    return where(exponent == 0.0, 1.0, signed)
 
 
 @inlined
@@ -56,9 +73,8 @@ def _entry_by_entry(function: Callable[[float], float]) -> Callable[[Pack, Float
 SCALAR = {name: _entry_by_entry(getattr(math, name)) for name in ("sin", "cos", "tan", "atan")}
 
 NAMESPACE: dict[str, object] = {
-    **{f.__name__: f for f in (dot, exp, log, larger, smaller, load, spread, store, where)},
+    **{f.__name__: f for f in (dot, exp, log, power, sqrt, larger, smaller)},
+    **{f.__name__: f for f in (load, spread, store, where, flags)},
     "absolute": absolute,
-    "flags": flags,
-    "sqrt": sqrt,
     **SCALAR,
 }

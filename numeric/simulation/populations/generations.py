@@ -54,7 +54,7 @@ class GenerationEngine(PopulationEngine):
     def workspace(self, width: int) -> Workspace:
         shape, entries = self.shape, sum(self.shape)
         sampler = new_sampler(len(shape) * width, self.size, max(shape))
-        cells = cell_places(shape, sampler.counts.shape[1], width)
+        cells = cell_places(shape, sampler.counts, width)
         scratch = buffer(entries * padded(width)), buffer(self.program.tape.room)
         rule = _Rule(self.code.address, len(shape), self.constants, *scratch, sampler, cells)
         return Workspace(lane_kernel(generation), rule, new_lanes(width, entries))

@@ -51,7 +51,7 @@ def jump_source(rules: Formulas, program: Program) -> str:
     counts = [f"n{s} = load(counts, {s} * row + lane)" for s in range(len(rules.frequencies))]
     moves = _moves_written_out if tape.written_out else _moves_in_a_loop
     return _TEMPLATE.format(
-        loads=block(counts * tape.written_out, 3),
+        loads=block(counts if tape.written_out else [], 3),
         rates=block(tape.code(counts_in_variables=True), 4),
         total=tape.result(sums[-1]),
         lowest=tape.result(lowest),
@@ -69,7 +69,8 @@ def _running_sums(rules: Formulas, program: Program) -> list[int]:
     for (source, _), formula, result in zip(
         rules.moves, rules.values, program.results, strict=True
     ):
-        rate = tape.add("Max", result, tape.constant(0))
+        # In this order a NaN is kept, and spoils the total, where it is noticed.
+        rate = tape.add("Max", tape.constant(0), result)
         terms = map(sympy.Mul.make_args, sympy.Add.make_args(formula))
         if not all(rules.frequencies[source] in factors for factors in terms):
             # Rounding must not let an individual go that is not there.

@@ -13,6 +13,7 @@ from gamenoise.numeric.compiled.packs import (
     Pack,
     buffer,
     flags,
+    largest,
     load,
     negated,
     padded,
@@ -139,10 +140,7 @@ def _safe(rule: _Rule, lanes: Lanes, stop: Stop) -> float:
     for lane in range(0, lanes.width, PACK):
         busy = load(lanes.runs, lane) != IDLE
         highest = larger(highest, where(busy, load(lanes.gauges, lane), -math.inf))
-    store(rule.spare, 0, highest)
-    level: float = rule.spare[0]
-    for entry in range(1, PACK):
-        level = max(level, rule.spare[entry])
+    level: float = largest(highest)
     if stop.kind == BALL:
         return (math.sqrt(stop.high) - math.sqrt(level)) / math.sqrt(2)
     if stop.kind == PROJECTION:

@@ -3,6 +3,7 @@
 Whatever depends on the constants alone is worked out beforehand, once for each model.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -12,9 +13,10 @@ import sympy
 
 from gamenoise.errors import InputError
 from gamenoise.numeric.formulas import Formulas
+from gamenoise.numeric.simulation.populations.recipe import Amount, Recipe, Step
 from gamenoise.numeric.simulation.populations.tape import OPERATIONS, Tape
 from gamenoise.states import owners
-from gamenoise.table import Floats
+from gamenoise.table import Floats, Integers
 
 _HYPERBOLIC: dict[Any, Callable[[Any], Any]] = {
     sympy.sinh: lambda x: (sympy.exp(x) - sympy.exp(-x)) / 2,
@@ -22,47 +24,45 @@ _HYPERBOLIC: dict[Any, Callable[[Any], Any]] = {
     sympy.tanh: lambda x: 1 - 2 / (sympy.exp(2 * x) + 1),
 }
 # With this factor and a cap at 1, the frequency of N out of N is exactly 1.
-_ROUNDED_UP = 1 + sympy.Rational(1, 2**52)
+_ROUNDED_UP = 1 + 2.0**-52
 # Longer sums of counts are one operation.
 _SHORT_SUM = 4
 
 # The coefficient of each frequency, and of 1.
-Affine: TypeAlias = dict[Any, Any]
+Affine: TypeAlias = dict[Any, Amount]
 
 
 class Program:
     """`results` are the numbers of the operations on the `tape` that give the formulas' values."""
 
     def __init__(self, rules: Formulas) -> None:
-        self.tape = Tape()
-        self._symbols, self._size = rules.constants, rules.constants[0]
+        self.tape, self._recipe, self._size = Tape(), Recipe(rules.constants), rules.constants[0]
+        self._one_member = self._recipe.amount(1 / self._size)
         self._owners = owners(rules.shape).tolist()
         self._frequencies = {x: index for index, x in enumerate(rules.frequencies)}
         self._numbers: dict[Any, int] = {}
         self._forms: dict[Any, Affine | None] = {}
-        sums = map(sympy.Add.make_args, rules.values)
-        self._uncancelled = {
-            t for terms in sums if not any(map(_is_subtracted, terms)) for t in terms
-        }
+        # The terms of the formulas in which nothing is subtracted.
+        self._uncancelled: set[Any] = set()
+        for terms in map(sympy.Add.make_args, rules.values):
+            if not any(map(_is_subtracted, terms)):
+                self._uncancelled.update(terms)
         self.results = [self._number(value) for value in rules.values]
 
     def constants(self, values: Floats) -> Floats:
         """The tape's array k for a model's constants, once the tape is complete."""
-        constants, places, function = self._recipe
-        constants = constants.copy()
-        with np.errstate(all="ignore"):
-            constants[places] = function(values)
+        known, places, steps = self._layout
+        constants = known.copy()
+        constants[places] = self._recipe.follow(values)[steps]
         return constants
 
     @cached_property
-    def _recipe(self) -> tuple[Floats, list[int], Callable[[Floats], Any]]:
+    def _layout(self) -> tuple[Floats, Integers, Integers]:
+        """The known entries of k, the places of the others, and their places in the recipe."""
         entries = self.tape.constants
-        places = [place for place, entry in enumerate(entries) if isinstance(entry, sympy.Expr)]
-        plain = np.array(
-            [0 if isinstance(entry, sympy.Expr) else entry for entry in entries], float
-        )
-        formulas = [entries[place] for place in places]
-        return plain, places, sympy.lambdify([self._symbols], formulas, "numpy", docstring_limit=0)
+        known = np.array([0 if isinstance(entry, Step) else entry for entry in entries], float)
+        steps = {k: entry.place for k, entry in enumerate(entries) if isinstance(entry, Step)}
+        return known, np.fromiter(steps, np.int64), np.fromiter(steps.values(), np.int64)
 
     def _number(self, value: Any) -> int:
         if value not in self._numbers:
@@ -71,7 +71,7 @@ class Program:
 
     def _record(self, value: Any) -> int:
         if self._is_constant(value):
-            return self.tape.constant(value)
+            return self.tape.constant(self._recipe.amount(value))
         if value in self._frequencies:
             share = self._linear({value: _ROUNDED_UP})
             return self.tape.add("Min", share, self.tape.constant(1))
@@ -79,7 +79,7 @@ class Program:
             return self._linear(form)
         if value.is_Add:
             constant, parts = self._split(value)
-            return self._fold("Add", parts + [constant] * (constant != 0))
+            return self._fold("Add", parts if constant == 0 else [*parts, constant])
         if value.is_Mul:
             return self._product(value)
         return self._power(*value.args) if value.is_Pow else self._function(value)
@@ -89,7 +89,7 @@ class Program:
 
     def _is_constant(self, value: Any) -> bool:
         form = self._affine(value)
-        return form is not None and self._frequencies.keys().isdisjoint(form)
+        return form is not None and len(form) == 1 and 1 in form
 
     def _affine(self, value: Any) -> Affine | None:
         """Most payoffs, their differences and fitnesses have this form, which is the cheapest."""
@@ -99,19 +99,25 @@ class Program:
 
     def _collect(self, value: Any) -> Affine | None:
         if value in self._frequencies:
-            return {value: sympy.S.One}
+            return {value: 1.0}
+        if not isinstance(value, sympy.Expr):
+            return None  # a condition, in a function that will be refused
         varying = [part for part in value.args if not self._is_constant(part)]
         if not varying:
-            return {1: value}
+            return {1: self._recipe.amount(value)}
         forms = [form for part in value.args if (form := self._affine(part)) is not None]
         if len(forms) < len(value.args):
             return None
         if value.is_Add:
-            keys = dict.fromkeys(key for form in forms for key in form)
-            return {key: sympy.Add(*(form[key] for form in forms if key in form)) for key in keys}
+            terms = defaultdict(list)
+            for form in forms:
+                for key, coefficient in form.items():
+                    terms[key].append(coefficient)
+            return {key: self._recipe.sum(own) for key, own in terms.items()}
         if value.is_Mul and len(varying) == 1:
-            factor = sympy.Mul(*(part for part in value.args if part != varying[0]))
-            return {key: factor * c for key, c in (self._affine(varying[0]) or {}).items()}
+            form = forms.pop(value.args.index(varying[0]))
+            factor = self._recipe.product(constant[1] for constant in forms)
+            return {key: self._recipe.product((factor, c)) for key, c in form.items()}
         return None
 
     def _linear(self, form: Affine) -> int:
@@ -121,10 +127,10 @@ class Program:
         """
         given = {self._frequencies[x]: weight for x, weight in form.items() if x != 1}
         population, tape = self._owners[min(given)], self.tape
-        weights = [
-            (given.get(s, 0) + form.get(1, 0) * int(owner == population)) / self._size
-            for s, owner in enumerate(self._owners)
-        ]
+        weights = []
+        for s, owner in enumerate(self._owners):
+            parts = given.get(s, 0.0), form.get(1, 0.0) if owner == population else 0.0
+            weights.append(self._recipe.product((self._recipe.sum(parts), self._one_member)))
         used = [s for s, weight in enumerate(weights) if weight != 0]
         if not 0 < len(used) <= _SHORT_SUM:
             return tape.add("dot", tape.table(weights), len(weights))
@@ -161,8 +167,7 @@ class Program:
             return self._fold("Mul", (base ** (exponent // 2), base ** (exponent - exponent // 2)))
         if exponent == sympy.S.Half:
             return self.tape.add("sqrt", self._number(base))
-        logarithm = self.tape.add("log", self._number(base))
-        return self.tape.add("exp", self.tape.add("Mul", logarithm, self._number(exponent)))
+        return self._fold("Pow", (base, exponent))
 
     def _function(self, value: Any) -> int:
         if value.func in _HYPERBOLIC:

@@ -4,12 +4,13 @@ A short tape is written out, which runs fastest. Compiling a long one would take
 code is a loop that looks each operation up.
 """
 
+from collections.abc import Sequence
 from functools import reduce
 from textwrap import indent
-from typing import Any
 
 from gamenoise.numeric.compiled.packs import PACK
 from gamenoise.numeric.simulation.populations.functions import SCALAR
+from gamenoise.numeric.simulation.populations.recipe import Amount
 
 # Of the results of two earlier operations, a and b, or of two whole numbers, i and j.
 OPERATIONS = {
@@ -24,6 +25,7 @@ OPERATIONS = {
     "Max": "larger({a}, {b})",
     "if positive": "where({a} > 0.0, {b}, 0.0)",
     "log": "log({a})",
+    "Pow": "power({a}, {b})",
     "sqrt": "sqrt({a})",
     "Abs": "absolute({a})",
 } | {name: f"{name}({{a}}, spare)" for name in SCALAR}
@@ -34,13 +36,13 @@ _LONGEST_WRITTEN_OUT = 500
 class Tape:
     """Operations are known by their numbers, and none is listed twice.
 
-    `constants` are the entries of the array k: numbers, or formulas in the model's constants.
+    `constants` are the entries of the array k: numbers, or steps of a recipe.
     """
 
     def __init__(self) -> None:
-        self.constants: list[Any] = []
+        self.constants: list[Amount] = []
         self._numbers: dict[tuple[str, int, int], int] = {}
-        self._constant_numbers: dict[Any, int] = {}
+        self._constant_numbers: dict[Amount, int] = {}
 
     def add(self, operation: str, first: int, second: int = 0) -> int:
         return self._numbers.setdefault((operation, first, second), len(self._numbers))
@@ -48,12 +50,12 @@ class Tape:
     def fold(self, operation: str, operands: list[int]) -> int:
         return reduce(lambda first, second: self.add(operation, first, second), operands)
 
-    def constant(self, value: Any) -> int:
+    def constant(self, value: Amount) -> int:
         if value not in self._constant_numbers:
             self._constant_numbers[value] = self.add("constant", self.table([value]))
         return self._constant_numbers[value]
 
-    def table(self, values: list[Any]) -> int:
+    def table(self, values: Sequence[Amount]) -> int:
         """Put values into k side by side, and give the place of the first."""
         self.constants += values
         return len(self.constants) - len(values)
@@ -92,7 +94,7 @@ class Tape:
         for number, name in enumerate(used):
             form = OPERATIONS[name].format(a=self.result("i"), b=self.result("j"), i="i", j="j")
             lines += [
-                f"    {'el' * bool(number)}if operation == {number}:",
+                f"    {'elif' if number else 'if'} operation == {number}:",
                 f"        store(spare, {PACK} * (step + 1), {form})",
             ]
         return lines

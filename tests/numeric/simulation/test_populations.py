@@ -27,6 +27,7 @@ from gamenoise.numeric.formulas import formulas
 HAWK_DOVE = Evolution(games.hawk_dove(), N=30, selection=1)
 CYCLE = games.rock_paper_scissors(win=2, loss=1)
 UNEVEN = Game.bimatrix([[3, 0, 1], [1, 2, 0]], [[0, 2, 1], [2, 0, 3]])
+TRANSPOSED = Game.bimatrix([[0, 2], [2, 0], [1, 3]], [[3, 1], [0, 2], [1, 0]])
 SEVEN = Game.symmetric(np.arange(49).reshape(7, 7) ** 2 % 11)
 LARGE_GROUP = Game.group(np.arange(36).reshape(2, 18) ** 3 % 7)
 FUNCTIONS = {
@@ -35,6 +36,7 @@ FUNCTIONS = {
     ("C", "A"): "min(C, 0.3, 2*B + 0.1) + C*max(A, B)/cosh(B)**3 + sinh(C)*2**A",
     ("B", "A"): "B/N",
 }
+POWERS = {("A", "B"): "A*B**z*(1 + 7*(A - 0.6)**odd)**2", ("B", "A"): "B*(1 + 9*(A - 0.6)**even)"}
 MODELS = {
     "local": HAWK_DOVE,
     "fermi": Evolution(CYCLE, "fermi", N=9, selection=2, mutation=0.05, self_interaction=False),
@@ -43,12 +45,14 @@ MODELS = {
     "group": Evolution(Game.group([[0, 3, 1, 2], [2, 0, 2, 1]]), "moran", N=12, selection=0.5),
     "functions": Evolution.from_rates(["A", "B", "C"], FUNCTIONS, N=9).subs(k=-1),
     "functions below a float": Evolution.from_rates(["A", "B", "C"], FUNCTIONS, N=9).subs(k=-2000),
+    "powers": Evolution.from_rates(["A", "B"], POWERS, N=4).subs(z=0, odd=3, even=2),
     "many": Evolution(SEVEN, "fermi", N=4, selection=0.5, mutation=0.1),
     "large group": Evolution(LARGE_GROUP, "fermi", N=20, selection=1, self_interaction=False),
     "generations of a large group": WrightFisher(LARGE_GROUP, 20, 0.5, self_interaction=False),
     "generations": WrightFisher(CYCLE, N=9, selection=0.4, mutation=0.02),
     "large generations": WrightFisher(games.hawk_dove(), N=200, selection=0.1),
     "two generations": WrightFisher(UNEVEN, N=6, selection=0.7, populations=2),
+    "the longer first": WrightFisher(TRANSPOSED, N=5, selection=0.7, mutation=0.1, populations=2),
     "five": WrightFisher(Game.symmetric(np.arange(25).reshape(5, 5) ** 2 % 7), N=5, selection=0.8),
 }
 
@@ -112,7 +116,7 @@ def test_absorption_within_a_radius_is_a_stop():
     )
 
 
-@pytest.mark.parametrize("name", ["local", "fermi", "generations"])
+@pytest.mark.parametrize("name", ["local", "fermi", "generations", "the longer first"])
 def test_a_run_does_not_depend_on_the_others(name):
     model = MODELS[name].subs(N=600)
     many = numeric.simulate(model, centre(model), 20, runs=150, seed=4, workers=1).states
@@ -140,6 +144,13 @@ def test_a_rate_that_turns_negative_between_the_probes_is_refused():
     for method in "simulate", "exact":
         with pytest.raises(InputError, match="at least 0"):
             numeric.passage_time(model, Ball(0.1), [0.5, 0.5], method)
+
+
+def test_a_rate_that_is_undefined_between_the_probes_is_refused():
+    rates = {("A", "B"): "A*exp(-sqrt((A - 0.5)**2*1e8 - 1))", ("B", "A"): "B"}
+    model = Evolution.from_rates(["A", "B"], rates, N=4000)
+    with pytest.raises(InputError, match="finite"):
+        numeric.simulate(model, [0.5, 0.5], 1, seed=0)
 
 
 def test_one_structure_serves_every_value():
