@@ -5,6 +5,7 @@ no float stands for 0.10000000000000001.
 """
 
 import re
+import sys
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
@@ -65,7 +66,7 @@ def _parsed(numerals: bytes, parser: simdjson.Parser) -> Floats | None:
 def _are_shortest(numerals: bytes, values: Floats) -> bool:
     """Whether each decimal has the value of the shortest one that rounds to the same float."""
     # That is certain up to 15 digits, for floats that are normal and finite.
-    if not _has_long_numeral(numerals) and not _may_leave_range(numerals):
+    if not _has_long_numeral(numerals) and not _may_leave_range(numerals, values):
         return True
     shortest = orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
     if shortest == numerals:
@@ -96,5 +97,10 @@ def _has_long_numeral(numerals: bytes) -> bool:
     return not comma_within.all()
 
 
-def _may_leave_range(numerals: bytes) -> bool:
-    return (b"e" in numerals or b"E" in numerals) and bool(_LONG_EXPONENT.search(numerals))
+def _may_leave_range(numerals: bytes, values: Floats) -> bool:
+    """Whether a short numeral may be too small or too large for a float, as 1e-400 is."""
+    if b"e" not in numerals and b"E" not in numerals:
+        return False
+    sizes = abs(values)
+    ordinary = sys.float_info.min <= sizes.min() and sizes.max() <= sys.float_info.max
+    return not ordinary and bool(_LONG_EXPONENT.search(numerals))

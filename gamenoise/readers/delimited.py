@@ -45,8 +45,10 @@ def _lines(text: str) -> Iterator[str]:
 
 def _row(number: int, line: str, following: Iterator[str], separator: str) -> Row:
     """The row that starts on `line`, and goes on in the `following` lines if a quote is open."""
+    if separator == " ":
+        line = _single_spaced(line)
     head, tail = _head_and_tail(line, separator)
-    if '"' in head or separator == " ":
+    if '"' in head:
         lines = [head] if tail else map("{}\n".format, chain([head], following))
         cells = next(_records(lines, separator, number))
     else:
@@ -63,8 +65,16 @@ def _head_and_tail(line: str, separator: str) -> tuple[str, str]:
     last_mark = max(filled.rfind('"'), filled.rfind(")"), filled.rfind("]"), 0)
     cut = filled.find(separator, last_mark)
     head, tail = filled[:cut], filled[cut + 1 :]
-    ragged = tail[-1:].isspace() or (separator == " " and (cut == 0 or "  " in filled))
-    return (line, "") if cut < 0 or ragged or head.count('"') % 2 else (head, tail)
+    ends_in_blank, quote_is_open = tail[-1:].isspace(), head.count('"') % 2
+    return (line, "") if cut < 0 or ends_in_blank or quote_is_open else (head, tail)
+
+
+def _single_spaced(line: str) -> str:
+    """Columns may be lined up with spaces. Those within quotes are left as they are."""
+    quoted, quote, rest = line.rpartition('"')
+    while "  " in rest:
+        rest = rest.replace("  ", " ")
+    return (quoted + quote + rest).lstrip(" ")
 
 
 def _records(lines: Iterable[str], separator: str, first_number: int) -> Iterator[list[str]]:

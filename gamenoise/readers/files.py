@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gamenoise.errors import GameNoiseError, InputError, LimitError, unknown_name
+from gamenoise.errors import GameNoiseError, InputError, LimitError, require_known
 from gamenoise.game import Game
 from gamenoise.outputs import Location, as_path, write
 from gamenoise.readers import edge_lists, graphml, nfg, workbooks
@@ -40,8 +40,7 @@ def read_game(
     """
     with _named(path) as file:
         suffix = file.suffix.lower()
-        if suffix not in GAME_SUFFIXES:
-            raise unknown_name("format of game file", suffix, GAME_SUFFIXES)
+        require_known("format of game file", [suffix], GAME_SUFFIXES)
         if sheet is not None and suffix != ".xlsx":
             raise InputError("Only a workbook has sheets. Leave out the option sheet.")
         if suffix == ".nfg":

@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import chain
 from typing import Literal, TypeAlias
 
+import numpy as np
+
 from gamenoise.errors import InputError
 from gamenoise.readers.cells import parts, require_payoff
 from gamenoise.readers.decimals import NUMERAL_CHARACTERS
@@ -47,11 +49,19 @@ class _Body:
         return cut(self.lines, self.boundary)
 
     @cached_property
-    def commas(self) -> int | None:
-        """The number of commas, if the cells hold nothing else but digits, signs and exponents."""
-        others = NUMERAL_CHARACTERS.translate(None, b". ") + self.boundary.encode()
-        marks = "".join([without(line, others) for line in self.lines])
-        return None if marks.strip(",") else len(marks)
+    def decimal_commas(self) -> int | None:
+        """The number of commas, if each stands between digits and no cell has a point."""
+        if self.has("."):
+            return None
+        total = 0
+        for line in self.lines:
+            codes = np.frombuffer(f" {line} ".encode(), np.uint8)
+            commas, digits = codes[1:-1] == ord(","), codes - ord("0") < 10
+            count = int(np.count_nonzero(commas))
+            if np.count_nonzero(commas & digits[:-2] & digits[2:]) < count:
+                return None
+            total += count
+        return total
 
     def has(self, mark: str) -> bool:
         return mark != self.boundary and any(mark in line for line in self.lines)
@@ -85,7 +95,8 @@ def _comma_meaning(body: _Body, separator: str | None) -> Comma:
         return "decimal"
     rows, columns = body.layout.shape
     # Too few commas for pairs. Between semicolons they do not mark thousands either.
-    if separator == ";" and body.commas is not None and body.commas < rows * columns:
+    few = separator == ";" and 0 < (body.decimal_commas or 0) < rows * columns
+    if few and not any(without(line, NUMERAL_CHARACTERS + b",;") for line in body.lines):
         return "decimal"
     marked = [cell for cell in body.cells if "," in cell]
     subject = body.subject(body.cells.index(marked[0]))
@@ -116,7 +127,8 @@ def _mirrored(cells: list[str], width: int) -> bool:
 
 def _with_points(body: _Body) -> _Body:
     """The body with its decimal commas written as points."""
-    if body.commas is not None:
+    if body.decimal_commas:
+        # No comma is left in the cells, so commas can part them, as the parser wants.
         marks = bytes.maketrans(f",{body.boundary}".encode(), b".,")
         lines = [line.encode().translate(marks).decode() for line in body.lines]
         return _Body(body.layout, lines, ",")
