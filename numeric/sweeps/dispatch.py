@@ -14,6 +14,8 @@ from gamenoise.numeric.sweeps.job import Job, Outcome, describe
 
 # Starting processes takes longer than this, so a sweep that ends sooner does without them.
 ALONE_SECONDS = 0.7
+# The first point also pays for imports, so its time says little about the others.
+FIRST_POINT_SECONDS = 1.5
 # Enough to keep a large cluster busy, without holding a future for every point of a large grid.
 CLUSTER_BACKLOG = 2000
 _POLL_SECONDS = 0.1
@@ -27,7 +29,7 @@ class Dispatcher:
 
     def __init__(self, job: Job, points: list[Point], record: Record) -> None:
         self.job, self.waiting, self.record = job, deque(points), record
-        self.stopped = threading.Event()
+        self.handed_over, self.stopped = threading.Event(), threading.Event()
 
     def on_local_cores(self, workers: int) -> None:
         """Begin in this process, and hand over to others if the work turns out to be long."""
@@ -37,17 +39,25 @@ class Dispatcher:
             return
         self.job = replace(self.job, threads=max(1, workers // len(self.waiting)))
         errors: list[BaseException] = []
-        # A timer, because the first point alone may take hours.
-        handover = threading.Timer(ALONE_SECONDS, self._on_pool, (workers, errors))
+        lasting = threading.Event()
+
+        def hand_over() -> None:
+            # With a time limit, because the first point alone may take hours.
+            lasting.wait(FIRST_POINT_SECONDS + ALONE_SECONDS)
+            if self.waiting and not self.stopped.is_set():
+                self.handed_over.set()
+                self._on_pool(workers, errors)
+
+        handover = threading.Thread(target=hand_over)
         handover.start()
         try:
+            self._here(0)
             self._here(ALONE_SECONDS)
-            if not self.waiting:
-                handover.cancel()
+            lasting.set()
             handover.join()
         finally:
             self.stopped.set()
-            handover.cancel()
+            lasting.set()
             handover.join()
         if errors:
             raise errors[0]
@@ -59,9 +69,12 @@ class Dispatcher:
             self.record(point, error)
 
     def _here(self, seconds: float) -> None:
+        """Work out a point, and more while the time lasts and no other process is at work."""
         end = time.monotonic() + seconds
-        while time.monotonic() < end and (point := _next(self.waiting)):
+        while not self.handed_over.is_set() and (point := _next(self.waiting)):
             self.record(point, self.job(point))
+            if time.monotonic() >= end:
+                break
 
     def _can_travel(self) -> bool:
         try:
