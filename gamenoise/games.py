@@ -7,12 +7,13 @@ import inspect
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
 import sympy
 
-from gamenoise.errors import InputError, LimitError, unknown_name
+from gamenoise.errors import InputError, LimitError, require_known, unknown_name
 from gamenoise.expressions import Value, exact
 from gamenoise.forms import BestShot
 from gamenoise.game import Game
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     import networkx
 
 MAX_GROUP_PAYOFFS = 40_000
+_B, _C, _F, _SIGMA = sympy.symbols("b c F sigma")
 
 Builder = TypeVar("Builder", bound=Callable[..., Game])
 
@@ -51,8 +53,7 @@ class Entry:
 
     def __call__(self, graph: "networkx.Graph[Any] | None" = None, **values: Value) -> Game:
         """The game, played along the edges of `graph` if there is one."""
-        for name in values.keys() - self.parameters.keys():
-            raise unknown_name(f"parameter of {self.name}", name, self.parameters)
+        require_known(f"parameter of {self.name}", values, self.parameters)
         if not self.needs_graph:
             game = self.build(**values)
             return game if graph is None else Game.on_graph(game, graph)
@@ -71,7 +72,7 @@ def catalogue() -> list[Entry]:
 
 def lookup(name: str) -> Entry:
     """The entry of a name such as "hawk-dove", in any case and with any punctuation."""
-    key = re.sub(r"[\W_]", "", name).lower()
+    key = re.sub(r"[\W_]", "", str(name)).lower()
     for entry in catalogue():
         if entry.name.replace("-", "") == key:
             return entry
@@ -219,8 +220,7 @@ def group_stag_hunt(size: int = 10, threshold: int = 5, F: Value = 8, c: Value =
 @_listed
 def volunteers_dilemma(size: int = 4, b: Value = 4, c: Value = 1) -> Game:
     """Everybody gains b if at least one member of the group volunteers, at a cost c."""
-    game = threshold_public_goods(size, 1, b, c)
-    return Game.of(game.form, game.table, game.strategies, title="Volunteer's dilemma")
+    return replace(threshold_public_goods(size, 1, b, c), title="Volunteer's dilemma")
 
 
 @_listed
@@ -232,9 +232,6 @@ def best_shot(graph: "networkx.Graph[Any]", a: Value = 7, b: Value = 1) -> Game:
     return game.subs(a=a, b=b)
 
 
-_B, _C, _F, _SIGMA = sympy.symbols("b c F sigma")
-
-
 def _group_game(payoff: Callable[..., Value], size: int, labels: str, title: str) -> Game:
     """The game that pays `payoff(own strategy, *the whole group's count of each strategy)`."""
     entries = len(labels) * math.comb(size + len(labels) - 2, len(labels) - 1)
@@ -243,11 +240,11 @@ def _group_game(payoff: Callable[..., Value], size: int, labels: str, title: str
             f"A game of the catalogue may have {MAX_GROUP_PAYOFFS:,} payoffs, and a group of "
             f"{size} needs {entries:,}. Choose a smaller group."
         )
-    others = compositions(size - 1, len(labels)).tolist()
-    rows = [
-        {tuple(k): payoff(own, *(n + (s == own) for s, n in enumerate(k))) for k in others}
-        for own in range(len(labels))
-    ]
+    others = compositions(size - 1, len(labels))
+    rows = []
+    for own, oneself in enumerate(np.eye(len(labels), dtype=int)):
+        counts = zip(others.tolist(), (others + oneself).tolist(), strict=True)
+        rows.append({tuple(key): payoff(own, *group) for key, group in counts})
     return Game.group(rows, list(labels), title)
 
 

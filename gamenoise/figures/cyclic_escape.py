@@ -18,7 +18,9 @@ def draw(seed: int = 0) -> tuple[Figure, list[verify.Report]]:
     for alpha, largest in ((0, 10_000), (critical, 10_000), (0.01, 150)):
         shown = [N for N in sizes if largest >= N]
         study = verify.scaling(model.subs(alpha=alpha), region, shown, centre, runs=400, seed=seed)
-        label = f"{ALPHA} = {alpha:.4g}" + f", slope {study.exponent:.2f}" * (alpha == critical)
+        label = f"{ALPHA} = {alpha:.4g}"
+        if alpha == critical:
+            label += f", slope {study.exponent:.2f}"
         plot.escape_times(study.passages, study.predictions, label=label, ax=ax)
         checked = model.subs(alpha=alpha, N=30)
         reports.append(verify.check(checked, seed, at=centre, quantities=[escape]))

@@ -17,7 +17,9 @@ def draw(seed: int = 0) -> tuple[Figure, list[verify.Report]]:
     for r, largest in ((1, 1000), (critical, 1000), (1.4, 200)):
         shown = [N for N in sizes if largest >= N]
         study = verify.scaling(model.subs(r=r), region, shown, centre, runs=200, seed=seed)
-        label = f"r = {r:.4g}" + f", slope {study.exponent:.2f}" * (r == critical)
+        label = f"r = {r:.4g}"
+        if r == critical:
+            label += f", slope {study.exponent:.2f}"
         plot.escape_times(study.passages, study.predictions, label=label, ax=ax)
         reports.append(verify.check(model.subs(r=r, N=30), seed, at=centre, quantities=[escape]))
     return figure, reports

@@ -2,25 +2,19 @@
 
 from matplotlib.figure import Figure
 
-from gamenoise import Ball, Evolution, Fixation, games, numeric, plot, symbolic, verify
+from gamenoise import Ball, Evolution, Fixation, games, numeric, plot, verify
+from gamenoise.figures.linear_escape import linear_theory
 
 
 def draw(seed: int = 0) -> tuple[Figure, list[verify.Report]]:
     model = Evolution(games.hawk_dove(), "local", selection=1)
     centre = [0.5, 0.5]
-    mode = numeric.at(model, centre).slowest_mode
-    variance = mode.noise / 2  # the mode counts both strategies, and the ball only the first
     figure, (left, right) = plot.panels(1, 2)
     reports = []
     for R, step in ((0.1, 100), (0.15, 40), (0.2, 20)):
         sizes, region = range(step, 10 * step, step), Ball(R, strategies=[0])
         study = verify.scaling(model, region, sizes, centre, runs=200, seed=seed)
-        linear = [(mode.rate, variance / N, R) for N in sizes]
-        theory = {
-            "corrected": study.predictions,
-            "Eq. 13": [symbolic.mean_escape_time(*process) for process in linear],
-            "Eq. 56": [symbolic.escape_asymptotes(*p)["exponential"].leading for p in linear],
-        }
+        theory = {"corrected": study.predictions, **linear_theory(model, R, sizes, "exponential")}
         plot.escape_times(study.passages, theory, label=f"R = {R}", ax=left)
         escape = [verify.EscapeTime(region)]
         reports.append(verify.check(model.subs(N=100), seed, at=centre, quantities=escape))

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gamenoise.errors import unknown_name
+from gamenoise.errors import require_known
 from gamenoise.limits import whole_number
+from gamenoise.magnitudes import few_digits
 from gamenoise.outputs import Location, require_writable, write, writing
 
 if TYPE_CHECKING:
@@ -68,8 +69,7 @@ def reproduce(
 ) -> Reproduction:
     """Draw the named figures, or all, into `out` as PNG and PDF, with the table verdicts.md."""
     chosen = [names] if isinstance(names, str) else list(dict.fromkeys(names or FIGURES))
-    for name in (name for name in chosen if name not in FIGURES):
-        raise unknown_name("figure", name, FIGURES)
+    require_known("figure", chosen, FIGURES)
     seed = whole_number(seed or 0, "The seed", least=0)
     files = {name: [Path(out, f"{name}.{suffix}") for suffix in _FORMATS] for name in chosen}
     paths = (*(path for own in files.values() for path in own), Path(out, "verdicts.md"))
@@ -93,5 +93,5 @@ def _setting(report: "Report") -> str:
 
 def _cells(row: "Row") -> tuple[str, ...]:
     numbers = (row.prediction, row.estimate, *row.interval)
-    prediction, estimate, low, high = (f"{float(number):.4g}" for number in numbers)
+    prediction, estimate, low, high = (few_digits(number, 4) for number in numbers)
     return row.label, prediction, estimate, f"{low} to {high}", row.verdict

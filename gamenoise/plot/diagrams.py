@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 
-from gamenoise.plot.entries import axis_label, checked, position
+from gamenoise.plot.entries import axis_label, model_of, position, require_entries
 from gamenoise.plot.plane import Plane
 from gamenoise.plot.portraits import mark_points
-from gamenoise.plot.style import GREY, legend, next_style, nth_style, plain, prepared
+from gamenoise.plot.style import GREY, legend, next_style, nth_style, plain, prepared, with_gaps
+from gamenoise.symbolic.typesetting.glyphs import GREEK
 
 if TYPE_CHECKING:
     from gamenoise.numeric import Basins, Branches, StabilityBoundary
 
 _LINES = {"stable": ("-", 1.6), "unstable": ("--", 0.9), "marginal": (":", 1.4)}
-_GREEK = ("alpha", "beta", "gamma", "delta", "epsilon", "kappa", "lambda", "mu", "sigma")
 _MOST_NAMED_BASINS = 6
 
 
@@ -24,8 +24,8 @@ def bifurcations(branches: "Branches", *, entry: int = 0, ax: Axes | None = None
 
     Each bifurcation has a marker for its kind.
     """
-    ax, model = prepared(ax), branches.model
-    checked(model, [entry])
+    ax, model = prepared(ax), model_of(branches, "numeric.branches")
+    require_entries(model, [entry])
     for kind, values, states in (part for branch in branches for part in branch.stretches):
         dashes, width = _LINES[kind]
         ax.plot(values, states[:, entry], "k", linestyle=dashes, linewidth=width, label=kind)
@@ -46,8 +46,7 @@ def phase_diagram(boundary: "StabilityBoundary", *, ax: Axes | None = None) -> A
     for kind in sorted(set(boundary.kinds.tolist())):
         style, chosen = next_style(ax), boundary.kinds == kind
         ends = boundary.values[boundary.segments[chosen[boundary.segments[:, 0]]]]
-        gapped = np.pad(ends, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2)
-        ax.plot(*gapped.T, color=style.colour, linewidth=1.2)
+        ax.plot(*with_gaps(np.moveaxis(ends, -1, 0)), color=style.colour, linewidth=1.2)
         ax.plot(*boundary.values[chosen].T, label=kind, **style.symbols)
     ax.set(xlabel=_parameter(boundary.names[0]), ylabel=_parameter(boundary.names[1]))
     legend(ax)
@@ -58,16 +57,17 @@ def basins(
     result: "Basins", *, entries: Sequence[int] | None = None, ax: Axes | None = None
 ) -> Axes:
     """Each start, marked by the stable point that it leads to, in the plane of `portrait`."""
-    ax, plane = prepared(ax), Plane.of(result.model, entries)
+    ax, plane = prepared(ax), Plane.of(model_of(result, "numeric.basins"), entries)
     plane.frame(ax)
     size = float(np.clip(110 / np.sqrt(len(result.starts)), 1, 5))
     for label in np.unique(result.labels).tolist():
         style = nth_style(label)
-        colour, marker = (GREY, "x") if label < 0 else (style.colour, style.marker)
+        unsettled = label < 0
+        colour, marker, edge = (GREY, "x", 0.5) if unsettled else (style.colour, style.marker, 0)
         x, y = plane(result.starts[result.labels == label])
-        ax.plot(x, y, marker, color=colour, markersize=size, markeredgewidth=0.5 * (label < 0))
+        ax.plot(x, y, marker, color=colour, markersize=size, markeredgewidth=edge)
         if label < _MOST_NAMED_BASINS:
-            name = "unsettled" if label < 0 else _destination(result, label, plane)
+            name = "unsettled" if unsettled else _destination(result, label, plane)
             ax.plot([], [], marker, color=colour, label=name)
     mark_points(result.attractors, [plane(position(point)) for point in result.attractors], ax)
     legend(ax, below=True)
@@ -80,4 +80,4 @@ def _destination(result: "Basins", label: int, plane: Plane) -> str:
 
 
 def _parameter(name: str) -> str:
-    return rf"$\{name}$" if name in _GREEK else plain(name)
+    return rf"$\{name}$" if name in GREEK else plain(name)

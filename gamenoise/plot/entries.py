@@ -12,6 +12,10 @@ from gamenoise.processes.process import Process
 from gamenoise.states import independent, offsets, owners
 from gamenoise.table import Floats, require_values
 
+# How far the predicted noise is drawn on each side of a point.
+DEVIATIONS = 2
+SPREAD_LABEL = f"{DEVIATIONS} s.d., theory"
+
 
 class Centre(Protocol):
     """A stable point, numeric or symbolic with values, or a sample of a report."""
@@ -36,7 +40,21 @@ class Paths(Protocol):
     def states(self) -> Floats: ...
 
 
-def checked(model: Process, entries: Sequence[int]) -> list[int]:
+def model_of(result: object, source: str) -> Process:
+    """The model of a result, which should have come from the function `source`."""
+    model = getattr(result, "model", None)
+    if not isinstance(model, Process):
+        raise InputError(
+            f"This plot draws a result of {source}, not a {type(result).__name__}. "
+            "Call that first, and pass on what it returns."
+        )
+    return model
+
+
+def require_entries(model: Process, entries: Sequence[int]) -> list[int]:
+    """Refuse what is not a position in the flat state."""
+    if not np.iterable(entries) or not len(entries):
+        raise InputError(f"The entries must be a list such as [0, 2], not {entries!r}.")
     size = sum(model.shape)
     for entry in entries:
         if not isinstance(entry, int | np.integer) or not 0 <= entry < size:

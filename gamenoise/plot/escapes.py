@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from gamenoise.errors import InputError
-from gamenoise.plot.entries import size_label
+from gamenoise.plot.entries import model_of, size_label
 from gamenoise.plot.style import Style, legend, logarithmic_x, next_style, plain, prepared
 from gamenoise.table import Floats
 
@@ -34,11 +34,12 @@ def escape_times(
     censored runs is a lower bound, and gets an arrow. Both axes are logarithmic; use
     `ax.set_yscale("linear")` to see a logarithmic law as a line, or `ax.set_xscale` an exponential.
     """
-    named = theory if isinstance(theory, Mapping) else {} if theory is None else {"theory": theory}
-    curves = {name: list(map(_number, values)) for name, values in named.items()}
+    if not isinstance(theory, Mapping):
+        theory = {} if theory is None else {"theory": theory}
+    curves = {name: list(map(_number, values)) for name, values in theory.items()}
     if not times or any(len(curve) != len(times) for curve in curves.values()):
         raise InputError("The plot needs some passage times, and one value of the theory for each.")
-    ax, model = prepared(ax), times[0].model
+    ax, model = prepared(ax), model_of(times[0], "numeric.passage_time")
     sizes = np.array([float(time.model.size) for time in times])
     vast = max(chain((time.mean for time in times), *curves.values())) > _LARGEST_DRAWN
     label = label or ("simulation" if times[0].method == "simulate" else times[0].method)

@@ -1,5 +1,6 @@
 """Runs beside the linear noise theory: in time, as a distribution and in frequency."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
@@ -10,18 +11,21 @@ from numpy.typing import ArrayLike
 
 from gamenoise.errors import InputError, UndefinedError
 from gamenoise.plot.entries import (
+    DEVIATIONS,
+    SPREAD_LABEL,
     Centre,
     Paths,
     axis_label,
-    checked,
     entry_name,
+    model_of,
     position,
+    require_entries,
     share_word,
     spread,
 )
 from gamenoise.plot.style import legend, next_style, plain, prepared
 from gamenoise.processes.population import Population
-from gamenoise.processes.process import Process
+from gamenoise.processes.process import Process, require_process
 from gamenoise.states import offsets
 from gamenoise.table import Floats
 
@@ -31,6 +35,7 @@ if TYPE_CHECKING:
 _MOST_ENTRIES = 4
 _MOST_BINS = 40
 _MOST_FREQUENCIES = 50
+_MARKERS_A_LINE = 8
 _ROUNDING = 1e-12
 
 
@@ -47,10 +52,10 @@ def time_series(
     `entries` picks probabilities of the flat state: by default each player's first, or all of a
     single population's, up to four. Under one `label` they share a style.
     """
-    ax, model = prepared(ax), paths.model
-    entries = checked(model, _usual_entries(model) if entries is None else entries)
+    ax, model = prepared(ax), model_of(paths, "numeric.simulate or numeric.trajectory")
+    entries = require_entries(model, _usual_entries(model) if entries is None else entries)
     states = paths.states.reshape(-1, *paths.states.shape[-2:])
-    marked = list(range(0, len(paths.times), len(paths.times) // 8 + 1))[1:]
+    marked = list(range(0, len(paths.times), len(paths.times) // _MARKERS_A_LINE + 1))[1:]
     style = next_style(ax)
     for index, entry in enumerate(entries):
         style = next_style(ax) if index and not label else style
@@ -59,9 +64,9 @@ def time_series(
         lines[0].set(marker=style.marker, markevery=marked, markersize=4, markerfacecolor="white")
         lines[0].set_label(plain(label) if label else entry_name(model, entry))
         if point is not None:
-            centre, width = position(point)[entry], 2 * spread(model, point, [entry]).item() ** 0.5
+            centre, width = position(point)[entry], DEVIATIONS * _deviation(model, point, entry)
             low, high = centre - width, centre + width
-            ax.axhspan(low, high, color="0.88", linewidth=0, zorder=0, label="2 s.d., theory")
+            ax.axhspan(low, high, color="black", alpha=0.12, lw=0, zorder=0, label=SPREAD_LABEL)
             ax.axhline(centre, color="black", linewidth=0.7, linestyle="--", zorder=3)
     ylabel = axis_label(model, entries[0]) if len(entries) == 1 else share_word(model)
     ax.set(xlabel=f"time ({model.time_unit})", ylabel=ylabel)
@@ -82,12 +87,12 @@ def averages(
 
     `of` is an entry of the flat state, or a function of `states[..., k]`.
     """
-    ax, model = prepared(ax), runs.model
+    ax, model = prepared(ax), model_of(runs, "numeric.simulate")
     if runs.states.ndim != 3 or len(runs.states) < 2:
         raise InputError("An average needs several runs. Use numeric.simulate(..., runs=100).")
 
     def measure(states: Floats) -> Floats:
-        return of(states) if callable(of) else states[..., checked(model, [of])[0]]
+        return of(states) if callable(of) else states[..., require_entries(model, [of])[0]]
 
     values, symbols = measure(runs.states), next_style(ax).symbols
     stderr = values.std(0, ddof=1) / np.sqrt(len(values))
@@ -112,18 +117,19 @@ def histogram(
 
     The error bars hold for independent states, such as the ends of separate runs.
     """
+    require_process(model, "A histogram")
     ax, states = prepared(ax), np.asarray(states, float)
     if states.shape[-1:] != (sum(model.shape),) or not states.size:
         raise InputError(
             f"The states' last axis must hold all {sum(model.shape)} probabilities, but their "
             f"shape is {states.shape}. Pass runs.states[:, -1], for example."
         )
-    values, style = states[..., checked(model, [entry])].ravel(), next_style(ax)
+    values, style = states[..., require_entries(model, [entry])].ravel(), next_style(ax)
     counts, edges = np.histogram(values, _bin_edges(model, values))
     unit = 1 / (len(values) * np.diff(edges))
     middles, name = (edges[1:] + edges[:-1]) / 2, plain(label or "simulation")
     ax.errorbar(middles, counts * unit, np.sqrt(counts) * unit, label=name, **style.symbols)
-    if point is not None and (deviation := spread(model, point, [entry]).item() ** 0.5):
+    if point is not None and (deviation := _deviation(model, point, entry)):
         steps = np.linspace(-4, 4, 201)
         density = np.exp(-(steps**2) / 2) / (deviation * np.sqrt(2 * np.pi))
         ax.plot(position(point)[entry] + steps * deviation, density, "k", lw=1, label="theory")
@@ -149,6 +155,11 @@ def spectrum(curve: "SpectrumCurve", *, label: str | None = None, ax: Axes | Non
     ax.set(xscale="log" if _spans_decades(curve.omega[curve.omega > 0], 2) else "linear")
     legend(ax)
     return ax
+
+
+def _deviation(model: Process, point: Centre, entry: int) -> float:
+    # Rounding can leave a variance of 0 just below it.
+    return math.sqrt(max(spread(model, point, [entry]).item(), 0))
 
 
 def _usual_entries(model: Process) -> list[int]:

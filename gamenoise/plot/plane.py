@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
 
 from gamenoise.errors import InputError
-from gamenoise.plot.entries import axis_label, checked, owner_name
+from gamenoise.plot.entries import axis_label, owner_name, require_entries
 from gamenoise.plot.style import plain
 from gamenoise.processes.process import Process
 from gamenoise.states import compositions, offsets, owners
@@ -30,8 +30,9 @@ class Plane:
         """By default the first player's triangle, or else the first two free probabilities."""
         shape = model.shape
         if entries is None:
-            entries = (0, 1, 2) if shape[0] == 3 else (0, 1) if len(shape) == 1 else (0, shape[0])
-        entries = checked(model, entries)
+            second = shape[0] if len(shape) > 1 else 1
+            entries = (0, 1, 2) if shape[0] == 3 else (0, second)
+        entries = require_entries(model, entries)
         players = set(owners(shape)[entries].tolist())
         triangle = len(entries) == 3 and [shape[player] for player in players] == [3]
         if len(set(entries)) < len(entries) or not (len(entries) == 2 or triangle):

@@ -1,6 +1,6 @@
 """Phase portraits."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,21 +8,21 @@ from matplotlib.axes import Axes
 
 from gamenoise import numeric
 from gamenoise.errors import InputError
-from gamenoise.plot.entries import Paths, axis_label, position, spread
+from gamenoise.plot.entries import DEVIATIONS, SPREAD_LABEL, Paths, axis_label, position, spread
 from gamenoise.plot.plane import Plane
-from gamenoise.plot.style import GREY, legend, next_style, prepared
-from gamenoise.processes.process import Process
+from gamenoise.plot.style import GREY, legend, next_style, prepared, with_gaps
+from gamenoise.processes.process import Process, require_process
 from gamenoise.table import Floats
 
 _ARROWS_ACROSS = 15
-_DEVIATIONS = 2
+_ROUNDING = 1e-9
 # In the order of drawing, so that a stable point is never hidden.
 _FILLS = {"unstable": "none", "marginal": "left", "stable": "full"}
 
 
 def portrait(
     model: Process,
-    points: Iterable[Any] = (),
+    points: Any = (),
     orbits: Paths | None = None,
     runs: Paths | None = None,
     *,
@@ -39,30 +39,33 @@ def portrait(
     `entries` of the flat state if given, and arrows are drawn only where a place in the plane has
     one direction. One population with two strategies gets its rate of change against its state.
     """
+    require_process(model, "A portrait")
     families = points.families if isinstance(points, numeric.FixedPoints) else ()
-    ax, points = prepared(ax), list(points)
+    ax, points = prepared(ax), [points] if hasattr(points, "stability") else list(points)
     if model.shape == (2,):
         return _phase_line(model, points, ax)
     plane = Plane.of(model, entries)
     plane.frame(ax)
     _arrows(plane, ax)
-    for family in (family for family in families if family.straight and family.dimension == 1):
-        _segment(plane, family.flat, family.directions[0], ax)
+    for family in families:
+        if family.straight and family.dimension == 1:
+            _segment(plane, family.flat, family.directions[0], ax)
     if runs is not None:
         colour = next_style(ax).colour
         ax.plot(*_joined(plane, runs), color=colour, linewidth=0.6, alpha=0.8, label="stochastic")
     if orbits is not None:
         ax.plot(*_joined(plane, orbits), color="black", linewidth=1, label="deterministic")
-    for point in (point for point in points if ellipses and point.stability == "stable"):
-        _ellipse(plane, point, ax)
+    for point in points:
+        if ellipses and point.stability == "stable":
+            _ellipse(plane, point, ax)
     mark_points(points, [plane(position(point)) for point in points], ax)
     legend(ax, below=True)
     return ax
 
 
 def mark_points(points: Sequence[Any], places: Sequence[Floats], ax: Axes) -> None:
-    for point in (point for point in points if point.stability not in _FILLS):
-        raise InputError(f"A plot needs a point's stability, not the condition {point.stability}.")
+    if conditions := [point.stability for point in points if point.stability not in _FILLS]:
+        raise InputError(f"A plot needs a point's stability, not the condition {conditions[0]}.")
     for stability, fill in _FILLS.items():
         chosen = [xy for xy, p in zip(places, points, strict=True) if p.stability == stability]
         if chosen:
@@ -99,7 +102,7 @@ def _arrows(plane: Plane, ax: Axes) -> None:
     scale = abs(change).max()
     if len(plane.entries) == 3:
         each = change.reshape(len(states), -1, 3)
-        if abs(each - each[:, :1]).max() > 1e-9 * scale:
+        if abs(each - each[:, :1]).max() > _ROUNDING * scale:
             return  # players that start alike move apart
     if scale > 0:
         u, v = plane(change / scale)
@@ -111,15 +114,16 @@ def _arrows(plane: Plane, ax: Axes) -> None:
 
 
 def _joined(plane: Plane, paths: Paths) -> Floats:
-    """All paths as one line with gaps, which draws much faster than a line for each."""
-    places = plane(paths.states).reshape(2, -1, len(paths.times))
-    return np.pad(places, ((0, 0), (0, 0), (0, 1)), constant_values=np.nan).reshape(2, -1)
+    return with_gaps(plane(paths.states).reshape(2, -1, len(paths.times)))
 
 
 def _segment(plane: Plane, through: Floats, direction: Floats, ax: Axes) -> None:
     """The part of a line of fixed points that lies in the simplices."""
-    reach = [min(through[d < -1e-9] / -d[d < -1e-9]) for d in (-direction, direction)]
-    x, y = plane(through + np.outer([-reach[0], reach[1]], direction))
+    ends = []
+    for way in (-direction, direction):
+        falling = way < -_ROUNDING
+        ends.append(through + way * min(through[falling] / -way[falling]))
+    x, y = plane(np.array(ends))
     ax.plot(x, y, color="0.4", linewidth=4, clip_on=False, zorder=3, label="fixed points")
 
 
@@ -127,7 +131,7 @@ def _ellipse(plane: Plane, point: Any, ax: Axes) -> None:
     covariance = plane.axes.T @ spread(plane.model, point, plane.entries) @ plane.axes
     variances, directions = np.linalg.eigh(covariance)
     angles = np.linspace(0, 2 * np.pi, 121)
-    radii = _DEVIATIONS * np.sqrt(np.maximum(variances, 0))
+    radii = DEVIATIONS * np.sqrt(np.maximum(variances, 0))
     outline = directions * radii @ [np.cos(angles), np.sin(angles)]
     x, y = outline + plane(position(point))[:, np.newaxis]
-    ax.plot(x, y, "--", color="black", linewidth=1, zorder=4, label=f"{_DEVIATIONS} s.d., theory")
+    ax.plot(x, y, "--", color="black", linewidth=1, zorder=4, label=SPREAD_LABEL)

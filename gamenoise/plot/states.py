@@ -9,14 +9,14 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
 from numpy.typing import ArrayLike
 
-from gamenoise.errors import InputError
+from gamenoise.errors import InputError, abridged
 from gamenoise.expressions import Value
 from gamenoise.forms import BestShot, Pairwise
 from gamenoise.graphs import Neighbours
-from gamenoise.plot.entries import axis_label
+from gamenoise.plot.entries import axis_label, model_of, share_word
 from gamenoise.plot.plane import Plane
 from gamenoise.plot.style import GREY, next_style, plain, prepared
-from gamenoise.processes.process import Process
+from gamenoise.processes.process import Process, require_process
 from gamenoise.states import read_state
 from gamenoise.table import Floats
 
@@ -32,7 +32,7 @@ def distribution(result: "Distribution", *, log: bool = False, ax: Axes | None =
 
     `log` shows the decimal logarithm, however small the probability.
     """
-    ax, model = prepared(ax), result.model
+    ax, model = prepared(ax), model_of(result, "numeric.stationary_distribution")
     values = result.log_probabilities / np.log(10) if log else result.probabilities
     name = r"$\log_{10}$ probability" if log else "probability"
     if model.shape == (2,):
@@ -49,14 +49,14 @@ def distribution(result: "Distribution", *, log: bool = False, ax: Axes | None =
     plane = Plane.of(model, None)
     plane.frame(ax)
     x, y = plane(result.states)
-    if len(values) <= len(plane.entries) + 1:  # the pure states of the rare-mutation limit
+    if np.isin(result.states, (0, 1)).all():  # the rare-mutation limit has nothing in between
         image: ScalarMappable = ax.scatter(
             x, y, 150, values, cmap="magma_r", edgecolors="black", clip_on=False, zorder=3
         )
     else:
         finite = np.maximum(values, values[np.isfinite(values)].min())
         image = ax.tripcolor(x, y, finite, shading="gouraud", cmap="magma_r", rasterized=True)
-    colour_bar(image, name, ax)
+    _colour_bar(image, name, ax)
     return ax
 
 
@@ -72,15 +72,14 @@ def network(
 
     The state may be flat. `positions` is a layout of NetworkX, by default a seeded one.
     """
+    require_process(model, "A plot of a network")
     form = model.game.form if model.game else None
     if not isinstance(form, Pairwise | BestShot):
         raise InputError("Only a game on a graph can be drawn as a network. Use plot.portrait.")
     ax, graph, index = prepared(ax), form.graph, model.strategy_index(strategy)
     count = len(graph.nodes)
-    if np.shape(state) == (sum(model.shape),):
-        state = np.reshape(state, (count, -1))
     shares = read_state(state, model.shape).reshape(count, -1)[:, index]
-    places = _layout(graph) if positions is None else np.array([positions[n] for n in graph.nodes])
+    places = _layout(graph) if positions is None else _given_layout(graph, positions)
     ax.add_collection(LineCollection(list(places[graph.edges]), colors=GREY, linewidths=0.7))
     look: dict[str, Any] = {"cmap": "Greys", "vmin": 0, "vmax": 1, "edgecolors": "black"}
     area = min(260, 8000 / count)
@@ -92,12 +91,20 @@ def network(
     ax.margins(0.08)
     ax.set_aspect("equal")
     ax.set_axis_off()
-    colour_bar(image, f"probability of {plain(model.strategies[0][index])}", ax)
+    _colour_bar(image, f"{share_word(model)} of {plain(model.strategies[0][index])}", ax)
     return ax
 
 
-def colour_bar(image: ScalarMappable, label: str, ax: Axes) -> None:
+def _colour_bar(image: ScalarMappable, label: str, ax: Axes) -> None:
     ax.figure.colorbar(image, ax=ax, label=label, shrink=0.8)
+
+
+def _given_layout(graph: Neighbours, positions: Mapping[Hashable, ArrayLike]) -> Floats:
+    if lacking := [node for node in graph.nodes if node not in positions]:
+        raise InputError(
+            f"Every node needs a position, and {abridged(lacking)} lack one. Add them."
+        )
+    return np.array([positions[node] for node in graph.nodes])
 
 
 def _layout(graph: Neighbours) -> Floats:

@@ -4,11 +4,13 @@ import io
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from gamenoise.errors import InputError
+from gamenoise.table import Floats
 
 PANEL_INCHES = (4.2, 3.4)
 GREY = "0.6"
@@ -81,7 +83,13 @@ def plain(label: object) -> str:
     if len(text) > _LONGEST_LABEL:
         text = text[: _LONGEST_LABEL - 1] + "\N{HORIZONTAL ELLIPSIS}"
     # Text between dollars would be read as mathematics, and a legend skips labels like _this.
-    return " " * text.startswith("_") + text.replace("$", r"\$")
+    text = text.replace("$", r"\$")
+    return f" {text}" if text.startswith("_") else text
+
+
+def with_gaps(lines: Floats) -> Floats:
+    """`lines[x or y, line, point]` as one line with gaps, which draws much faster than many."""
+    return np.pad(lines, ((0, 0), (0, 0), (0, 1)), constant_values=np.nan).reshape(2, -1)
 
 
 def logarithmic_x(ax: Axes) -> None:
@@ -95,13 +103,15 @@ def logarithmic_x(ax: Axes) -> None:
 
 def legend(ax: Axes, *, below: bool = False) -> Axes:
     """A key with each label once, inside the axes or, if their whole area is in use, below."""
-    found = dict(zip(*reversed(ax.get_legend_handles_labels()), strict=True))
+    handles, labels = ax.get_legend_handles_labels()
+    found = dict(zip(labels, handles, strict=True))
     if not found:
         return ax
     look: dict[str, Any] = {"fontsize": "small", "edgecolor": "none", "loc": "best"}
     if below:
         anchor = (0.5, -0.17 if ax.axison else -0.04)
-        columns = max(1, min(2 if len(found) == 4 else 3, _KEY_LETTERS // max(map(len, found))))
+        fitting = max(1, _KEY_LETTERS // max(map(len, found)))
+        columns = min(fitting, 2 if len(found) == 4 else 3)
         look |= {"loc": "upper center", "bbox_to_anchor": anchor, "ncols": columns}
         look |= {"columnspacing": 1.0, "handlelength": 1.8, "borderpad": 0, "frameon": False}
     ax.legend(found.values(), found.keys(), **look)

@@ -71,6 +71,12 @@ def test_labels_are_shown_as_typed():
     assert [svg.getvalue().count(f"{s.replace('&', '&amp;')}<") for s in LABELS] == [3] * 3
 
 
+def test_rare_mutations_in_two_populations_are_drawn_at_the_corners_alone(ax):
+    model = Evolution(games.battle_of_the_sexes(), "fermi", N=6, selection=0.3, populations=2)
+    (marks,) = plot.distribution(numeric.rare_mutation_limit(model), ax=ax).collections
+    assert sorted(marks.get_offsets().tolist()) == [[0, 0], [0, 1], [1, 0], [1, 1]]
+
+
 def test_a_histogram_on_a_lattice_does_not_ripple(ax):
     model = Evolution(games.hawk_dove(), N=99, selection=1)
     x = np.repeat(np.arange(100), 10) / 99
@@ -127,6 +133,8 @@ def test_nodes_are_shaded_by_strategy(ax):
 def test_refusals(ax):
     with pytest.raises(GameNoiseError, match="from 0 to 3"):
         plot.portrait(HAWK_DOVE, entries=[0, 4], ax=ax)
+    with pytest.raises(GameNoiseError, match=r"result of numeric\.branches"):
+        plot.bifurcations(HAWK_DOVE, ax=ax)
     with pytest.raises(GameNoiseError, match="on a graph"):
         plot.network(HAWK_DOVE, [0.5, 0.5], ax=ax)
     with pytest.raises(GameNoiseError, match="states that differ"):
