@@ -66,7 +66,7 @@ def _parsed(numerals: bytes, parser: simdjson.Parser) -> Floats | None:
 def _are_shortest(numerals: bytes, values: Floats) -> bool:
     """Whether each decimal has the value of the shortest one that rounds to the same float."""
     # That is certain up to 15 digits, for floats that are normal and finite.
-    if not _has_long_numeral(numerals) and not _may_leave_range(numerals, values):
+    if not _has_long_numeral(numerals, len(values)) and not _may_leave_range(numerals, values):
         return True
     shortest = orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
     if shortest == numerals:
@@ -89,8 +89,10 @@ def _from_first_difference(first: bytes, second: bytes) -> tuple[bytes, bytes]:
     return first[start:], second[start:]
 
 
-def _has_long_numeral(numerals: bytes) -> bool:
+def _has_long_numeral(numerals: bytes, count: int) -> bool:
     """Whether 16 characters in a row are without a comma."""
+    if len(numerals) >= 16 * count:
+        return True
     comma_within = np.frombuffer(numerals, np.uint8) == ord(",")
     for width in (1, 2, 4, 8):
         comma_within = comma_within[:-width] | comma_within[width:]
