@@ -23,6 +23,8 @@ _ROUNDING, _SPLIT = 1e-12, 1e-7
 _BRIDGES = (2e-3, 2e-4)
 # A zero is located to this share of a piece that is itself short.
 _LOCATED = 1e-11
+# The slope of a growth rate is taken over this length.
+_PROBE = CROSSING / 10
 
 
 class Modes(NamedTuple):
@@ -105,9 +107,11 @@ class Watcher(ABC):
     def crossings(self, first: Sample, second: Sample) -> Iterator[Crossing]:
         """The bifurcations between two neighbouring nodes, in order."""
         turns = first.node.turns_before(second.node) and not self.sparse
-        if first.unstable == second.unstable and not turns:
-            return
         length = self.curves.distance(first.node.place, second.node.place)
+        if first.unstable == second.unstable and not turns:
+            nearest = (first.unstable - 1, first.unstable)
+            if not any(self.may_dip(first, second, mode) for mode in nearest):
+                return
         if length > 2 * CROSSING:
             node = self.curves.node_between(first.node, second.node, _cut(first, second, length))
             if node is not None:
@@ -131,6 +135,23 @@ class Watcher(ABC):
             for row in distinct(values, 10 * _SPLIT * found.scale):
                 yield self._named(first, second, found, mode, complex(*values[row]))
             mode += len(values)
+
+    def may_dip(self, first: Sample, second: Sample, mode: int) -> bool:
+        """Whether the growth of a mode, by its slopes at the ends, may cross 0 and come back."""
+        left = self.curves.distance(first.node.place, second.node.place)
+        if self.sparse or left <= 2 * CROSSING or not 0 <= mode < len(first.growth):
+            return False
+        for end, heading in ((first, _PROBE), (second, -_PROBE)):
+            place, tangent, _ = end.node
+            growth = float(end.growth[mode])
+            if not 10 * end.floor < abs(growth) < np.inf:
+                return False
+            inward = self.sample(end.node._replace(place=place + heading * tangent))
+            loss = 1 - float(inward.growth[mode]) / growth
+            if not loss > 0:
+                return False
+            left -= _PROBE / loss
+        return left > 0
 
     def _doubts(self, first: Node, second: Node) -> bool:
         is_long = abs(second.place - first.place)[:-1].max() > CROSSING
@@ -227,11 +248,13 @@ def without_repeats(curves: Curves, crossings: list[Crossing]) -> list[Crossing]
 
 def _cut(first: Sample, second: Sample, length: float) -> float:
     """Where to divide a piece: just beside the zero of a straight line, on its longer side."""
-    if first.unstable == second.unstable:
-        before, after = first.node.tangent[-1], second.node.tangent[-1]
-    else:
+    if first.unstable != second.unstable:
         mode = min(first.unstable, second.unstable)
         before, after = first.growth[mode], second.growth[mode]
+    elif first.node.turns_before(second.node):
+        before, after = first.node.tangent[-1], second.node.tangent[-1]
+    else:
+        return 0.5
     with np.errstate(invalid="ignore", divide="ignore"):
         share = float(np.clip(np.nan_to_num(before / (before - after), nan=0.5), 0, 1))
     margin = max(0.04, 0.45 * CROSSING / length)

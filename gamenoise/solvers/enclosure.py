@@ -107,7 +107,8 @@ def _subdivided(low: Floats, high: Floats, steepness: Floats) -> tuple[Floats, F
     """Each box halved across the side along which the equations change most, and so on."""
     for _ in range(_MAX_CUTS):
         across = np.eye(low.shape[1], dtype=bool)[((high - low) * steepness).argmax(-1)]
-        middle = (low + high) / 2
+        # Large log-odds are cut by their ratio, since little happens out there.
+        middle = np.sinh((np.arcsinh(low) + np.arcsinh(high)) / 2)
         low = np.concatenate((low, np.where(across, middle, low)))
         high = np.concatenate((np.where(across, middle, high), high))
         steepness = np.tile(steepness, (2, 1))

@@ -10,9 +10,7 @@ from gamenoise.table import Array, Floats
 ROUNDING = 2e-16
 # A value below this share of its terms is zero.
 _TOLERANCE = 1e-12
-# A steep function stays further from zero at the nearest float, but not by more than this share.
-_STEEP_TOLERANCE = 1e-6
-_ITERATIONS, _SHORTENINGS = 60, 6
+_ITERATIONS, _SHORTENINGS = 60, 12
 
 
 def newton(
@@ -48,11 +46,15 @@ def newton(
                 if not (errors[stuck] > _TOLERANCE * scale).any():
                     break
             active = active[~np.isin(active, stuck) & (errors[active] > ROUNDING * scale)]
-    # Large log-odds are rounded coarsely, and so are the probabilities that come from them.
-    grain = 10 * ROUNDING * abs(y).max(-1, initial=0)
-    is_nearest = abs(last_steps).max(-1, initial=0) <= grain
-    tolerance = np.where(is_nearest, _STEEP_TOLERANCE, _TOLERANCE)
-    return y, abs(values).max(-1, initial=0) <= scale * (tolerance + grain)
+        # Large log-odds are rounded coarsely, and so are the probabilities that come from them.
+        grain = 10 * ROUNDING * abs(y).max(-1, initial=0)
+        allowed, left = scale * (_TOLERANCE + grain), abs(values).max(-1, initial=0)
+        steep = (left > allowed) & (abs(last_steps).max(-1, initial=0) <= grain)
+        if steep.any():
+            # No float is nearer, and the next ones may be as far from zero as this one is.
+            aside = np.outer(grain, np.cos(np.arange(y.shape[-1])))
+            allowed += steep * abs(function(y + aside) - values).max(-1)
+    return y, left <= allowed
 
 
 def shortest_solution(

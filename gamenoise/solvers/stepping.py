@@ -50,13 +50,12 @@ def weights(track: Track, place: Floats) -> Floats:
 
 
 def length_of(change: Floats, scale: Floats) -> float:
-    scaled = change * scale
-    return float(np.sqrt((scaled * scaled).sum()))
+    return float(np.sqrt(np.square(change * scale).sum()))
 
 
 def largest(place: Floats) -> float:
     """The largest coordinate, without its sign."""
-    return float(np.abs(place[:-1]).max())
+    return float(max(place[:-1].max(), -place[:-1].min()))
 
 
 def is_leaving(track: Track, place: Floats, tangent: Floats) -> bool:
@@ -72,11 +71,11 @@ def corrected(
     for _ in range(4 * _CORRECTIONS if patient else _CORRECTIONS):
         change, tangent, sign = linearised(system, place, normal)
         size = length_of(change, scale)
-        if not size < max(last / 2, 1e-3 * CONVERGED) or sign == 0:
+        if sign == 0 or not size < max(last / 2, CONVERGED / 1000):
             break
         place, last = place - change, np.inf if patient else size
         # Large log-odds may differ by little, and then their differences must be right too.
-        if size < CONVERGED and largest(change) < CONVERGED * (1 + 1e-6 * largest(place)):
+        if size < CONVERGED and largest(change) < CONVERGED * (1 + CONVERGED * largest(place)):
             return place, tangent / length_of(tangent, scale), sign
     return place, place, 0.0
 

@@ -32,7 +32,8 @@ def _along(watcher: Watcher, start: Node) -> Iterator[Crossing]:
         stays_unstable = before.unstable and after.unstable
         if watcher.sparse and stays_unstable and after.growth[0] > before.growth[0]:
             return
-        crossings = () if stays_unstable and not turns else watcher.crossings(before, after)
+        is_quiet = stays_unstable and not turns and not watcher.may_dip(before, after, mode=0)
+        crossings = () if is_quiet else watcher.crossings(before, after)
         for crossing in crossings:
             matters = crossing.changes_stability or crossing.is_turn
             if matters and watcher.curves.holds(crossing.place):

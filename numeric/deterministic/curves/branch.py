@@ -18,7 +18,7 @@ from gamenoise.numeric.deterministic.linear import growth
 from gamenoise.processes.process import Process, Time
 from gamenoise.solvers.bifurcations import Crossing
 from gamenoise.solvers.continuation import Node
-from gamenoise.solvers.stepping import CONVERGED, is_leaving
+from gamenoise.solvers.stepping import CONVERGED, CROSSING, is_leaving
 from gamenoise.table import Array, Floats
 
 _STRIDE, _PRINCIPAL_STRIDE = 0.12, 0.25
@@ -118,9 +118,9 @@ class Branch:
 
     def guesses(self, value: float) -> Iterator[Floats]:
         """Coordinates near each point at which the branch has this value."""
-        between, shares = self.setting.curves.between, np.linspace(0, 1, 16, endpoint=False)
-        for first, second in pairwise(self.nodes):
-            places = np.array([*(between(first, second, share) for share in shares), second.place])
+        curves, shares = self.setting.curves, np.linspace(0, 1, 16, endpoint=False)
+        for first, second in self._one_way_steps:
+            places = np.array([*(curves.between(first, second, s) for s in shares), second.place])
             gaps = places[:, -1] - value
             for i in np.flatnonzero(gaps[:-1] * gaps[1:] <= 0):
                 share = gaps[i] / (gaps[i] - gaps[i + 1] or 1)
@@ -134,6 +134,20 @@ class Branch:
     def _crossings_by_step(self) -> list[list[Crossing]]:
         watcher = self.setting.watcher
         return [[*watcher.crossings(*ends)] for ends in pairwise(map(watcher.sample, self.nodes))]
+
+    @cached_property
+    def _one_way_steps(self) -> list[tuple[Node, Node]]:
+        """With those across a turn divided, since a cubic falls short of a fold."""
+        curves, steps, waiting = self.setting.curves, [], list(pairwise(self.nodes))
+        while waiting:
+            first, second = waiting.pop()
+            is_long = curves.distance(first.place, second.place) > CROSSING
+            turns = is_long and first.turns_before(second)
+            if turns and (middle := curves.node_between(first, second, 0.5)):
+                waiting += (first, middle), (middle, second)
+            else:
+                steps.append((first, second))
+        return steps
 
     def _pieces(self) -> Iterator[tuple[str, Floats, Floats]]:
         """The stability, start and end of each piece between nodes and bifurcations."""

@@ -65,6 +65,12 @@ class Branches(Listing[Branch]):
         flow = curves.flows(float(number))
         guesses = [y for branch in self for y in branch.guesses(float(number))]
         points = zeros_from(flow, np.reshape(guesses, (-1, len(flow.space.free))))
+        ends = {end for branch in self for end in branch.values[[0, -1]]}
+        if curves.is_interior and not len(points) and ends - {curves.low, curves.high}:
+            raise LimitError(
+                f"Rounding ends the branches before {self.name} = {value}, where memory loss is "
+                "too weak to settle tied payoffs. Use numeric.fixed_points there."
+            )
         points = points[distinct(flow.state(points))]
         return [FixedPoint(model, self.setting.time, y) for y in points[in_order(flow, points)]]
 

@@ -184,7 +184,7 @@ def _linearised(system: Any, place: Any, normal: Any) -> Any:
         matrix[size, j] = normal[j]
     matrix[size, size + 2] = 1
     sign = _eliminated(matrix)
-    return matrix[:, size + 1].copy(), matrix[:, size + 2].copy(), sign
+    return matrix[:, size + 1], matrix[:, size + 2], sign
 
 
 @register_jitable(error_model="numpy")

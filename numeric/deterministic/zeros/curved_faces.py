@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gamenoise.numeric.deterministic.equations.derivatives import directional
 from gamenoise.numeric.deterministic.equations.simplices import Simplices
-from gamenoise.numeric.deterministic.zeros.jets import Jet, stacked
+from gamenoise.numeric.deterministic.zeros.jets import Jet, bounds_of
 from gamenoise.numeric.deterministic.zeros.proof import zeros_in_box
 from gamenoise.numeric.deterministic.zeros.solutions import (
     PRESENT,
@@ -49,8 +49,9 @@ class CurvedFaces:
         count = int(np.clip(_STARTS // max(len(faces), 1), *_STARTS_ON_FACE))
         rows, complete = [np.empty((0, 2 * self.space.size))], True
         for face in faces:
-            few = len(faces) <= _MAX_PROOFS
-            starts, proven = self._enclosed(face) if few else (np.empty((0, len(face))), False)
+            # A proof that fails is slow, and after one has, the list cannot be called complete.
+            tried = complete and len(faces) <= _MAX_PROOFS
+            starts, proven = self._enclosed(face) if tried else (np.empty((0, len(face))), False)
             if not proven:
                 drawn = self.space.normalised(self.space.random(rng, count) * face)
                 starts = np.vstack((starts, drawn))
@@ -63,7 +64,7 @@ class CurvedFaces:
         """The faces on which the payoffs in use can meet."""
         alone = faces & (self.space.sums(1.0 * faces) == 1)
         x = Jet.variables(alone.astype(float), faces.astype(float), gradient=False)
-        earned = stacked(self.earned(x) + x[0] * 0.0)[..., 0]
+        earned = bounds_of(self.earned, x)[..., 0]
         floor = self.space.largest(np.where(faces, earned.low, -np.inf))
         possible: Supports = faces[((floor <= earned.high) | ~faces).all(-1)]
         return possible

@@ -1,5 +1,6 @@
 """Bounds on a function and its gradient over many boxes at once, for use in object arrays."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -90,8 +91,9 @@ class Jet:
         return Jet(rows)
 
 
-def stacked(jets: Array) -> Interval:
-    """Bounds with the axes `[box, jet, value then derivatives]`."""
+def bounds_of(function: Callable[[Array], Array], variables: Array) -> Interval:
+    """With the axes `[box, entry of the result, value then derivatives]`."""
+    jets = function(variables) + variables[0] * 0.0  # the sum makes a jet of a constant too
     ends = np.array([(jet.rows.low, jet.rows.high) for jet in jets]).transpose(1, 3, 0, 2)
     return Interval(ends[0], ends[1], slack=None)
 

@@ -13,6 +13,7 @@ from gamenoise.numeric.deterministic.zeros.newton import newton_on, zeros_from
 from gamenoise.numeric.deterministic.zeros.proof import MAX_DIMENSION, Zeros, zeros_in_box
 from gamenoise.numeric.deterministic.zeros.rest_points import count_supports, rest_points
 from gamenoise.numeric.deterministic.zeros.solutions import (
+    PRESENT,
     SINGULAR,
     Family,
     Solutions,
@@ -26,10 +27,15 @@ from gamenoise.states import offsets, split
 from gamenoise.table import Array, Floats
 
 _ROUND = 64
-_FEW_SUPPORTS = 20_000
+# Rest points of imitation are starts for up to this many supports: of linear payoffs, and of any.
+_FEW_SUPPORTS, _VERY_FEW_SUPPORTS = 20_000, 400
 _MIN_ROUNDS, _MAX_ROUNDS = 4, 24
 # Above this many coordinates a round has fewer starts, in step with the cost of a solve.
 _CHEAP_DIMENSION = 64
+# States that are this close are one point; at a zero that may be multiple, the second distance.
+_SAME, _SAME_IF_ROUGH = 1e-7, 1e-3
+# A zero may be multiple if its `_regularity` is below this.
+_ROUGH = 1e-7
 
 
 def search(flow: Dynamics, quick: bool) -> Solutions:
@@ -48,8 +54,8 @@ def search(flow: Dynamics, quick: bool) -> Solutions:
             points = zeros_from(flow, nearby)
             points = points[distinct(flow.state(points), PINNED)]
             return Solutions(points, complete=True, index_sum=_index_sum(flow, points))
-    if isinstance(flow, Learners) and flow.logit.all():
-        nearby = np.vstack((nearby, _near_equilibria(flow)))
+    nearby = np.vstack((nearby, _near_rest_points(flow, quick)))
+    if flow.logit.all():
         with suppress(UndefinedError):
             nearby = np.vstack((nearby, from_uniform_play(flow)))
     return _from_random_starts(
@@ -65,9 +71,12 @@ def _from_random_starts(flow: Dynamics, points: Floats, rounds: int) -> Solution
         if isinstance(flow, Learners) and flow.logit.all():
             # Points are born in pairs, and one of a pair is often far harder to hit than the other.
             points = _merged(flow, points, *(partner(flow, y) for y in points[paired:]))
-        points, met = _isolated(flow, points)
+        # Memory loss and mutation break up the families of a game.
+        if flow.payoffs is None or _has_faces(flow):
+            points, met = _isolated(flow, points)
+            families += met
         last_new = done if len(points) > paired else last_new
-        families, paired = families + met, len(points)
+        paired = len(points)
         if done >= max(_MIN_ROUNDS, 2 * last_new) and _index_sum(flow, points) in (1, None):
             break
     index_sum = None if families else _index_sum(flow, points)
@@ -82,26 +91,37 @@ def _enclosed(flow: Dynamics) -> Zeros:
         pull = 1 + 2 * flow.payoffs.scale * flow.beta / np.where(flow.logit, flow.alpha, 1)
         reach = np.where(inside, pull[space.free], 1)
 
-    def drift(y: Array) -> Array:
+    def state(y: Array) -> Array:
         x = space.completed(y)
         parts = split(y, tuple(n - 1 for n in space.shape))
         for start, odds in zip(offsets(space.shape), parts, strict=False):
             if flow.logit[start] and len(odds):
                 x[start : start + len(odds) + 1] = jets.softmax(odds)
-        return flow.balance(y, x)
+        return x
 
-    return zeros_in_box(drift, -reach * inside, reach, space.siblings[:, space.free] * ~inside)
+    def response(y: Array) -> Array:
+        assert isinstance(flow, Learners)
+        return space.relative(flow.push(state(y))) / flow.alpha[space.free]
+
+    totals = space.siblings[:, space.free] * ~inside
+    image = response if inside.all() else None
+    return zeros_in_box(lambda y: flow.balance(y, state(y)), -reach * inside, reach, totals, image)
 
 
-def _near_equilibria(flow: Learners) -> Floats:
-    """Weak memory loss leaves the points by the Nash equilibria, which small games can list."""
-    space = flow.space
-    if flow.gain is None or count_supports(space.shape) > _FEW_SUPPORTS:
+def _near_rest_points(flow: Dynamics, quick: bool) -> Floats:
+    """Weak memory loss or mutation leaves the points by those of imitation, which can be listed."""
+    space, payoffs = flow.space, flow.payoffs
+    is_linear = payoffs is not None and payoffs.matrix is not None
+    most = _FEW_SUPPORTS if is_linear else 0 if quick else _VERY_FEW_SUPPORTS
+    if payoffs is None or count_supports(space.shape) > most:
         return np.empty((0, len(space.free)))
-    found = rest_points(flow.payoffs, flow.beta != 0)
+    found = rest_points(payoffs, np.ones(space.size, bool))
     x = np.vstack([space.completed(found.points), *(family.flat for family in found.families)])
+    if not (isinstance(flow, Learners) and flow.logit.all()):
+        return flow.coordinates(x)
+    # Learners stay by the Nash equilibria only. An unused strategy's lead is its logarithm.
     lead = (flow.push(x) - space.sums(x * flow.push(x))) / flow.alpha
-    logarithms = np.where(x > 1e-9, np.log(np.maximum(x, 1e-9)), np.minimum(lead, -2))
+    logarithms = np.where(x > PRESENT, np.log(np.maximum(x, PRESENT)), np.minimum(lead, -2))
     return space.relative(logarithms[lead.max(-1) < 3])
 
 
@@ -124,11 +144,21 @@ def _starts(flow: Dynamics, rng: np.random.Generator) -> Floats:
 def _merged(flow: Dynamics, *rows: Floats) -> Floats:
     """Without repeats, of which those of a multiple zero agree to few digits."""
     points = np.vstack(rows)
-    points = points[distinct(flow.state(points), 1e-7)]
+    points = points[distinct(flow.state(points), _SAME)]
     x = flow.state(points)
-    rough = np.linalg.svd(flow.jacobian(x), compute_uv=False)[:, -1] < 1e-7 * flow.scale
-    kept = np.flatnonzero(rough)[distinct(x[rough], 1e-3)]
+    rough = _regularity(flow, flow.jacobian(x)) < _ROUGH
+    kept = np.flatnonzero(rough)[distinct(x[rough], _SAME_IF_ROUGH)]
     return np.vstack((points[~rough], points[kept]))
+
+
+def _regularity(flow: Dynamics, jacobians: Floats) -> Floats:
+    """How far each is from being singular, relative to the terms that keep it from that."""
+    sizes: Floats = np.linalg.svd(jacobians, compute_uv=False)[:, -1] / (flow.scale or 1)
+    if isinstance(flow, Learners) and flow.logit.all():
+        # Beside large payoffs, memory loss alone holds a tie, and singular values lose sight of it.
+        small = sizes < _ROUGH
+        sizes[small] = abs(np.linalg.eigvals(jacobians[small])).min(-1) / flow.alpha.max()
+    return sizes
 
 
 def _isolated(flow: Dynamics, points: Floats) -> tuple[Floats, list[Family]]:
@@ -145,11 +175,16 @@ def _isolated(flow: Dynamics, points: Floats) -> tuple[Floats, list[Family]]:
     return np.delete(points, list(runs), axis=0), families
 
 
+def _has_faces(flow: Dynamics) -> bool:
+    """Whether there may be fixed points at which a strategy is absent."""
+    return bool((flow.invariant & ~flow.logit).any())
+
+
 def _index_sum(flow: Dynamics, points: Floats) -> int | None:
     """The sum of the signs of det(-J), which is 1 over all points of a flow that points inward."""
-    if (flow.invariant & ~flow.logit).any():
+    if _has_faces(flow):
         return None
     jacobians = flow.jacobian(flow.state(points))
-    if (np.linalg.svd(jacobians, compute_uv=False) < SINGULAR * flow.scale).any():
+    if (_regularity(flow, jacobians) < SINGULAR).any():
         return None
     return int(np.linalg.slogdet(-jacobians).sign.sum())

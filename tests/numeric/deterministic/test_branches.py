@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 from gamenoise import Evolution, Game, Learning, games, numeric
 from gamenoise.errors import InputError
 from gamenoise.numeric.deterministic.equations import models
+from gamenoise.states import split
 
 HALF, THIRD = [0.5, 0.5], [1 / 3] * 3
 STAG = Game.symmetric([[4, 0], [3, 2]])
@@ -258,3 +259,45 @@ def test_branches_on_which_an_absent_strategy_is_always_neutral(payoffs):
     for k in (-2.6, 1.5, 3.2):
         wanted = [point.flat for point in numeric.fixed_points(model.subs(k=k))]
         assert np.array([point.flat for point in found.at(k)]) == pytest.approx(np.array(wanted))
+
+
+def test_the_points_just_past_a_fold_are_found():
+    found = numeric.branches(Learning(STAG, 1), "beta", (0, 20), time="continuous")
+    (fold,) = found.bifurcations
+    assert [len(found.at(fold.value * (1 + past))) for past in (-1e-7, 1e-7, 1e-5)] == [1, 3, 3]
+
+
+def test_a_window_between_two_bifurcations_in_one_step_has_its_own_stability():
+    # The centre gains one mode's stability at k = 1/2, and loses the other's just above.
+    def rates(own, growth):
+        return {
+            ("C", own): f"C*{own}*(2 + ({growth})*({own} - 1/3) + {own}*C)",
+            (own, "C"): f"C*{own}*(2 + {own}*C)",
+        }
+
+    model = Evolution.from_rates(["A", "B", "C"], rates("A", "1/2 - k") | rates("B", "k - 0.501"))
+    (branch,) = numeric.branches(model, "k", (0, 1), principal=True)
+    assert [part.stability for part in branch.stretches] == ["unstable", "stable", "unstable"]
+    assert_allclose(branch.stretches[1].values[[0, -1]], [0.5, 0.501])
+    found = numeric.at(model.subs(k=0.1), THIRD).critical("k")
+    assert_allclose([threshold.value for threshold in found], [0.5, 0.501])
+
+
+@pytest.mark.parametrize(
+    "game",
+    [
+        Game.from_arrays(*np.random.default_rng(0).normal(size=(3, 2, 3, 2))),
+        Game.from_arrays(*np.random.default_rng(1).normal(size=(4, 2, 1, 3, 2))),
+        Game.group(np.random.default_rng(2).normal(size=(2, 4))),
+        Game.from_arrays(*np.where(np.arange(24) % 7, np.arange(24) % 5, "k").reshape(3, 2, 2, 2)),
+    ],
+)
+def test_compiled_branches_of_several_players_are_at_rest(game):
+    name = "k" if game.symbols else "beta"
+    model = Learning(game, alpha=0.3, beta=0.3)
+    (branch,) = numeric.branches(model, name, (0, 3), principal=True)
+    assert branch.values[[0, -1]].tolist() == [0, 3]
+    for value, state in zip(branch.values[::4], branch.states[::4], strict=True):
+        assert (
+            abs(numeric.velocity(model.subs({name: value}), split(state, model.shape))).max() < 1e-9
+        )

@@ -177,3 +177,20 @@ def test_rare_mutation_pushes_an_unstable_vertex_out():
 def test_too_many_supports_are_refused():
     with pytest.raises(LimitError, match="300,000 sets"):
         numeric.fixed_points(Learning(Game.symmetric(np.eye(12)), 0, 1))
+
+
+def test_rare_mutation_leaves_one_point_of_a_family():
+    twice = Game.symmetric([[1, 2, -2], [-2, 2, 2], [1, 2, -2]])
+    points = numeric.fixed_points(Evolution(twice, "moran", selection=0.1, mutation=1e-10))
+    ((first, _, last),) = (point.flat for point in points)
+    assert (first, points.families) == (pytest.approx(last, rel=1e-5), ())
+
+
+def test_a_steep_rule_has_its_point_where_the_payoffs_meet():
+    model = Evolution(games.hawk_dove(1e6, 3e6), "fermi", selection=1, mutation=1e-3)
+    assert firsts(numeric.fixed_points(model)) == [pytest.approx(1 / 3, rel=1e-6)]
+
+
+def test_sharp_choice_makes_no_family_of_a_tie():
+    A, B = [[-1, -1, 2], [0, -2, 1], [-1, -1, 2]], [[0, -1, 0], [-1, -1, -2], [0, -1, 0]]
+    assert numeric.fixed_points(Learning(Game.bimatrix(A, B), 0.1, 1e5)).families == ()
