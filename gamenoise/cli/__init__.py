@@ -1,9 +1,9 @@
-"""The command line. Commands import the library only when they run, so that --help is quick."""
+"""The command line."""
 
 import click
 
 import gamenoise
-from gamenoise.cli import check, derive, games, report, reproduce, simulate, sweep
+from gamenoise.cli.commands import check, derive, games, report, reproduce, simulate, sweep
 from gamenoise.cli.statuses import Program
 
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from gamenoise import numeric, table, verify
-from gamenoise.cli import reading
-from gamenoise.cli.options import given
+from gamenoise.cli.options import given, refuse
+from gamenoise.cli.reading import places
 from gamenoise.errors import InputError, UndefinedError
 from gamenoise.processes.process import Process
 from gamenoise.processes.selection import Selection
@@ -25,7 +25,7 @@ def point(model: Process, start: Any = None) -> Results:
     points = numeric.fixed_points(model)
     if not points:
         raise UndefinedError("No isolated fixed point was found.")
-    target = read_state(reading.or_uniform(start, model), model.shape)
+    target = read_state(places.or_uniform(start, model), model.shape)
     nearest = min(points, key=lambda candidate: float(np.linalg.norm(candidate.flat - target)))
     variances = np.full(model.dimension, np.nan)
     if nearest.stability == "stable":
@@ -55,7 +55,7 @@ def passage_time(
     runs: int | None = None,
     duration: str | None = None,
 ) -> Results:
-    start = reading.or_uniform(start, model)
+    start = places.or_uniform(start, model)
     result = numeric.passage_time(model, escape, start, method, runs, seed, 1, duration)
     return {"mean": result.mean, "stderr": result.stderr, "censored": result.censored}
 
@@ -89,9 +89,9 @@ def measure(
 ) -> "partial[Results]":
     """The function of a model for a quantity, with the options that were typed for it."""
     quantity = quantity or ("passage-time" if escape else "point")
-    typed = given(start=reading.read_start(start), escape=reading.read_region(escape), **details)
+    typed = given(start=places.read_start(start), escape=places.read_region(escape), **details)
     parameters = inspect.signature(_MEASURES[quantity]).parameters
-    reading.refuse(typed.keys() - parameters.keys(), f"the quantity {quantity}")
+    refuse(typed.keys() - parameters.keys(), f"the quantity {quantity}")
     for name in parameters.keys() - typed.keys() - {"model", "seed"}:
         if parameters[name].default is inspect.Parameter.empty:
             raise InputError(f"The quantity {quantity} needs the option --{name}.")

@@ -1,12 +1,14 @@
 """The options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields
 from functools import wraps
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import click
+
+from gamenoise.errors import InputError
 
 Command: TypeAlias = Callable[..., None]
 
@@ -162,3 +164,10 @@ def model(command: Command) -> Command:
 def given(**options: Any) -> dict[str, Any]:
     """The options that were typed, so that the library's defaults hold for the rest."""
     return {name: value for name, value in options.items() if value is not None}
+
+
+def refuse(options: Collection[str], situation: str) -> None:
+    """An option that would be ignored is a misunderstanding."""
+    if options:
+        option = min(options).replace("_", "-")
+        raise InputError(f"--{option} does not apply to {situation}. Leave it out.")

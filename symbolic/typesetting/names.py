@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from itertools import chain, count
+from typing import Any
 
 import sympy
 
@@ -36,8 +37,8 @@ class Names:
         self._letters: dict[tuple[str, ...], sympy.Symbol] = {}
         self._namesakes: dict[Box, list[Hashable]] = {}
 
-    def reserve(self, names: Iterable[str | sympy.Symbol]) -> None:
-        """Keep these names, and all that look like them, from being given another meaning."""
+    def reserve(self, names: Iterable[Any]) -> None:
+        """Keep these names or symbols, and their look-alikes, from being given another meaning."""
         for item in names:
             box = _appearance(item if isinstance(item, str) else item.name)
             self._taken.add(box)

@@ -101,7 +101,7 @@ class Writer:
 
     def explain(self, template: str, /, **fields: Any) -> None:
         """A paragraph with a formula or words in each {field}. A user's text goes in a field."""
-        parts = []
+        parts: list[Any] = []
         for words, field, _, _ in Formatter().parse(template):
             parts += [words] if field is None else [words, fields[field]]
         self.say(*parts)
@@ -140,7 +140,7 @@ class Writer:
 
     def statements(self, statements: Iterable[Any]) -> None:
         """Equations, inequalities, other conditions or bare expressions, one to a line."""
-        parts = []
+        parts: list[Any] = []
         for item in statements:
             parts += item.args if isinstance(item, sympy.And) else [expression(item)]
         short, new = self.abbreviations.shortened(parts)

@@ -67,7 +67,7 @@ def _constants(out: Writer, constants: dict[Any, Any]) -> None:
     """Case by case, where the symbols decide which mode is the slowest."""
     constants = {left: value for left, value in constants.items() if not left.is_number}
     if not is_readable(constants.values()):
-        out.say("Their formulas are too long to print. They are in the result of escape_time.")
+        out.say("The rate and noise are too long to print. They are in the result of escape_time.")
         return
     choices: list[Any] = [
         value.args for value in constants.values() if isinstance(value, sympy.Piecewise)

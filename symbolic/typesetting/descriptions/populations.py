@@ -1,5 +1,7 @@
 """The master equation, the Fokker-Planck equation, and fixation under weak selection."""
 
+from typing import Any
+
 import sympy
 
 from gamenoise.symbolic.populations.fixation_series import WeakSelection
@@ -36,6 +38,7 @@ from gamenoise.symbolic.typesetting.descriptions.notation import (
     time_letter,
     transition_letter,
 )
+from gamenoise.symbolic.typesetting.layout.products import has_minus_sign
 from gamenoise.symbolic.typesetting.writer import Writer
 
 _STEP, _DRIFT = bold("s"), bold("A")
@@ -96,11 +99,12 @@ def describe_weak_selection(out: Writer, series: WeakSelection) -> None:
     )
     rest = out.layout(sympy.Order(w ** (series.order + 1)))
     results = (series.probability, series.time, series.conditional_time)
-    orders = (
-        sorted(sympy.Add.make_args(result), key=lambda term: term.as_coeff_exponent(w)[1])
-        for result in results
-    )
-    rights = (row(out.layout.terms(terms), PLUS, rest) for terms in orders)
+
+    def order(term: Any) -> tuple[Any, bool]:
+        return term.as_coeff_exponent(w)[1], has_minus_sign(term)
+
+    sums = (out.layout.terms(sorted(sympy.Add.make_args(result), key=order)) for result in results)
+    rights = (row(total, PLUS, rest) for total in sums)
     out.equations(zip((chance, time, fixing), rights, strict=True))
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 import sympy
-from mpmath import libmp
+from mpmath.libmp.libmpf import prec_to_dps, to_str
 
 DIGITS = 6
 DOUBLE_BITS = sys.float_info.mant_dig
@@ -18,7 +18,7 @@ _MOST_PLACES = 30
 _HUGE = 10**100
 _FLOAT_EXPONENTS = range(sys.float_info.min_exp, sys.float_info.max_exp - DOUBLE_BITS)
 _DIGITS_PER_BIT = math.log10(2)
-_digits_of = cache(libmp.prec_to_dps)
+_digits_of = cache(prec_to_dps)
 
 
 def as_decimal(value: Any) -> Any:
@@ -50,7 +50,7 @@ def decimal_text(value: Any) -> str:
     digits = _digits_of(value._prec)
     if value._prec <= DOUBLE_BITS and exponent in _FLOAT_EXPONENTS:
         return float_text(math.ldexp(-mantissa if is_negative else mantissa, exponent), digits)
-    text = libmp.to_str(value._mpf_, digits, min_fixed=-5)
+    text = to_str(value._mpf_, digits, min_fixed=-5)
     return _with_bare_exponent(text) if "e" in text else str(text.removesuffix(".0"))
 
 

@@ -11,7 +11,8 @@ import sympy
 from click.testing import CliRunner
 
 from gamenoise import Evolution, Fixation, Learning, games, numeric, verify
-from gamenoise.cli import main, options, reading
+from gamenoise.cli import main, options
+from gamenoise.cli.reading.models import read_model
 from gamenoise.expressions import exact
 
 LEARNING = "--alpha 0.1 --beta 0.1 -N 100"
@@ -87,7 +88,7 @@ def test_options_reach_the_model(tmp_path, arguments, expected):
     (tmp_path / "edges.csv").write_text("source,target\n1,2\n2,3\n")
     (tmp_path / "table.csv").write_text("3,3;0,5\n5,0;1,1\n")
     models = []
-    command = options.model(lambda request: models.append(reading.read_model(request)))
+    command = options.model(lambda request: models.append(read_model(request)))
     result = CliRunner().invoke(click.command("probe")(command), arguments)
     assert expected in repr(models), result.exception
 

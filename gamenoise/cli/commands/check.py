@@ -35,14 +35,15 @@ def check(
     It checks all that applies, or with --escape the time to leave that region.
     """
     from gamenoise import outputs, verify
-    from gamenoise.cli import reading, terminal
+    from gamenoise.cli.printing import terminal
+    from gamenoise.cli.reading import models, places
 
-    model, region = reading.read_model(request), reading.read_region(escape)
+    model, region = models.read_model(request), places.read_region(escape)
     model.require_values()
     if out:
         outputs.require_writable(out / FILE)
     quantities = region and [verify.EscapeTime(region)]
-    chosen = options.given(at=reading.read_start(start), quantities=quantities, budget=budget)
+    chosen = options.given(at=places.read_start(start), quantities=quantities, budget=budget)
     report = verify.check(model, seed, workers=workers, **chosen)
     report = replace(report, command=repeating_command(report.seed))
     data = terminal.as_json(report.to_dict())

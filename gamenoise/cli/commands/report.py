@@ -32,12 +32,13 @@ def report(
 ) -> None:
     """Derive with the symbols, check at the values, and write it all up."""
     from gamenoise import reports
-    from gamenoise.cli import reading, terminal
+    from gamenoise.cli.printing import terminal
+    from gamenoise.cli.reading import models, places
 
-    model, region = reading.read_model(request), reading.read_region(escape)
-    derivation = reports.Derivation.behind(model, reading.read_settings(request), critical, region)
+    model, region = models.read_model(request), places.read_region(escape)
+    derivation = reports.Derivation.behind(model, models.read_settings(request), critical, region)
     reports.require_room(out)
-    at = reading.read_start(start)
+    at = places.read_start(start)
     study = reports.Study.of(model, seed, at=at, escape=region, budget=budget, workers=workers)
     if study.check:
         command = repeating_command(study.check.seed)

@@ -20,7 +20,7 @@ def reproduce(names: tuple[str, ...], seed: int | None, as_json: bool, out: Path
     by default all are drawn.
     """
     from gamenoise import figures
-    from gamenoise.cli import terminal
+    from gamenoise.cli.printing import terminal
 
     result = figures.reproduce(out, names or None, seed)
     if as_json:

@@ -1,22 +1,16 @@
-"""The grid of a sweep as typed, and its results as a table."""
+"""The grid of a sweep as typed."""
 
 import math
 from collections.abc import Iterable
-from itertools import islice, product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from gamenoise.cli import lists
-from gamenoise.errors import InputError, abridged
+from gamenoise.cli.reading import lists
+from gamenoise.errors import InputError
 from gamenoise.expressions import exact
 from gamenoise.limits import require_memory, whole_number
-from gamenoise.symbolic.typesetting.writer import Writer
 
-if TYPE_CHECKING:
-    import xarray
-
-_MOST_ROWS, _MOST_ENTRIES = 30, 6
 _BYTES_PER_VALUE = 1000
 
 
@@ -28,21 +22,6 @@ def read_grid(texts: Iterable[str]) -> dict[str, list[Any]]:
             raise InputError(f"--vary gives {name} twice. Keep one range.")
         grid[name] = _range(name, values) if ":" in values else lists.bare_list(values, name)
     return grid
-
-
-def describe_sweep(out: Writer, dataset: "xarray.Dataset") -> None:
-    axes = dataset["error"].dims
-    names = [name for name in dataset.data_vars if name != "error"]
-    places = islice(product(*map(range, dataset["error"].shape)), _MOST_ROWS)
-    points = (dataset.isel(dict(zip(axes, place, strict=True))) for place in places)
-    out.table(
-        list(map(str, (*axes, *names))),
-        ([_cell(point[name].values) for name in (*axes, *names)] for point in points),
-    )
-    out.note_cut(_MOST_ROWS, dataset["error"].size, "points")
-    if dataset.attrs["failed"]:
-        first = next(filter(None, dataset["error"].values.flat))
-        out.say(f"{dataset.attrs['failed']:,} of the points failed, the first with {first}")
 
 
 def _range(name: str, text: str) -> list[Any]:
@@ -64,11 +43,3 @@ def _range(name: str, text: str) -> list[Any]:
         raise InputError(f"A log range needs positive ends, from 1e-308 up, not {text!r}.")
     # Sizes are whole, wherever the steps fall.
     return list(dict.fromkeys(round(float(n)) for n in values)) if name == "N" else values
-
-
-def _cell(values: Any) -> str:
-    shown = [
-        f"{x:.5g}" if isinstance(x, float | complex) else str(x)
-        for x in values.flat[: _MOST_ENTRIES + 1].tolist()
-    ]
-    return abridged(shown, _MOST_ENTRIES) if any(shown) else ""

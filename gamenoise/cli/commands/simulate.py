@@ -41,13 +41,14 @@ def simulate(
     each go on until they leave the region.
     """
     from gamenoise import numeric, outputs
-    from gamenoise.cli import reading, terminal
-    from gamenoise.cli.runs import FILE, Passage, Trajectories, write_csv
+    from gamenoise.cli.printing import terminal
+    from gamenoise.cli.printing.runs import FILE, Passage, Trajectories, write_csv
+    from gamenoise.cli.reading import models, places
     from gamenoise.errors import InputError
     from gamenoise.numeric.defaults import whole_seed
 
-    model, region = reading.read_model(request), reading.read_region(escape)
-    state = reading.or_uniform(reading.read_start(start), model)
+    model, region = models.read_model(request), places.read_region(escape)
+    state = places.or_uniform(places.read_start(start), model)
     if (method and not region) or (every and region):
         raise InputError("--method goes with --escape, and --every without. Leave one out.")
     if out:

@@ -40,20 +40,21 @@ def derive(
     What has no value stays a symbol.
     """
     from gamenoise import outputs, reports
-    from gamenoise.cli import reading, terminal
-    from gamenoise.cli.formulas import derivation_data
+    from gamenoise.cli.printing import terminal
+    from gamenoise.cli.printing.derivations import derivation_data
+    from gamenoise.cli.reading import models, places
     from gamenoise.regions import Radial
     from gamenoise.symbolic.typesetting.formats import tex
 
     if latex and as_json:
-        reading.refuse(["latex"], "output in JSON")
-    model, region = reading.read_model(request), reading.read_region(escape)
+        options.refuse(["latex"], "output in JSON")
+    model, region = models.read_model(request), places.read_region(escape)
     if region is not None and not isinstance(region, Radial):
         raise InputError(
             f"Formulas are for the escape from a ball, a slab or the slowest mode, not {escape}. "
             "Time that with gamenoise simulate or gamenoise check."
         )
-    derivation = reports.Derivation(model, time, reading.read_start(start), critical, region)
+    derivation = reports.Derivation(model, time, places.read_start(start), critical, region)
     if out:
         outputs.require_writable(*(out / name for name in FILES))
         from gamenoise.symbolic.typesetting.formats import html  # Jinja2 loads slowly

@@ -10,7 +10,7 @@ from gamenoise.cli import options
 @options.as_json
 def games(name: str | None, as_json: bool) -> None:
     """List the catalogue of games, or show one of them."""
-    from gamenoise.cli import terminal
+    from gamenoise.cli.printing import terminal
     from gamenoise.games import catalogue, lookup
     from gamenoise.symbolic.typesetting.descriptions.games import describe_game
 

@@ -1,24 +1,15 @@
-"""From what was typed to a model, a state and a region."""
+"""From what was typed to a model."""
 
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 import gamenoise
-from gamenoise import games, regions
-from gamenoise.cli import lists
-from gamenoise.cli.options import Request, given
-from gamenoise.errors import InputError, unknown_name
+from gamenoise import games
+from gamenoise.cli.options import Request, given, refuse
+from gamenoise.cli.reading import lists
+from gamenoise.errors import InputError
 from gamenoise.game import Game
 from gamenoise.processes.process import Process
-
-_REGIONS: dict[str, type[regions.Region]] = {
-    "ball": regions.Ball,
-    "slab": regions.Slab,
-    "slowest-mode": regions.SlowestMode,
-    "fixation": regions.Fixation,
-    "extinction": regions.Extinction,
-}
 
 
 def read_model(request: Request) -> Process:
@@ -39,31 +30,6 @@ def read_settings(request: Request) -> dict[str, Any]:
             raise InputError(f"--set gives {name} twice. Keep one value.")
         settings[name] = lists.value(value, name)
     return settings
-
-
-def read_start(text: str | None) -> list[Any] | None:
-    return None if text is None else lists.bare_list(text, "The state")
-
-
-def or_uniform(state: list[Any] | None, model: Process) -> list[Any]:
-    return [[f"1/{count}"] * count for count in model.shape] if state is None else state
-
-
-def read_region(text: str | None) -> regions.Region | None:
-    """KIND, then the arguments of its class, separated by colons."""
-    if text is None:
-        return None
-    kind, *arguments = (part.strip() for part in text.split(":"))
-    if kind.lower() not in _REGIONS:
-        raise unknown_name("region", kind, _REGIONS)
-    values = [lists.value(part, "A region's list") if part else None for part in arguments]
-    try:
-        return _REGIONS[kind.lower()](*values)
-    except TypeError:
-        raise InputError(
-            "--escape takes ball:R, ball:R:[STRATEGIES], slowest-mode:R, slab:R:DIRECTION, "
-            f"fixation[:THRESHOLD] or extinction[:THRESHOLD[:[STRATEGIES]]], not {text!r}."
-        ) from None
 
 
 def _game(request: Request, settings: dict[str, Any]) -> Game:
@@ -138,10 +104,3 @@ def _process(request: Request, game: Game) -> Process:
     if request.rule == "wright-fisher":
         return gamenoise.WrightFisher(game, **keywords)
     return gamenoise.Evolution(game, request.rule, **keywords)
-
-
-def refuse(options: Collection[str], situation: str) -> None:
-    """An option that would be ignored is a misunderstanding."""
-    if options:
-        option = min(options).replace("_", "-")
-        raise InputError(f"--{option} does not apply to {situation}. Leave it out.")

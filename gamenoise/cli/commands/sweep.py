@@ -62,9 +62,11 @@ def sweep(
 ) -> None:
     """Work out a quantity on a grid of parameters, on the local cores or a cluster."""
     from gamenoise import numeric, outputs
-    from gamenoise.cli import grids, measures, reading, terminal
+    from gamenoise.cli import measures
+    from gamenoise.cli.printing import sweeps, terminal
+    from gamenoise.cli.reading import grids, models
 
-    model, grid = reading.read_model(request), grids.read_grid(vary)
+    model, grid = models.read_model(request), grids.read_grid(vary)
     function = measures.measure(quantity, **details)
     measures.require_values(function, model, grid)
     file = out and out / f"sweep.{suffix}"
@@ -85,7 +87,7 @@ def sweep(
         terminal.show_json(dataset.to_dict(data="array") | {"command": command})
     else:
         with terminal.writing() as text:
-            grids.describe_sweep(text, dataset)
+            sweeps.describe_sweep(text, dataset)
             text.say(f"Wrote {file}." if file else "Give --out DIR to save all of the results.")
             text.command(command)
     if "verdict" in dataset:
