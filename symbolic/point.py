@@ -121,7 +121,7 @@ class Point(Located, Typeset):
 
     @property
     def stability(self) -> Stability:
-        """ "stable", "unstable" or "marginal"; or the condition for the first, if that depends."""
+        """One of "stable", "unstable" and "marginal"; or the condition for the first."""
         return "unstable" if self._is_pushed_inside else self.modes.stability
 
     @property

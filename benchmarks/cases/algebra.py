@@ -14,6 +14,8 @@ from gamenoise import Evolution, Game, Learning, games, symbolic
 
 # Plain SymPy is stopped after this long, so a ratio against a stopped run is a lower bound.
 CAP_SECONDS = 5
+# The lead over plain SymPy wherever that needs more than a second.
+SLOW_RATIO = 100
 
 TWO_BY_TWO = Game.symmetric([["R", "S"], ["T", "P"]])
 BIMATRIX = Game.bimatrix([["a", "b"], ["c", "d"]], [["e", "f"], ["g", "h"]])
@@ -110,25 +112,24 @@ def single_results():
         yield Case(
             f"Eigenvalues, {name}", run, plain(plain_eigenvalues, symbolic.derive(model), state), 2
         )
-    for name, model, state in (
-        ("Hawk-Dove", Learning(games.hawk_dove()), [0.5, 0.5]),
-        ("general 2x2", Learning(TWO_BY_TWO), ["x", "1 - x"]),
-        ("rock-paper-scissors", cycle, third),
+    for name, model, state, ratio in (
+        ("Hawk-Dove", Learning(games.hawk_dove()), [0.5, 0.5], 2),
+        ("general 2x2", Learning(TWO_BY_TWO), ["x", "1 - x"], SLOW_RATIO),
+        ("rock-paper-scissors", cycle, third, SLOW_RATIO),
     ):
         point = symbolic.derive(model).at(state)
+        matrices = point.jacobian, point.noise
         run = partial(derived, model, state, lambda point: point.covariance)
-        yield Case(
-            f"Covariance, {name}", run, plain(plain_covariance, point.jacobian, point.noise), 2
-        )
+        yield Case(f"Covariance, {name}", run, plain(plain_covariance, *matrices), ratio)
         run = partial(derived, model, state, lambda point: point.spectrum("omega"))
-        yield Case(f"Spectrum, {name}", run, plain(plain_spectrum, point.jacobian, point.noise), 2)
-    for name, model in (
-        ("rock-paper-scissors", Evolution(CYCLE)),
-        ("ALLC, ALLD and TFT", Evolution(REPEATED)),
-        ("general 3x3", Evolution(GENERAL)),
+        yield Case(f"Spectrum, {name}", run, plain(plain_spectrum, *matrices), ratio)
+    for name, model, ratio in (
+        ("rock-paper-scissors", Evolution(CYCLE), 2),
+        ("ALLC, ALLD and TFT", Evolution(REPEATED), SLOW_RATIO),
+        ("general 3x3", Evolution(GENERAL), SLOW_RATIO),
     ):
         peer = plain(plain_rest_points, symbolic.derive(model))
-        yield Case(f"Rest points, {name}", partial(rest_points, model), peer, 2)
+        yield Case(f"Rest points, {name}", partial(rest_points, model), peer, ratio)
 
 
 def cases(rng):

@@ -1,5 +1,6 @@
 """Matrices made ready for exact algebra: in few generators, and split by their symmetry."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import product
@@ -36,7 +37,7 @@ class Split:
         )
         self.players = players if alike else 1
         self.size = matrices[0].rows // self.players
-        self.counts = [1, self.players - 1][: self.players]
+        self.counts = [1, players - 1] if self.players > 1 else [1]
 
     def blocks(self, rows: list[list[Any]]) -> list[list[list[Any]]]:
         """The block of the mean, and that of the differences."""
@@ -51,10 +52,15 @@ class Split:
     def joined(self, entry: Callable[[Sequence[sympy.Rational], int, int], Any]) -> Matrix:
         """The matrix, from `entry(weights, i, j)`: the weighted sum of the blocks' entries."""
         share, span = sympy.Rational(1, self.players), range(self.size)
-        weights = [[share, 1 - share][: self.players], [share, -share]][: self.players]
-        own, *other = ([[entry(w, i, j) for j in span] for i in span] for w in weights)
+
+        def block(*weights: Any) -> list[list[Any]]:
+            return [[entry(weights, i, j) for j in span] for i in span]
+
+        if self.players == 1:
+            return Matrix(block(share))
+        own, other = block(share, 1 - share), block(share, -share)
         rows = [
-            [value for q in range(self.players) for value in (own if p == q else other[0])[i]]
+            [value for q in range(self.players) for value in (own if p == q else other)[i]]
             for p, i in product(range(self.players), span)
         ]
         return Matrix(rows)
@@ -142,28 +148,36 @@ def _spellings(matrices: Sequence[Matrix]) -> Iterator[tuple[Sequence[Matrix], d
 
 def _named(entries: list[sympy.Expr]) -> tuple[dict[Any, Any], dict[Any, Any]]:
     """Each entry as a product of names, and their meanings. Inseparable factors share a name."""
-    named = dict.fromkeys(entries, sympy.S.One)
-    uses: dict[Any, dict[Any, Any]] = {}
+    named, uses = _factor_uses(entries)
+    groups: dict[Any, list[Any]] = defaultdict(list)
+    for factor, use in uses.items():
+        groups[tuple(use.items())].append(factor)
+    meanings = {}
+    for number, (exponents, factors) in enumerate(groups.items()):
+        name = sympy.Dummy(f"g{number:04}")
+        meanings[name] = sympy.Mul(*factors)
+        for entry, exponent in exponents:
+            named[entry] *= name**exponent
+    return named, meanings
+
+
+def _factor_uses(entries: list[sympy.Expr]) -> tuple[dict[Any, Any], dict[Any, Counter[Any]]]:
+    """The fraction in each entry, and for every other factor its exponent in each entry."""
+    fractions = dict.fromkeys(entries, sympy.S.One)
+    uses: dict[Any, Counter[Any]] = defaultdict(Counter)
     for entry in entries:
         for base, power in powers(entry):
             if not power.is_Integer:
                 base, power = sympy.root(base, power.q), power.p
-            number, base = (base, None) if base.is_Rational else base.primitive()
-            if base is not None and -base in uses:
-                number, base = -number, -base
-            named[entry] *= number**power
-            if base is not None:
-                uses.setdefault(base, {})[entry] = uses.get(base, {}).get(entry, 0) + power
-    groups: dict[Any, list[Any]] = {}
-    for base, use in uses.items():
-        groups.setdefault(tuple(use.items()), []).append(base)
-    meanings = {}
-    for number, (use, bases) in enumerate(groups.items()):
-        name = sympy.Dummy(f"g{number:04}")
-        meanings[name] = sympy.Mul(*bases)
-        for entry, power in use:
-            named[entry] *= name**power
-    return named, meanings
+            if base.is_Rational:
+                fractions[entry] *= base**power
+                continue
+            number, factor = base.primitive()
+            if -factor in uses:
+                number, factor = -number, -factor
+            fractions[entry] *= number**power
+            uses[factor][entry] += power
+    return fractions, uses
 
 
 def _are_independent(expressions: list[sympy.Expr]) -> bool:

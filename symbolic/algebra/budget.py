@@ -1,4 +1,4 @@
-"""How much time and space a closed form may take.
+"""How much time and space a closed form or a proof may take.
 
 A call into FLINT cannot be interrupted, and signals reach only the main thread. So the size of
 each call is bounded before it is made, and the clock is read between calls.
@@ -16,8 +16,10 @@ READABLE_TERMS = 250
 READABLE_LENGTH = 3_000
 # Products of terms in one multiplication.
 MAX_PRODUCTS = 5_000_000
+# Symbols and numbers in the conditions of one proof.
+PROOF_LENGTH = 1_500
 # Z3's own count of its steps in one proof. A step can take long, so there is a deadline too.
-PROOF_STEPS = 100_000
+PROOF_STEPS = 500_000
 PROOF_MILLISECONDS = 1_000
 
 

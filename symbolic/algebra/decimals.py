@@ -12,6 +12,8 @@ from gamenoise.errors import InputError, UndefinedError
 from gamenoise.symbolic.algebra.trees import leaves
 
 DIGITS = 30
+# What rounding may leave of a 0 among decimals of ordinary size.
+ROUNDING = 10.0 ** (5 - DIGITS)
 BITS = 256
 _NEGLIGIBLE = 1e-50
 _DOUBLINGS = 200
@@ -27,7 +29,9 @@ def is_rounded(*expressions: sympy.Basic) -> bool:
 
 def fraction(number: sympy.Expr) -> fmpq:
     """A real number as a fraction: itself, or one that is right to twice DIGITS."""
-    exact = sympy.Rational(number if number.is_Number else number.evalf(2 * DIGITS))
+    exact: Any = number
+    if not number.is_Rational:
+        exact = sympy.Rational(number if number.is_Float else number.evalf(2 * DIGITS))
     return fmpq(exact.p, exact.q)
 
 
@@ -54,7 +58,9 @@ def eigenvalues(matrix: Matrix) -> list[sympy.Expr]:
         balls = _balls(matrix)
         floor = _largest(balls) * 10.0 ** (2 - DIGITS)
         found = acb_mat(balls).eig(algorithm="approx")
-        parts = [[p.mid() * (abs(p.mid()) > floor) for p in (z.real, z.imag)] for z in found]
+        parts = [
+            [p.mid() if abs(p.mid()) > floor else arb(0) for p in (z.real, z.imag)] for z in found
+        ]
         parts.sort(key=lambda pair: (-float(pair[0]), -float(pair[1])))
         return [_decimal(acb(*pair)) for pair in parts]
 

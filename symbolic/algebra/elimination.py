@@ -57,7 +57,7 @@ class Elimination:
         if fresh:
             factors = [factor for factor in self._factors(fresh[0]) if factor not in nonzero]
             for k, factor in enumerate(factors):
-                grown = irreducible + [factor] * (factor not in irreducible)
+                grown = irreducible if factor in irreducible else [*irreducible, factor]
                 yield from self._chains(fresh[1:], grown, nonzero + factors[:k], chain)
         elif irreducible:
             yield from self._eliminated(irreducible, nonzero, chain)

@@ -1,12 +1,15 @@
 """Whether an expression is 0 for all values of its symbols."""
 
+import math
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import sympy
+from flint import fmpq
 
 from gamenoise.symbolic.algebra.budget import OverBudgetError
-from gamenoise.symbolic.algebra.decimals import DIGITS
+from gamenoise.symbolic.algebra.decimals import DIGITS, ROUNDING, fraction
 from gamenoise.symbolic.algebra.polynomials import Ring
 from gamenoise.symbolic.algebra.radicals import radicands
 from gamenoise.symbolic.algebra.satisfiability import example, is_impossible
@@ -25,10 +28,10 @@ def vanishes(expression: sympy.Expr) -> bool:
     """
     if expression.is_Number or expression is sympy.zoo:
         return _is_zero(expression)
-    trial = replacer(
-        {s: _trial_value(s, k) for k, s in enumerate(sympy.ordered(symbols_in(expression)))}
-    )
-    if not _is_zero(trial(expression)):
+    symbols = sorted(symbols_in(expression), key=lambda symbol: symbol.name)
+    values = {symbol: _trial_value(symbol, k) for k, symbol in enumerate(symbols)}
+    trial = replacer(values)
+    if _plain_value(expression, values) or not _is_zero(trial(expression)):
         return False
     with suppress(OverBudgetError):
         # In the numerator the large terms have cancelled that may hide one such as exp(-1000).
@@ -43,14 +46,32 @@ def vanishes(expression: sympy.Expr) -> bool:
         return is_impossible(differs)
     with suppress(OverBudgetError):
         # A root may hide an absolute value.
-        if radicands(expression) and (values := example(differs)) is not None:
-            return _is_zero(trial(replacer(values)(expression)))
+        if radicands(expression) and (elsewhere := example(differs)) is not None:
+            return _is_zero(trial(replacer(elsewhere)(expression)))
     return True
 
 
-def _trial_value(symbol: sympy.Symbol, position: int) -> sympy.Expr:
+def _trial_value(symbol: sympy.Symbol, position: int) -> Any:
     value = sympy.Rational(1_000_003 + 97_001 * position**2, 7_919_009 + 613_007 * position**3)
     return -value if symbol.is_nonpositive else value
+
+
+def _plain_value(expression: sympy.Expr, values: dict[Any, Any]) -> fmpq | None:
+    """The value of a rational function, in a tenth of SymPy's time. None for any other."""
+
+    @cache
+    def value(node: Any) -> Any:
+        if node.is_Rational or node.is_Symbol:
+            return fraction(values.get(node, node))
+        if node.is_Add or node.is_Mul:
+            return (sum if node.is_Add else math.prod)(map(value, node.args))
+        if node.is_Pow and node.exp.is_Integer:
+            return value(node.base) ** int(node.exp)
+        raise ArithmeticError
+
+    with suppress(ArithmeticError):
+        return fmpq(value(expression))
+    return None
 
 
 def _is_zero(number: Any) -> bool:
@@ -58,7 +79,7 @@ def _is_zero(number: Any) -> bool:
     if number is sympy.nan or number is sympy.zoo:
         return False
     if number.is_Number:
-        return bool(abs(number) <= (10.0 ** (5 - DIGITS) if number.is_Float else 0))
+        return bool(abs(number) <= (ROUNDING if number.is_Float else 0))
     parts = number.atoms(sympy.Function, sympy.Pow)
     parts = [part for part in parts if not (part.is_Pow and part.exp.is_Integer)]
     longest = max((x.q.bit_length() // 3 for x in leaves(number) if x.is_Rational), default=0)

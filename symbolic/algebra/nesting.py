@@ -1,6 +1,6 @@
 """Polynomials written as people write them: in factors, and each sum grouped by one symbol."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import sympy
 from flint import fmpq, fmpq_mpoly
@@ -29,7 +29,7 @@ class Nester:
         self.ring = ring
         self._sums: dict[str, sympy.Expr] = {}
 
-    def product(self, leading: fmpq, factors: "Factors", *further: sympy.Expr) -> Any:
+    def product(self, leading: fmpq, factors: "Factors", *further: sympy.Expr) -> sympy.Expr:
         """The product of the factors that has this leading coefficient, times further ones."""
         upright = [(_upright(factor), count) for factor, count in factors]
         for factor, count in upright:

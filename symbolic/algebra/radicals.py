@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import sympy
 from flint import fmpq
-from mpmath.libmp import prec_to_dps
+from mpmath.libmp.libmpf import prec_to_dps
 from sympy.ntheory import multiplicity
 
 from gamenoise.symbolic.algebra.decimals import rational
@@ -43,7 +43,7 @@ class ComplexSqrt(sympy.Function):
         return self._plain**exponent if exponent.is_even else None
 
     def _eval_evalf(self, prec: int) -> Any:
-        return self.func(self.args[0].evalf(prec_to_dps(prec)))
+        return self.func(sympy.N(self.args[0], prec_to_dps(prec)))
 
     def as_real_imag(self, deep: bool = True, **hints: Any) -> Any:
         return self._plain.as_real_imag(deep, **hints)
@@ -110,6 +110,17 @@ def square_root(square: sympy.Expr) -> Any:
     if inside == 1 or inside.is_positive:
         return sympy.sqrt(number) * outside * sympy.sqrt(inside)
     return outside * sympy.sqrt(number * inside)
+
+
+def real_and_imaginary(number: sympy.Expr) -> tuple[Any, Any]:
+    """The parts of a number, in radicals where SymPy would use the cosine of half an angle."""
+    parts: Any = number.as_real_imag()
+    if not any(part.has(sympy.cos, sympy.sin) for part in parts):
+        return parts[0], parts[1]
+    real, imaginary = sympy.expand(number**2).as_real_imag()
+    size = sympy.sqrt(sympy.expand(real**2 + imaginary**2))
+    along, across = (sympy.sign(part.evalf()) for part in parts)
+    return along * sympy.sqrt((size + real) / 2), across * sympy.sqrt((size - real) / 2)
 
 
 def radicands(*expressions: sympy.Expr) -> list[Any]:

@@ -8,7 +8,13 @@ import sympy
 
 from gamenoise.symbolic.algebra.decimals import DIGITS
 from gamenoise.symbolic.algebra.polynomials import tidy
-from gamenoise.symbolic.algebra.trees import compiled, differentiator, replacer, symbols_in
+from gamenoise.symbolic.algebra.trees import (
+    compiled,
+    differentiator,
+    replacer,
+    room,
+    symbols_in,
+)
 
 _SAMPLES = 3_000
 # The standard deviations of the samples' logarithms, and how far these go, in decades.
@@ -25,20 +31,21 @@ def sample(
 ) -> dict[sympy.Symbol, sympy.Expr] | None:
     """Values for the symbols, of which `shares` are probabilities. They are always the same.
 
-    They meet the inequalities strictly, and the equations that hold no function such as log.
+    They meet the inequalities strictly. Of the equations, those are passed over that hold a
+    function such as log, or that hold shares and are linear in no symbol.
     """
     residuals = [c.lhs - c.rhs for c in equations]
     pinned = _solved([r for r in residuals if not r.atoms(sympy.Function)], shares)
     if pinned is None:
         return None
-    gaps = [replacer(pinned)(c.gts - c.lts) for c in inequalities]
+    gaps = [replacer(pinned)(room(c)) for c in inequalities]
     free = {*symbols, *symbols_in(*gaps, *residuals)} - pinned.keys()
     values = _search(gaps, sorted(free, key=str), shares)
     return None if values is None else values | {s: replacer(values)(v) for s, v in pinned.items()}
 
 
 def _solved(equations: list[sympy.Expr], shares: Collection[sympy.Symbol]) -> dict[Any, Any] | None:
-    """A symbol from each equation in terms of the others, if each is linear in one."""
+    """A symbol from each equation in terms of the others, or None if that cannot be done."""
     pinned: dict[Any, Any] = {}
     for equation in sympy.ordered(equations):
         residual = tidy([replacer(pinned)(equation)])[0]
@@ -49,7 +56,7 @@ def _solved(equations: list[sympy.Expr], shares: Collection[sympy.Symbol]) -> di
             symbol = min(linear, key=lambda s: (values[s] == 0, s in shares, slopes[s].is_Add))
             solved = {symbol: values[symbol]}
             pinned = {s: replacer(solved)(value) for s, value in pinned.items()} | solved
-        elif residual != 0:
+        elif residual != 0 and not residual.has(*shares):
             return None
     return pinned
 

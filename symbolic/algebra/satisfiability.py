@@ -9,9 +9,15 @@ from typing import Any
 
 import sympy
 
-from gamenoise.symbolic.algebra.budget import PROOF_MILLISECONDS, PROOF_STEPS, OverBudgetError
+from gamenoise.symbolic.algebra.budget import (
+    PROOF_LENGTH,
+    PROOF_MILLISECONDS,
+    PROOF_STEPS,
+    OverBudgetError,
+)
 from gamenoise.symbolic.algebra.decimals import DIGITS
 from gamenoise.symbolic.algebra.implicit import Root
+from gamenoise.symbolic.algebra.trees import length
 
 _RELATIONS = {
     "==": operator.eq,
@@ -29,7 +35,10 @@ def example(conditions: Iterable[Any]) -> dict[sympy.Symbol, sympy.Expr] | None:
     Little is known of a function such as exp, so with one the values may miss. If neither answer
     is found within the budget, this raises OverBudgetError.
     """
-    return _Problem().solved(conditions)
+    ordered = list(sympy.ordered(conditions))
+    if sum(map(length, ordered)) > PROOF_LENGTH:
+        raise OverBudgetError
+    return _Problem().solved(ordered)
 
 
 def is_impossible(conditions: Iterable[Any]) -> bool:
@@ -54,7 +63,7 @@ class _Problem:
         self.term, self.domain = cache(self._term), cache(self._domain)
 
     def solved(self, conditions: Iterable[Any]) -> dict[sympy.Symbol, sympy.Expr] | None:
-        self.solver.add([self._condition(condition) for condition in sympy.ordered(conditions)])
+        self.solver.add([self._condition(condition) for condition in conditions])
         answer = self.solver.check()
         if answer == self.z3.unknown:
             raise OverBudgetError
@@ -90,7 +99,7 @@ class _Problem:
             found.append(self._is_real_root(node))
         return list({condition.get_id(): condition for condition in found}.values())
 
-    def _is_real_root(self, root: Root) -> Any:
+    def _is_real_root(self, root: Any) -> Any:
         """That it solves its equation, with the slope that the count of roots above it implies."""
         index, *coefficients = root.args
         falling, value = [self.term(c) for c in reversed(coefficients)], self.term(root)
@@ -135,6 +144,10 @@ class _Problem:
         if node.is_number and (number := node.evalf(2 * DIGITS)).is_Float:
             middle, error = self.term(number), self.term(abs(number) / 10**DIGITS)
             return [middle - error <= value, value <= middle + error]
+        return self._function_facts(node, value)
+
+    def _function_facts(self, node: Any, value: Any) -> list[Any]:
+        z3 = self.z3
         if isinstance(node, sympy.Abs):
             inner = self.term(node.args[0])
             return [value >= 0, z3.Or(value == inner, value == -inner)]
@@ -145,6 +158,12 @@ class _Problem:
         if isinstance(node, sympy.exp):
             exponent = self.term(node.exp)
             return [value > 0, (value > 1) == (exponent > 0), (value < 1) == (exponent < 0)]
+        if isinstance(node, sympy.tanh | sympy.sinh | sympy.atan):
+            inner = self.term(node.args[0])
+            bounds = [value > -1, value < 1] if isinstance(node, sympy.tanh) else []
+            return [(value > 0) == (inner > 0), (value < 0) == (inner < 0), *bounds]
+        if isinstance(node, sympy.cosh):
+            return [value >= 1]
         if isinstance(node, sympy.log):
             inner = self.term(node.args[0])
             return [(value > 0) == (inner > 1), (value < 0) == (inner < 1)]

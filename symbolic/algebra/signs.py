@@ -16,7 +16,7 @@ from gamenoise.symbolic.algebra.identities import vanishes
 from gamenoise.symbolic.algebra.implicit import Implicit
 from gamenoise.symbolic.algebra.polynomials import Poly, Ring, tidy
 from gamenoise.symbolic.algebra.radicals import ComplexSqrt
-from gamenoise.symbolic.algebra.trees import length, powers, symbols_in
+from gamenoise.symbolic.algebra.trees import is_inequality, length, powers, room, symbols_in
 
 
 class _Sign(NamedTuple):
@@ -47,12 +47,12 @@ class Signs:
         return self if further is sympy.true else Signs(sympy.And(self.facts, further))
 
     def _learn(self, fact: Any) -> None:
-        if not hasattr(fact, "gts"):
+        if not is_inequality(fact):
             return
         strict = fact.rel_op in "<>"
         if fact.gts.is_Symbol and fact.lts.is_positive:
             self._known[fact.gts] = _Sign(1, True)
-        sign, open_factors, _ = self._split(tidy([fact.gts - fact.lts])[0])
+        sign, open_factors, _ = self._split(tidy([room(fact)])[0])
         if len(open_factors) == 1:
             self._known[open_factors[0]] = _Sign(sign, strict)
             self._known[-open_factors[0]] = _Sign(-sign, strict)
@@ -66,7 +66,7 @@ class Signs:
         for condition in sympy.ordered(conditions):
             is_plain = all(power.exp.is_Integer for power in condition.atoms(sympy.Pow))
             if isinstance(condition, sympy.Ge | sympy.Le) and is_plain:
-                condition = signs.nonnegative(tidy([condition.gts - condition.lts])[0])
+                condition = signs.nonnegative(tidy([room(condition)])[0])
                 signs._learn(condition)
             kept.append(condition)
         return tightest(kept)
@@ -187,9 +187,9 @@ class Signs:
             return _UNKNOWN
         reaches_one = False
         for index, generator in enumerate(ring.generators):
-            room = self._known.get(1 - generator, _UNKNOWN)
-            if signs[index].value == room.value == 1 and poly:
-                reaches_one |= not room.strict and not poly.subs({index: 1})
+            rest = self._known.get(1 - generator, _UNKNOWN)
+            if signs[index].value == rest.value == 1 and poly:
+                reaches_one |= not rest.strict and not poly.subs({index: 1})
                 poly = _stretched(ring, poly, index)
         shared, strict = 0, False
         for position, number in enumerate(poly.coeffs()):
@@ -208,9 +208,9 @@ def tightest(conditions: Collection[Any]) -> Boolean:
 
 def _is_tighter(first: Any, second: Any) -> bool:
     """Whether both bound one thing by a fraction from one side, and the first more closely."""
-    if first.func is not second.func or not hasattr(first, "gts") or first.lhs != second.lhs:
+    if first.func is not second.func or not is_inequality(first) or first.lhs != second.lhs:
         return False
-    lead = second.gts - second.lts - first.gts + first.lts
+    lead = room(second) - room(first)
     return bool(lead.is_Rational and lead > 0)
 
 

@@ -96,6 +96,17 @@ def symbols_in(*expressions: sympy.Basic) -> set[sympy.Symbol]:
     return {leaf for leaf in leaves(*expressions) if leaf.is_Symbol}
 
 
+def is_inequality(condition: Any) -> bool:
+    """Whether a condition is one of <, <=, > and >=."""
+    return isinstance(condition, sympy.Lt | sympy.Le | sympy.Gt | sympy.Ge)
+
+
+def room(inequality: Any) -> sympy.Expr:
+    """The greater side less the lesser."""
+    difference: sympy.Expr = inequality.gts - inequality.lts
+    return difference
+
+
 def powers(product: sympy.Expr) -> list[tuple[Any, Any]]:
     """The factors of a product, each as a base and a rational exponent."""
     factors: Any = sympy.Mul.make_args(product)

@@ -130,7 +130,7 @@ class LearningDynamics(Dynamics):
         for player, x in enumerate(split(state, self.model.shape)):
             own = self.owners == player
             for k in np.flatnonzero((changes[own] != 0).any(0)):
-                leads = np.append(changes[own, k], sympy.S.Zero)
+                leads = column([*changes[own, k], sympy.S.Zero])
                 leads = leads - leads[_likeliest(x)]
                 mean = sympy.Add(*(p * V for p, V in zip(x, leads, strict=True) if V != 0))
                 pairs = zip(x[:-1], leads, strict=False)

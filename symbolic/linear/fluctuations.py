@@ -135,31 +135,29 @@ class LinearProcess:
         ring, (scale, noise_scale), W = blocks.ring, blocks.denominators, blocks.variable
         real = -W / 2 if self.discrete else ring.zero
         imaginary_squared = W - real * real
-        # The powers of scale * s, each as its real part and its imaginary part over Im s.
-        powers = [(ring.one, ring.zero)]
-        for _ in range(blocks.split.size):
-            a, b = (ring.product(part, scale) for part in powers[-1])
-            powers.append((a * real - b * imaginary_squared, a + b * real))
-        even, odd = (list(parts) for parts in zip(*powers, strict=True))
+        even, odd = _complex_powers(ring, scale, real, imaginary_squared, blocks.split.size)
+
+        def at_s(series: list[Rows], powers: list[Poly]) -> Rows:
+            """Scale times one part of a polynomial in s whose coefficients are matrices."""
+            by_entry = (zip(*rows, strict=True) for rows in zip(*series, strict=True))
+            return [
+                [ring.product(dot(ring, list(entry), powers[:-1]), scale) for entry in row]
+                for row in by_entry
+            ]
+
         real_parts, imaginary_parts = [], []
         for drift, noise in blocks.parts:
+            # G = (P + i Im(s) Q) / (a + i Im(s) b).
             determinant, adjugate = resolvent(ring, drift)
-            series = [list(zip(*rows, strict=True)) for rows in zip(*adjugate, strict=True)]
-            R, I = (  # noqa: E741
-                [
-                    [ring.product(dot(ring, list(c), part[:-1]), scale) for c in row]
-                    for row in series
-                ]
-                for part in (even, odd)
-            )
-            a, b = (dot(ring, determinant, part) for part in (even, odd))
+            P, Q = at_s(adjugate, even), at_s(adjugate, odd)
+            a, b = dot(ring, determinant, even), dot(ring, determinant, odd)
             bottom = ring.product(dot(ring, [a, b], [a, b * imaginary_squared]), noise_scale)
-            RDR, IDI, IDR = (
+            PDP, QDQ, QDP = (
                 product(ring, product(ring, left, noise), transposed(right))
-                for left, right in ((R, R), (I, I), (I, R))
+                for left, right in ((P, P), (Q, Q), (Q, P))
             )
-            real_parts.append((_sum(RDR, IDI, imaginary_squared), bottom))
-            imaginary_parts.append((_sum(IDR, transposed(IDR), -ring.one), bottom))
+            real_parts.append((_sum(PDP, QDQ, imaginary_squared), bottom))
+            imaginary_parts.append((_sum(QDP, transposed(QDP), -ring.one), bottom))
         return blocks.joined(real_parts), blocks.joined(imaginary_parts)
 
     def _propagated(self, drift: Matrix, covariance: Matrix, lag: sympy.Expr) -> Any:
@@ -173,6 +171,18 @@ class LinearProcess:
             even = sympy.exp(mean * lag) * sympy.cosh(gap * lag)
             odd = sympy.exp(mean * lag) * (sympy.sinh(gap * lag) / gap if gap else lag)
         return even * covariance + odd * tidy_matrix(traceless * covariance)
+
+
+def _complex_powers(
+    ring: Ring, scale: Poly, real: Poly, imaginary_squared: Poly, highest: int
+) -> tuple[list[Poly], list[Poly]]:
+    """The real parts of the powers of scale * s, and their imaginary parts over Im s."""
+    even, odd = [ring.one], [ring.zero]
+    for _ in range(highest):
+        a, b = ring.product(even[-1], scale), ring.product(odd[-1], scale)
+        even.append(a * real - b * imaginary_squared)
+        odd.append(a + b * real)
+    return even, odd
 
 
 def _power_weights(mean: Any, gap: Any, lag: Any) -> tuple[Any, Any]:

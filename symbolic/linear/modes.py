@@ -1,7 +1,6 @@
 """Eigenvalues, and the inequalities under which they are all stable."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,16 +12,17 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from gamenoise.symbolic.algebra import implicit
-from gamenoise.symbolic.algebra.blocks import Blocks, closed_form, readable
+from gamenoise.symbolic.algebra.blocks import Blocks, Result, closed_form, readable
 from gamenoise.symbolic.algebra.decimals import DIGITS, Matrix, is_rounded
 from gamenoise.symbolic.algebra.identities import vanishes
-from gamenoise.symbolic.algebra.matrices import determinant, resolvent
+from gamenoise.symbolic.algebra.matrices import resolvent
 from gamenoise.symbolic.algebra.polynomials import Poly, Ring, tidy
 from gamenoise.symbolic.algebra.radicals import monic, radicands, scaled_roots
 from gamenoise.symbolic.algebra.signs import Signs, tightest
 from gamenoise.symbolic.algebra.trees import replacer, symbols_in
 from gamenoise.symbolic.linear import entries
 from gamenoise.symbolic.linear.fluctuations import wants_decimals
+from gamenoise.symbolic.linear.margins import Criterion, Margin, growth_of
 
 Stability: TypeAlias = Literal["stable", "unstable", "marginal"] | Boolean
 # Symbols and numbers in an eigenvalue, beyond which its polynomial says more.
@@ -34,16 +34,6 @@ _TRIAL_VALUE = sympy.Rational(1, 2)
 _VERDICTS: dict[int, Stability] = {-1: "stable", 0: "marginal", 1: "unstable"}
 
 Factors: TypeAlias = list[tuple[list[Poly], int]]
-
-
-class Margin(NamedTuple):
-    """A quantity that is positive at a stable point, and what happens where it reaches 0."""
-
-    value: sympy.Expr
-    crossing: Literal["real", "pair", "flip"] | None
-    frequency: Any = sympy.S.Zero
-    # Whether being 0 shows that no eigenvalue is beyond the boundary. It does up to degree 2.
-    may_vanish: bool = True
 
 
 class _Parts(NamedTuple):
@@ -93,10 +83,8 @@ class Modes:
     @cached_property
     def margins(self) -> list[Margin] | None:
         """All that must be positive for stability, or None if that is past the budget."""
-        found = self._closed_form(
-            lambda ring, factors: [m for f, _ in factors for m in self._margins(ring, f)]
-        )
-        return found and self._undominated(found)
+        criterion = Criterion(self.discrete, self.signs)
+        return self._closed_form(lambda ring, found: criterion.margins(ring, [f for f, _ in found]))
 
     @cached_property
     def stability(self) -> Stability:
@@ -154,12 +142,12 @@ class Modes:
                 return bool(self._growth(rates.real, rates.imag).max() < -1e-6 * abs(drift).max())
         return False
 
-    def _closed_form(self, work: Any) -> Any:
+    def _closed_form(self, work: Callable[[Ring, Factors], Result]) -> Result | None:
+        """What `work` makes of the factors of the characteristic polynomial."""
         return closed_form(lambda b: work(b.ring, _factors(b)), [self.drift], self.players)
 
     def _growth(self, real: Any, imaginary: Any) -> Any:
-        """Above 0 for an unstable mode: Re lambda for a flow, and |lambda|^2 - 1 for a map."""
-        return 2 * real + real**2 + imaginary**2 if self.discrete else real
+        return growth_of(real, imaginary, self.discrete)
 
     def _numeric_stability(self) -> Stability:
         """Growth that is lost in rounding is none. An exact rate is known to its own size."""
@@ -188,63 +176,6 @@ class Modes:
             leads = tidy(growth - other for other in growths.values())
             cases.append((frequency, sympy.And(*map(self.signs.nonnegative, leads))))
         return sympy.Piecewise(*cases) if cases else sympy.S.Zero
-
-    def _margins(self, ring: Ring, factor: list[Poly]) -> list[Margin]:
-        centre, unit, deviations = scaled_roots(ring, factor)
-        if not all(deviation.is_number for deviation in deviations):
-            return self._hurwitz_margins(ring, factor)
-        margins = []
-        for deviation in deviations:
-            turn = sympy.im(deviation.evalf(DIGITS))
-            if turn == 0:
-                rate = centre + unit * deviation
-                margins += [Margin(-rate, "real"), Margin(2 + rate, "flip", sympy.pi)][
-                    : 1 + self.discrete
-                ]
-            elif turn > 0:
-                real, imaginary = centre + unit * sympy.re(deviation), unit * sympy.im(deviation)
-                frequency = sympy.acos(1 + real) if self.discrete else self.signs.size(imaginary)
-                margins.append(Margin(-self._growth(real, imaginary), "pair", frequency))
-        values = tidy(margin.value for margin in margins)
-        return [m._replace(value=value) for m, value in zip(margins, values, strict=True)]
-
-    def _hurwitz_margins(self, ring: Ring, factor: list[Poly]) -> list[Margin]:
-        """Hurwitz's minors. For a map, F = 2 s / (1 - s) first makes a half-plane of the disc."""
-        degree, leading = len(factor) - 1, factor[-1]
-        a = (_unrolled(factor) if self.discrete else factor)[::-1]
-        padded = [*a, *[ring.zero] * (2 * degree)]
-        hurwitz = [[padded[2 * j - i + 1] for j in range(degree)] for i in range(degree)]
-
-        def over(top: Poly, order: int) -> sympy.Expr:
-            return readable(ring.expression(top, ring.power(leading, order)))
-
-        minors = [
-            over(determinant(ring, [row[:k] for row in hurwitz[:k]]), k) for k in range(degree)
-        ]
-        first, last = over(a[0], 1), over(a[-1], 1)
-        square = last * (minors[-3] / minors[-2] if degree > 2 and minors[-2] else 1 / first)
-        frequency = 2 * sympy.atan(sympy.sqrt(square)) if self.discrete else sympy.sqrt(square)
-        if degree == 2 and self.discrete:
-            frequency = sympy.acos(1 - over(factor[1], 1) / 2)
-        pair = Margin(minors[-1], "pair", frequency, degree == 2)
-        if (
-            degree == 2
-            and self.signs.usual(over(factor[1] ** 2 - 4 * factor[0] * leading, 2)) == -1
-        ):
-            return [pair]
-        ends = [Margin(last, "real"), Margin(first, "flip", sympy.pi)][: 1 + self.discrete]
-        others = [*ends, *(Margin(minor, None) for minor in minors[1:-1])]
-        return [pair, *(margin._replace(may_vanish=degree == 2) for margin in others)]
-
-    def _undominated(self, margins: list[Margin]) -> list[Margin]:
-        """Without those that are never below another of their kind."""
-        kept = list(dict.fromkeys(margins))
-        for margin in [m for m in kept if m.may_vanish]:
-            rivals = [m for m in kept if m is not margin and m.crossing == margin.crossing]
-            leads = tidy(margin.value - rival.value for rival in rivals if rival.value != 0)
-            if any(self.signs.usual(lead) in (0, 1) for lead in leads):
-                kept.remove(margin)
-        return kept
 
 
 def _factors(blocks: Blocks) -> Factors:
@@ -279,18 +210,6 @@ def _with_imaginary_unit(rate: sympy.Expr, signs: Signs) -> sympy.Expr:
     imaginary = [p for p in roots if not radicands(p.base) and signs.usual(p.base) == -1]
     turned: sympy.Expr = rate.xreplace({p: sympy.I * sympy.sqrt(-p.base) for p in imaginary})
     return turned
-
-
-def _unrolled(factor: Sequence[Poly]) -> list[Poly]:
-    """The coefficients of (1 - s)^n p(2 s / (1 - s))."""
-    n = len(factor) - 1
-    return [
-        sum(
-            (factor[k] * 2**k * math.comb(n - k, j - k) * (-1) ** (j - k) for k in range(j)),
-            factor[j] * 2**j,
-        )
-        for j in range(n + 1)
-    ]
 
 
 def _parts(rate: sympy.Expr, signs: Signs) -> _Parts | None:

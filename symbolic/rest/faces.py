@@ -1,9 +1,10 @@
 """A face of the state space, where some strategies are in use, and the equations of rest on it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, product
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from gamenoise.states import split
 from gamenoise.symbolic.algebra.identities import vanishes
 from gamenoise.symbolic.algebra.polynomials import tidy
 from gamenoise.symbolic.algebra.signs import Signs, equation
-from gamenoise.symbolic.algebra.trees import replacer, symbols_in
+from gamenoise.symbolic.algebra.trees import powers, replacer, symbols_in
 from gamenoise.symbolic.dynamics.base import Dynamics, column, in_use
 from gamenoise.symbolic.search.systems import System, shares
 from gamenoise.table import Array, Floats
@@ -178,11 +179,19 @@ def inside(state: Array, shape: tuple[int, ...], signs: Signs) -> Boolean:
     conditions = []
     for vector in split(state, shape):
         used = list(dict.fromkeys(x for x in vector if x != 0))
-        if any(signs.usual(a / b) == -1 for a, b in combinations(used, 2)):
+        if any(signs.usual(_ratio(a, b)) == -1 for a, b in combinations(used, 2)):
             return sympy.false
         # They add up to 1, so it is enough that they have one sign, which takes no denominator.
-        conditions += [signs.positive(a / b) for a, b in product(used[1:], used[:1])]
+        conditions += [signs.positive(_ratio(x, used[0])) for x in used[1:]]
     return sympy.And(*conditions)
+
+
+def _ratio(top: sympy.Expr, bottom: sympy.Expr) -> sympy.Expr:
+    """Shared factors cancel, and no more: to divide by a sum, SymPy asks much about it."""
+    exponents = Counter(dict(powers(top)))
+    exponents.subtract(dict(powers(bottom)))
+    factors = (sympy.Pow(base, n, evaluate=False) for base, n in exponents.items() if n)
+    return sympy.Mul(*factors, evaluate=False)
 
 
 def _residuals(dynamics: Dynamics, state: Array) -> list[list[sympy.Expr]]:

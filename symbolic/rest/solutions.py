@@ -9,11 +9,12 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from gamenoise.symbolic.algebra.budget import OverBudgetError
-from gamenoise.symbolic.algebra.decimals import DIGITS
+from gamenoise.symbolic.algebra.decimals import DIGITS, ROUNDING
 from gamenoise.symbolic.algebra.elimination import Component, Elimination
 from gamenoise.symbolic.algebra.identities import vanishes
 from gamenoise.symbolic.algebra.matrices import echelon
 from gamenoise.symbolic.algebra.polynomials import Poly, Ring, tidy
+from gamenoise.symbolic.algebra.satisfiability import is_impossible
 from gamenoise.symbolic.algebra.signs import Signs, equation
 from gamenoise.symbolic.algebra.trees import replacer, symbols_in
 from gamenoise.symbolic.dynamics.base import column
@@ -25,6 +26,7 @@ from gamenoise.table import Array, Floats
 _SMALL_DENOMINATOR = 200
 # How far a state may be from the fixed point that it stands for: three right decimals.
 NEARBY = 5e-4
+_PROVEN_FLOOR, _UNPROVEN_FLOOR = 10.0 ** (3 - DIGITS), 1e-9
 
 
 class Rest(NamedTuple):
@@ -49,27 +51,30 @@ class Solutions:
 
 def solve_face(face: Face, signs: Signs) -> Solutions:
     """The rest points at which just the face's strategies are in use."""
-    symbols = symbols_in(*face.residuals) - set(face.unknowns)
     forgets = any(face.dynamics.losses != 0)
     if forgets and (state := face.responses()) is not None:
         return Solutions([Rest(state)])
     is_unique = forgets and is_monotone(face)
     if is_unique and not imbalance(face.dynamics, face.uniform):
         return Solutions([Rest(face.uniform)])
-    # With mutation and many unknowns, elimination seldom finishes, and intervals usually do.
-    is_hard = not symbols and len(face.residuals) == len(face.unknowns) > 2
-    is_hard &= not face.dynamics.model.imitative
-    searched = _numerical(face, is_unique) if is_hard else None
-    if not (searched and searched.complete):
-        with suppress(OverBudgetError):
-            if (found := _algebraic(face, signs)) is not None:
-                return found
-    if not symbols and not is_hard:
-        searched = _numerical(face, is_unique)
-    if searched:
-        return searched
+    if symbols_in(*face.residuals) - set(face.unknowns):
+        found = _algebraic(face, signs)
+    elif len(face.residuals) == len(face.unknowns) > 2 and not face.dynamics.model.imitative:
+        # With mutation and many unknowns, elimination seldom finishes, and intervals usually do.
+        found = _numerical(face, is_unique)
+        if found is None or not found.complete:
+            found = _algebraic(face, signs) or found
+    else:
+        found = _algebraic(face, signs) or _numerical(face, is_unique)
+    return found or _unsolved(face, is_unique)
+
+
+def _unsolved(face: Face, is_unique: bool) -> Solutions:
+    """What can be said without solving: uniform play if it rests, and else the general point."""
     if not imbalance(face.dynamics, face.uniform):
         return Solutions([Rest(face.uniform)], complete=False)
+    if len(face.residuals) > len(face.unknowns) and is_impossible([face.conditions]):
+        return Solutions()
     return Solutions([Rest(face.state, face.conditions)], complete=is_unique)
 
 
@@ -90,11 +95,18 @@ def recognised(face: Face, state: Array, tolerance: float) -> Array | None:
 def refined(face: Face, solution: Floats) -> Array:
     """The state at a solution of the face's system: in decimals, or exactly if it is a fraction."""
     decimals, settled = face.system.polished(solution)
-    exact = recognised(face, column(decimals), 10.0 ** (5 - DIGITS) if settled else NEARBY)
+    exact = recognised(face, column(decimals), ROUNDING if settled else NEARBY)
     return column(decimals) if exact is None else exact
 
 
 def _algebraic(face: Face, signs: Signs) -> Solutions | None:
+    """None if that is past the budget."""
+    with suppress(OverBudgetError):
+        return _eliminated(face, signs)
+    return None
+
+
+def _eliminated(face: Face, signs: Signs) -> Solutions | None:
     """None unless the equations are polynomial, apart from factors that never vanish."""
     count, ring = len(face.unknowns), Ring([*face.residuals, *face.state], face.unknowns)
     equations = [ring.quotient(residual)[0] for residual in face.residuals]
@@ -110,7 +122,7 @@ def _algebraic(face: Face, signs: Signs) -> Solutions | None:
     if count > 1 and not face.dynamics.model.imitative:
         found.points = _without_eliminants(face, found.points)
     # The elimination knows no relations among numbers such as sqrt(2), and may divide by 0.
-    assumed = [ring.expanded(poly) for poly in elimination.assumed]
+    assumed = map(ring.expanded, elimination.assumed)
     if any(not part.is_Symbol for part in used) and any(map(vanishes, assumed)):
         return None
     if symbols_in(*used) - set(face.unknowns):
@@ -135,18 +147,23 @@ def _add(found: Solutions, face: Face, component: Component, ring: Ring, signs: 
         return
     free = [x for x in face.unknowns if x not in component.values]
     equations = [equation(e) for e in tidy(component.equations)]
-    real = [signs.nonnegative(radicand) for radicand in component.radicands]
+    needs = [*map(signs.nonnegative, component.radicands), *equations]
     if len(free) > len(equations):
-        closed = [signs.nonnegative(x) for x in state]
-        target, conditions = found.families, signs.conjunction([*real, *equations, *closed])
+        _append(found.families, state, signs.conjunction([*needs, *map(signs.nonnegative, state)]))
+    elif free:
+        if _append(found.points, state, sympy.And(*needs, *(x > 0 for x in state if x != 0))):
+            found.complete = False
     else:
-        bounds = (
-            [x > 0 for x in state] if free else [inside(state, face.dynamics.model.shape, signs)]
-        )
-        target, conditions = found.points, sympy.And(*real, *equations, *bounds)
-    if conditions is not sympy.false and not any(all(state == r.state) for r in target):
-        target.append(Rest(state, conditions))
-        found.complete &= target is found.families or not free
+        bounds = inside(state, face.dynamics.model.shape, signs)
+        _append(found.points, state, sympy.And(*needs, bounds))
+
+
+def _append(rests: list[Rest], state: Array, conditions: Boolean) -> bool:
+    """Add it unless it never exists or is there already, and say whether it was added."""
+    is_new = conditions is not sympy.false and not any(all(state == rest.state) for rest in rests)
+    if is_new:
+        rests.append(Rest(state, conditions))
+    return is_new
 
 
 def _add_special_values(
@@ -199,7 +216,10 @@ def _numerical(face: Face, is_unique: bool) -> Solutions | None:
         found = list(face.system.newton(np.zeros((1, len(face.unknowns)))))
     if not found:
         found, complete = solutions(face.system, *face.box)
-    floor = 0 if all(face.dynamics.losses != 0) else 10.0 ** (3 - DIGITS) if complete else 1e-9
+    # A probability below the floor is a rounded 0, unless memory loss keeps it above.
+    floor = _PROVEN_FLOOR if complete else _UNPROVEN_FLOOR
+    if all(face.dynamics.losses != 0):
+        floor = 0
     states = {tuple(refined(face, solution)) for solution in found}
     points = [
         Rest(column(state))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import sympy
-from mpmath.libmp import prec_to_dps
+from mpmath.libmp.libmpf import prec_to_dps
 from sympy.logic.boolalg import Boolean
 
 from gamenoise.solvers.bifurcations import Kind

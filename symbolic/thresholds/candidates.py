@@ -13,9 +13,9 @@ from gamenoise.symbolic.algebra.implicit import Root
 from gamenoise.symbolic.algebra.polynomials import tidy
 from gamenoise.symbolic.algebra.radicals import radicands
 from gamenoise.symbolic.algebra.signs import Signs, equation
-from gamenoise.symbolic.algebra.trees import powers, replacer
+from gamenoise.symbolic.algebra.trees import is_inequality, powers, replacer, room
 from gamenoise.symbolic.algebra.zeros import Zero, modulo, zeros
-from gamenoise.symbolic.linear.modes import Margin
+from gamenoise.symbolic.linear.margins import Margin
 
 if TYPE_CHECKING:
     from gamenoise.symbolic.point import Point
@@ -74,8 +74,8 @@ class Freed:
         """That the parameter may take the value."""
         found, at = [], replacer({self.parameter: value})
         for bound in (c for c in self._ranges if c.has(self.parameter)):
-            (room,) = self.at([bound.gts - bound.lts], value)
-            cleared = self.signs.nonnegative(room) | self.signs.touches_zero(room)
+            (slack,) = self.at([room(bound)], value)
+            cleared = self.signs.nonnegative(slack) | self.signs.touches_zero(slack)
             # Clearing denominators only obscures a bound on a radical.
             is_obscured = cleared.args and radicands(value)
             found.append(
@@ -128,6 +128,6 @@ class Freed:
     def _weakened(self, conditions: list[Boolean], value: sympy.Expr) -> list[Any]:
         """Conditions at a value of the parameter. An inequality may become an equality there."""
         parts: list[Any] = [part for c in conditions for part in sympy.And.make_args(c)]
-        gaps = iter(self.at((c.gts - c.lts for c in parts if hasattr(c, "gts")), value))
+        gaps = iter(self.at((room(c) for c in parts if is_inequality(c)), value))
         at = replacer({self.parameter: value})
-        return [self.signs.nonnegative(next(gaps)) if hasattr(c, "gts") else at(c) for c in parts]
+        return [self.signs.nonnegative(next(gaps)) if is_inequality(c) else at(c) for c in parts]

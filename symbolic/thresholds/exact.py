@@ -15,7 +15,7 @@ from gamenoise.symbolic.algebra.decimals import DIGITS
 from gamenoise.symbolic.algebra.polynomials import tidy
 from gamenoise.symbolic.algebra.radicals import radicands
 from gamenoise.symbolic.algebra.signs import Signs
-from gamenoise.symbolic.algebra.trees import replacer, symbols_in
+from gamenoise.symbolic.algebra.trees import is_inequality, replacer, room, symbols_in
 from gamenoise.symbolic.algebra.zeros import zeros
 from gamenoise.symbolic.dynamics.base import column
 from gamenoise.symbolic.thresholds.bifurcations import Threshold, rotating_kind, stationary_kind
@@ -82,9 +82,9 @@ def _merged(first: _Formula, second: _Formula, signs: Signs) -> _Formula | None:
     is_alike = first.kind == second.kind and first.frequency == second.frequency
     if not is_alike or len(first.conditions) != len(second.conditions) or len(differing) != 2:
         return None
-    if not all(hasattr(condition, "gts") for condition in differing):
+    if not all(is_inequality(condition) for condition in differing):
         return None
-    gap, mirrored = (condition.gts - condition.lts for condition in differing)
+    gap, mirrored = (room(condition) for condition in differing)
     half = tidy([(first.value - second.value) / 2])[0]
     weight = tidy([half / gap])[0]
     if gap + mirrored != 0 or signs.usual(weight) is None:

@@ -1,12 +1,13 @@
 """Thresholds whose formulas are past the budget."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import sympy
 from sympy.logic.boolalg import Boolean
 
+from gamenoise.solvers.bifurcations import Kind
 from gamenoise.symbolic.algebra.polynomials import tidy, tidy_matrix
 from gamenoise.symbolic.algebra.trees import differentiator, replacer, symbols_in
 from gamenoise.symbolic.linear.entries import Window
@@ -35,7 +36,7 @@ def _damped(
     window = Window.matrix(rest.rows, [int(dynamics.discrete)], rest)
     (lower, slow), (upper, fast) = window.tolist()
     rotating = rotating_kind(dynamics)
-    cases = [
+    cases: list[tuple[Any, Kind, Any, Any]] = [
         (lower, "branch point", sympy.S.Zero, slow <= 0),
         (lower, rotating, sympy.asin(slow) if dynamics.discrete else slow, slow > 0),
     ]
@@ -48,7 +49,7 @@ def _damped(
             (upper, rotating, sympy.pi - sympy.asin(fast), fast > 0),
         ]
     ranges = (c for c in sympy.And.make_args(point.model.assumptions) if c.has(parameter))
-    needs = sympy.And(point.conditions, *ranges, *[lower <= upper] * dynamics.discrete)
+    needs = sympy.And(point.conditions, *ranges, lower <= upper if dynamics.discrete else True)
     for end, kind, frequency, condition in cases:
         conditions = replacer({parameter: end / pace})(needs) & condition
         yield Threshold(parameter, end / pace, kind, frequency, conditions, point.state)
@@ -63,10 +64,13 @@ def _equations(point: "Point", parameter: sympy.Symbol) -> list[Threshold]:
         shifted = sympy.ImmutableMatrix(drift - rate * sympy.eye(drift.rows))
         return sympy.Eq(sympy.Determinant(shifted), 0, evaluate=False)
 
-    real = {"fold" if point.implicit else "branch point": (sympy.S.Zero, with_rate(0))}
-    real |= {"flip": (sympy.pi, with_rate(-2))} if dynamics.discrete else {}
-    neither = sympy.And(*(~condition for _, condition in real.values()))
-    kinds = real | {rotating_kind(dynamics): (point.resonance, neither)}
+    kinds: dict[Kind, tuple[Any, Boolean]] = {
+        "fold" if point.implicit else "branch point": (sympy.S.Zero, with_rate(0))
+    }
+    if dynamics.discrete:
+        kinds["flip"] = sympy.pi, with_rate(-2)
+    neither = sympy.And(*(~condition for _, condition in kinds.values()))
+    kinds[rotating_kind(dynamics)] = point.resonance, neither
     return [
         Threshold(parameter, parameter, kind, frequency, marginal & condition, point.state, True)
         for kind, (frequency, condition) in kinds.items()

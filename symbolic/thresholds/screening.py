@@ -10,7 +10,7 @@ from gamenoise.symbolic.algebra.budget import SECONDS, Budget, OverBudgetError
 from gamenoise.symbolic.algebra.implicit import Root
 from gamenoise.symbolic.algebra.sampling import sample
 from gamenoise.symbolic.algebra.satisfiability import example
-from gamenoise.symbolic.algebra.trees import symbols_in
+from gamenoise.symbolic.algebra.trees import is_inequality, symbols_in
 from gamenoise.symbolic.thresholds.candidates import Candidate, Freed
 
 Values: TypeAlias = dict[sympy.Symbol, sympy.Expr]
@@ -61,7 +61,7 @@ def _ordinary_values(freed: Freed, candidate: Candidate, needs: list[Any]) -> Va
     """A sample about which the candidate holds, if one is found."""
     inequalities = []
     for need in set(needs) - candidate.equations - {sympy.true}:
-        options = [c for c in sympy.Or.make_args(need) if hasattr(c, "gts")]
+        options = [c for c in sympy.Or.make_args(need) if is_inequality(c)]
         if not options:
             return None
         inequalities.append(options[0])

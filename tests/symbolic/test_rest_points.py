@@ -182,3 +182,14 @@ def test_points_without_a_formula_keep_their_own_equations():
 def test_conditions_that_exclude_each_other_leave_a_point_unstable():
     points = fixed_points(Evolution(games.rock_paper_scissors("w", "l"), populations=2))
     assert [point.stability for point in points[:2]] == ["unstable"] * 2
+
+
+def test_a_face_that_the_rates_always_leave_holds_no_point():
+    rates = {
+        ("S", "I"): "3*S*I*exp(-I) + S/50",
+        ("I", "R"): "I*(1 + tanh(S))",
+        ("R", "S"): "R*S + R/3",
+    }
+    (point,) = symbolic.derive(Evolution.from_rates(["S", "I", "R"], rates)).fixed_points()
+    S, infected, R = map(float, point.flat)
+    assert infected * (1 + np.tanh(S)) == pytest.approx(R * S + R / 3)
