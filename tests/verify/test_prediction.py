@@ -124,6 +124,25 @@ def test_a_rare_extinction_gets_its_order_of_magnitude():
     assert "extrapolated" in prediction.caveat
 
 
+@pytest.mark.parametrize(("radius", "action"), [(0.03, 227.5), (0.1, 2165)])
+def test_a_huge_barrier_in_a_large_game_gets_its_exponent(radius, action):
+    # The actions are the least total divergences of batches that take these learners so far.
+    payoffs = np.random.default_rng(0).uniform(-1, 1, 1818)[18:].reshape(2, 30, 30)
+    prediction = escape(Learning(Game.bimatrix(*payoffs), 0.05, 0.1, 100), Ball(radius))
+    assert abs(mpmath.log(prediction.value) - action) < min(prediction.error, 0.4 * action)
+    assert "logarithm" in prediction.caveat
+
+
+def test_orbits_of_very_different_durations_get_a_caveat():
+    A = [[0.06, 0, -0.07], [0.76, 0.19, -0.99], [-0.18, -0.01, 0.21]]
+    B = [[-0.14, -0.89, 0.72], [-0.06, 0.63, -0.19], [0.14, -0.38, -0.1]]
+    # Most runs take 70 updates, and a third of them over 1000.
+    assert "noise still" in escape(Learning(Game.bimatrix(A, B), 0, 1, 14), Fixation()).caveat
+    A, B = [[0.23, -0.05], [-1.05, 0.25]], [[-0.35, -0.2], [0.29, 0.17]]
+    model = WrightFisher(Game.bimatrix(A, B), 1070, 0.1, populations=2)
+    assert escape(model, Extinction(), [[0.494, 0.506], [0.668, 0.332]]).caveat
+
+
 def test_an_absorbed_start_is_refused():
     with pytest.raises(GameNoiseError, match="Nothing moves"):
         escape(Evolution(HAWK_DOVE, "fermi", 100, 1), Ball(0.1), [1, 0])

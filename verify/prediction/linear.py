@@ -14,7 +14,11 @@ from gamenoise.table import Array, Floats
 
 # A map whose eigenvalues are further from 1 than this is not close to any flow.
 SMALL_STEP = 0.45
+# What stands for 0 in a denominator or a logarithm.
+TINY = 1e-300
 _MOST_DOUBLINGS = 90
+# So many e-foldings leave nothing of a deviation, or make any noise fill any region.
+_LONG = 30
 
 
 class Span(NamedTuple):
@@ -44,7 +48,7 @@ class Linear:
     @cached_property
     def rate(self) -> float:
         """The growth rate of the slowest mode. A map that forgets at once gets a finite one."""
-        return max(float(rates(self.eigenvalues, self.time).max()), -30.0 * (1 + self.pace))
+        return max(float(rates(self.eigenvalues, self.time).max()), -_LONG * (1.0 + self.pace))
 
     @cached_property
     def pace(self) -> float:
@@ -64,21 +68,35 @@ class Linear:
             return identity
         return np.linalg.inv(scipy.linalg.sqrtm(identity + self.jacobian)).real
 
+    @cached_property
+    def stationary(self) -> Floats:
+        """The covariance at which a stable process settles."""
+        steps = _LONG if self.time == "discrete" else 0
+        return self.span(_LONG / -self.rate + steps).spread
+
+    def settles(self, duration: float) -> bool:
+        """Whether the spread has all but stopped growing by then."""
+        return self.rate * duration <= -2
+
     def span(self, duration: float) -> Span:
         """The exact change over `duration`, which a map rounds down to a whole number of steps."""
         size = len(self.noise)
         if self.time == "discrete":
             count = max(int(duration), 1)
-            piece = Span(1, np.eye(size) + self.jacobian, self.noise)
+            piece = Span(1.0, np.eye(size) + self.jacobian, self.noise)
         else:
+            # Van Loan's block exponential, over a piece that is short enough not to overflow.
             count = 2 ** math.ceil(math.log2(max(duration * abs(self.jacobian).sum(1).max(), 1)))
             blocks = np.block([[-self.jacobian, self.noise], [0 * self.noise, self.jacobian.T]])
             both = scipy.linalg.expm(blocks * duration / count)
             carry = both[size:, size:].T
             piece = Span(duration / count, carry, carry @ both[:size, size:])
         total = piece
+        # Repeated squaring, by the binary digits of the count.
         for digit in f"{count:b}"[1:]:
-            total = total.then(total).then(piece) if digit == "1" else total.then(total)
+            total = total.then(total)
+            if digit == "1":
+                total = total.then(piece)
         return total
 
     def time_to_fill(self, reach: Floats) -> float:
@@ -87,7 +105,7 @@ class Linear:
         span = self.span(min(diffusive, 1 / max(self.pace, 1e-30)) / 8)
         for _ in range(_MOST_DOUBLINGS):
             filled = np.trace(reach @ span.spread @ reach.T) >= 0.7
-            if filled or not -2 < self.rate * span.duration < 30:
+            if filled or self.settles(span.duration) or self.rate * span.duration >= _LONG:
                 break
             span = span.then(span)
         return span.duration

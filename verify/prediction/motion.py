@@ -15,8 +15,11 @@ from gamenoise.numeric.formulas import Formulas, formulas
 from gamenoise.processes.population import GenerationProcess, JumpProcess, Population
 from gamenoise.processes.process import Process
 from gamenoise.table import Floats
+from gamenoise.verify.prediction.linear import SMALL_STEP
 
 _NUDGE = 1e-6
+# The terms of the series that gives the flow of a map.
+_FLOW_ORDER = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +56,8 @@ class Motion:
         assert isinstance(self.model, Population)
         with np.errstate(over="ignore"):
             values = _compiled(formulas(self.model))(*np.moveaxis(x, -1, 0), *self._constants)
-        rules: Floats = np.maximum(
-            np.stack(np.broadcast_arrays(x[..., 0], *values)[1:], axis=-1), 0
-        )
+        stack = [np.broadcast_to(value, x.shape[:-1]) for value in values]
+        rules: Floats = np.maximum(np.stack(stack, axis=-1), 0)
         return rules
 
     def velocity(self, x: Floats) -> Floats:
@@ -105,15 +107,21 @@ class Motion:
         """The drift of the flow that passes through the orbits of a map with small steps."""
         if not self.discrete:
             return self.drift(x)
-        velocity = flow_of(lambda state: state + self.velocity(state), x, 6)
+        velocity = flow_of(lambda state: state + self.velocity(state), x, _FLOW_ORDER)
         return velocity.take(self.space.free, axis=-1)
 
     @cached_property
     def pace(self) -> float:
         """About the speed of the fastest mode anywhere in the simplices."""
         states = self.space.random(np.random.default_rng(0), max(2, 200 // self.space.size), 0.5)
+        # Off the faces, where the rules need not be smooth.
         states = 0.98 * states + 0.02 * self.space.uniform
         return float(abs(np.linalg.eigvals(self.jacobian(states))).max())
+
+    @property
+    def smooth(self) -> bool:
+        """Whether a diffusion in continuous time can stand for the process everywhere."""
+        return not self.discrete or self.pace <= SMALL_STEP
 
     @cached_property
     def _constants(self) -> Floats:

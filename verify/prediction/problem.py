@@ -7,20 +7,24 @@ from functools import cached_property
 import numpy as np
 import scipy.special
 
-from gamenoise.numeric.deterministic.linear.point import boundary
+from gamenoise.numeric.deterministic.linear.growth import rates
+from gamenoise.numeric.deterministic.linear.locating import boundary
+from gamenoise.numeric.simulation.families import starting_point
 from gamenoise.processes.population import JumpProcess, Population
 from gamenoise.processes.process import Process
-from gamenoise.regions import Boundary, Region
-from gamenoise.states import nearest_counts
+from gamenoise.regions import Boundary, Region, unit
+from gamenoise.states import nested
 from gamenoise.table import Floats
-from gamenoise.verify.prediction.linear import Linear
+from gamenoise.verify.prediction import effects
+from gamenoise.verify.prediction.linear import TINY, Linear
 from gamenoise.verify.prediction.motion import Motion
 
 # A Gaussian random walk passes a level by this many standard deviations of a step, on average.
 OVERSHOOT = float(-scipy.special.zeta(0.5) / math.sqrt(2 * math.pi))
-COARSE = "single steps are not small beside the region"
 # Error estimates take powers of the barrier, which must stay within the range of a float.
 _HIGHEST_BARRIER = 1e50
+# A direction whose weights need a larger denominator than this sees no spacing in the lattice.
+_LARGEST_DENOMINATOR = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,12 +38,8 @@ class Problem:
 
     @classmethod
     def of(cls, model: Process, region: Region, start: Floats) -> "Problem":
-        model.require_values()
-        if not isinstance(model, Population):
-            return cls(model, start, boundary(model, region, start), 1.0)
-        size = int(model.size)
-        counts = nearest_counts(start, model.shape, size)
-        return cls(model, counts / size, boundary(model, region, counts), float(size))
+        first = starting_point(model, nested(start, model.shape))
+        return cls(model, first / unit(model), boundary(model, region, first), float(unit(model)))
 
     @cached_property
     def motion(self) -> Motion:
@@ -52,22 +52,28 @@ class Problem:
 
     @property
     def dimension(self) -> int:
-        return len(self.motion.space.free)
+        return self.model.dimension
 
     @property
-    def radial(self) -> bool:
-        return self.edge.kind in ("ball", "projection")
+    def rarest(self) -> float:
+        """The smallest probability at the start, of the strategies that are there."""
+        return float(self.start[self.start > 0].min())
 
     @cached_property
     def absorbing(self) -> bool:
         """Whether this is a population in which lost strategies stay lost."""
         return isinstance(self.model, Population) and bool(self.motion.dynamics.invariant.all())
 
-    @cached_property
-    def directions(self) -> Floats:
-        """Rows over all probabilities. The length of their product with a change is a distance."""
-        weights = self.edge.weights
-        return np.diag(weights)[weights > 0] if self.edge.kind == "ball" else weights
+    @property
+    def ends_at_edge(self) -> bool:
+        """Whether a run ends when the last individual of a strategy is lost for good."""
+        return self.absorbing and not self.edge.radial and self.edge.limit == 0
+
+    @property
+    def grows_unbounded(self) -> bool:
+        """Whether more modes grow than a radial region bounds, so that runs which stay stray."""
+        growing = rates(self.linear.eigenvalues, self.linear.time) > 0
+        return bool(growing.sum() > len(self.reach))
 
     @cached_property
     def reach(self) -> Floats:
@@ -75,13 +81,18 @@ class Problem:
 
         Where a distance takes evenly spaced values, the boundary is halfway between two of them.
         """
-        rows = self.directions @ self.motion.space.embedding
+        weights = self.edge.weights
+        directions = np.diag(weights)[weights > 0] if self.edge.kind == "ball" else weights
+        rows = directions @ self.motion.space.embedding
         _, lengths, axes = np.linalg.svd(rows, full_matrices=False)
         rows = (lengths[:, np.newaxis] * axes)[lengths > 1e-9 * lengths[0]]
         radius = math.sqrt(self.edge.limit)
         if spacing := self._spacing(rows):
             radius = (math.floor(radius / spacing + 1e-9) + 0.5) * spacing
-        reach: Floats = rows * self.unit / max(radius, 0.5 * (self.unit > 1))
+        if isinstance(self.model, Population):
+            # Any smaller region is left with the first event too.
+            radius = max(radius, 0.5)
+        reach: Floats = rows * self.unit / radius
         return reach
 
     @cached_property
@@ -93,29 +104,42 @@ class Problem:
 
     @property
     def coarseness(self) -> float:
-        """The typical overshoot, as a share of the radius."""
-        overshoot = self._overshoot[1]
-        return float(np.sqrt((overshoot**4).sum() / max((overshoot**2).sum(), 1e-300)))
+        """The overshoot as a share of the radius, mainly on the noisy axes, where runs leave."""
+        squares = self._overshoot[1] ** 2
+        return math.sqrt(squares @ squares / max(squares.sum(), TINY))
+
+    def barrier(self, log_time: float) -> float:
+        """The exponent of a time that long: about ln(|rate| time) at a stable point, and else 0."""
+        if self.linear.rate >= 0:
+            return 0.0
+        log_relaxations = log_time + math.log(-self.linear.rate)
+        return min(float(np.logaddexp(0, log_relaxations)), _HIGHEST_BARRIER)
 
     def elasticity(self, log_time: float) -> float:
-        """About d ln(time) / d ln(radius), which is 2 for plain diffusion."""
-        rate = self.linear.rate
-        log_spans = log_time + math.log(max(abs(rate), 1e-300))
-        if rate < 0:
-            return 2 + 2 * min(float(np.logaddexp(0, log_spans)), _HIGHEST_BARRIER)
-        return 2 * float(scipy.special.expit(-log_spans - math.log(2)))
+        """About d ln(time) / d ln(radius).
 
-    def step_error(self, log_time: float, *, diffusive: bool = True) -> float:
-        """What a lattice, skewed steps and, for a diffusion, the overshoot leave uncorrected."""
+        That is 2 for plain diffusion, more behind a barrier, and 2 / (1 + 2 rate time) otherwise.
+        """
+        if self.linear.rate <= 0:
+            return 2 + 2 * self.barrier(log_time)
+        return 2 * float(scipy.special.expit(-log_time - math.log(2 * self.linear.rate)))
+
+    def step_effects(self, log_time: float, *, as_diffusion: bool = True) -> effects.Sizes:
+        """What the size of the steps does at a radial boundary, beyond the mean overshoot."""
         elasticity, overshoot = self.elasticity(log_time), self.coarseness
-        error = diffusive * overshoot**2 * (0.5 + elasticity**2 / 60)
+        sizes = {}
+        if as_diffusion:
+            # Against a steep barrier the drift matters within the last step too.
+            sizes[effects.OVERSHOOT_SQUARED] = elasticity * overshoot**2 * (1 + elasticity**2 / 30)
+        if as_diffusion and self.motion.discrete:
+            sizes[effects.WHOLE_STEPS] = math.exp(-log_time)
         if self.motion.discrete:
-            draws = self.model.floats("N").min() * self.start[self.start > 0].min()
-            error += overshoot / max(draws, 0.5) / 3
+            draws = max(self.model.floats("N").min() * self.rarest, 0.5)
+            sizes[effects.SKEWED_DRAWS] = elasticity * overshoot / draws
         if isinstance(self.model, Population) and not self._spacing(self.reach):
-            error += float(np.linalg.norm(self.reach, 2) / self.unit) ** 2 / 4
-        whole_steps = diffusive * self.motion.discrete * 0.4 * math.exp(-log_time)
-        return elasticity * float(error) + whole_steps
+            one_individual = float(np.linalg.norm(self.reach, 2)) / self.unit
+            sizes[effects.LATTICE] = elasticity * one_individual**2
+        return sizes
 
     @cached_property
     def _overshoot(self) -> tuple[Floats, Floats]:
@@ -127,14 +151,14 @@ class Problem:
         # A level falls within a jump in proportion to its length, and on average in its middle.
         lengths = abs(axes @ self.motion.moves[:, self.motion.space.free].T) / self.unit
         rates = self.motion.rules(self.start)
-        return axes, lengths**2 @ rates / np.maximum(2 * lengths @ rates, 1e-300)
+        return axes, lengths**2 @ rates / np.maximum(2 * lengths @ rates, TINY)
 
     def _spacing(self, rows: Floats) -> float:
         """The step between the values of one row on the lattice of counts, or 0 if it has none."""
         if not isinstance(self.model, Population) or len(rows) > 1:
             return 0.0
         largest = abs(rows).max()
-        for parts in range(1, 13):
+        for parts in range(1, _LARGEST_DENOMINATOR + 1):
             multiples = rows * parts / largest
             if np.allclose(multiples, multiples.round(), rtol=0, atol=1e-7):
                 return float(largest / parts)

@@ -1,10 +1,13 @@
 """A predicted number, how it was found, and how far to trust it."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import mpmath
+
+from gamenoise.magnitudes import few_digits
 
 # Past this estimated error, a true error of 10% cannot be ruled out.
 TRUSTED = 0.07
@@ -28,22 +31,25 @@ class Prediction:
         return float(sum(self.errors.values())) if self.errors else None
 
     @property
+    def main_cause(self) -> str | None:
+        """The largest of the `errors`."""
+        return max(self.errors, key=self.errors.__getitem__, default=None)
+
+    @property
     def caveat(self) -> str | None:
         """Why the value may be off by 10% or more; None if there is no sign of that."""
         if self.error is None or self.error <= TRUSTED:
             return None
-        factor = mpmath.nstr(mpmath.exp(self.error), 2)
-        size = f"about {self.error:.0%}" if self.error < 0.5 else f"a factor of {factor} or more"
-        cause = max(self.errors, key=self.errors.__getitem__)
-        return f"This may be off by {size}, mainly because {cause}."
+        if self.error < 0.5:
+            doubt = f"This may be off by about {self.error:.0%}"
+        elif self.error < 4:
+            doubt = f"This may be off by a factor of {math.exp(self.error):.2g} or more"
+        else:
+            doubt = f"Its natural logarithm may be off by {self.error:.3g} or more"
+        return f"{doubt}, mainly because {self.main_cause}."
 
     def __repr__(self) -> str:
         is_number = isinstance(self.value, float | mpmath.mpf)
-        value = mpmath.nstr(mpmath.mpf(self.value), 6) if is_number else self.value
-        return f"<{value} by {self.method}{f'. {self.caveat}' if self.caveat else ''}>"
-
-
-def from_logarithm(logarithm: float) -> Any:
-    """A float, or an mpmath.mpf where a float would overflow."""
-    value = mpmath.exp(float(logarithm))
-    return float(value) if value < 1e308 else value
+        value = few_digits(self.value, 6) if is_number else self.value
+        caveat = f". {self.caveat}" if self.caveat else ""
+        return f"<{value} by {self.method}{caveat}>"

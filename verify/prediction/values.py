@@ -8,7 +8,7 @@ from gamenoise.expressions import Value
 from gamenoise.processes.process import Process
 from gamenoise.states import independent, nested
 from gamenoise.verify.fixed_points import candidates, stable_points, starting_state
-from gamenoise.verify.prediction.escape import predict_escape
+from gamenoise.verify.prediction.choice import predict_escape
 from gamenoise.verify.prediction.result import Prediction
 from gamenoise.verify.quantities import (
     Displacement,

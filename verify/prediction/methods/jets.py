@@ -49,6 +49,7 @@ def log1p(jet: Jet) -> Jet:
 def polynomials(factor: Jet, features: Sequence[Jet], degree: int) -> Iterator[tuple[int, Jet]]:
     """`factor` times each product of Chebyshev polynomials in the features, with its degree."""
     scaled = [shifted(f, -(f[0].max() + f[0].min()) / 2) * 2 / np.ptp(f[0]) for f in features]
+    # A key lists the features in order, each as often as its degree.
     older: dict[tuple[int, ...], Jet] = {}
     level: dict[tuple[int, ...], Jet] = {(): factor}
     yield 0, factor
@@ -57,6 +58,7 @@ def polynomials(factor: Jet, features: Sequence[Jet], degree: int) -> Iterator[t
         for indices, jet in level.items():
             for k in range(indices[-1] if indices else 0, len(features)):
                 raised = product(scaled[k], jet)
+                # T(n + 1) = 2 x T(n) - T(n - 1).
                 repeated = indices and indices[-1] == k
                 higher[*indices, k] = 2 * raised - older[indices[:-1]] if repeated else raised
                 yield total, higher[*indices, k]

@@ -10,22 +10,20 @@ from dataclasses import replace
 import numpy as np
 
 from gamenoise.verify.experiments.resizing import untied
-from gamenoise.verify.prediction.galerkin import galerkin
+from gamenoise.verify.prediction.effects import EXTRAPOLATION, Estimate
+from gamenoise.verify.prediction.methods.galerkin import galerkin
 from gamenoise.verify.prediction.problem import Problem
-from gamenoise.verify.prediction.result import Prediction, from_logarithm
 
 # The heights of the linear theory's barrier in those two populations.
 _BARRIERS = np.array([2.0, 4.0])
 _FEWEST = 8
+# How far ln T is from the WKB form at such low barriers.
+_MISFIT = 0.25
 
 
-def extrapolated(problem: Problem) -> Prediction | None:
+def extrapolated(problem: Problem) -> Estimate | None:
     """For a population without mutation that starts near a stable point."""
-    linear, motion = problem.linear, problem.motion
-    if problem.radial or not problem.absorbing or linear.rate >= 0:
-        return None
-    stationary = linear.span(-10 / linear.rate).spread
-    barrier = 0.5 / motion.relative_spread(problem.start, stationary) ** 2
+    barrier = 0.5 / problem.motion.relative_spread(problem.start, problem.linear.stationary) ** 2
     sizes = np.round(problem.unit * _BARRIERS / barrier)
     if not _FEWEST <= sizes[0] < sizes[1] < problem.unit:
         return None
@@ -33,9 +31,8 @@ def extrapolated(problem: Problem) -> Prediction | None:
     small, large = (galerkin(replace(problem, model=model.subs(N=n), unit=n)) for n in sizes)
     if not (small and large):
         return None
-    first, second = np.log([small.value, large.value]) + np.log(sizes) / 2
+    first, second = np.array([small.log_time, large.log_time]) + np.log(sizes) / 2
     leverage = float((problem.unit - sizes[1]) / (sizes[1] - sizes[0]))
     log_time = second + leverage * (second - first) - math.log(problem.unit) / 2
-    error = (1 + leverage) * (sum(large.errors.values()) + 0.15)
-    cause = "the exponent of this rare event is extrapolated from smaller populations"
-    return Prediction(from_logarithm(log_time), "the WKB form in N", {cause: error})
+    error = (1 + leverage) * (large.error + _MISFIT)
+    return Estimate(log_time, "the WKB form in N", {EXTRAPOLATION: error})

@@ -1,0 +1,1 @@
+"""The approximations to an escape time. `choice.py` says which one answers."""
