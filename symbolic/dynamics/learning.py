@@ -9,6 +9,7 @@ import sympy
 from gamenoise.errors import UndefinedError
 from gamenoise.processes.learning import Learning
 from gamenoise.states import split
+from gamenoise.symbolic.algebra.decimals import DIGITS
 from gamenoise.symbolic.algebra.polynomials import collected, tidy
 from gamenoise.symbolic.algebra.trees import replacer, symbols_in
 from gamenoise.symbolic.dynamics.base import Dynamics, column, in_use
@@ -97,7 +98,8 @@ class LearningDynamics(Dynamics):
             own = np.flatnonzero(self.owners == player)
             # The second derivatives of u = ln(x / x_last), times -alpha S.
             for k, share in zip(own, x[:-1], strict=True):
-                curvature[k][np.ix_(own, own)] -= alpha * share / x[-1]
+                if not _is_last_lost(x):
+                    curvature[k][np.ix_(own, own)] -= alpha * share / x[-1]
                 curvature[k, own, own] += alpha * spread[k, own] / x[:-1] ** 2
         return curvature
 
@@ -156,6 +158,16 @@ class LearningDynamics(Dynamics):
 def _likeliest(vector: Any) -> int:
     """The strategy to measure from: the last, unless a decimal near 1 would then cancel digits."""
     return max(range(len(vector)), key=lambda s: (vector[s] if vector[s].is_Float else 0, s))
+
+
+def _is_last_lost(vector: Array) -> bool:
+    """Whether the last strategy's variance, a sum over all the others, is lost in their rounding.
+
+    Its part in the mean shift, variance / x_last, is then as small as x_last, and is left out.
+    """
+    if not all(x.is_Float for x in vector):
+        return False
+    return bool(vector[-1] < sorted(vector)[-2] / 10 ** (DIGITS // 2))
 
 
 def _round_covariance(model: Learning, state: Array) -> Any:

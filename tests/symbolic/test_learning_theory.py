@@ -225,3 +225,16 @@ def test_such_an_eigenvalue_behaves_as_a_plain_formula():
     assert symbolic.latex(value) == symbolic.latex(plain)
     assert sympy.sympify(str(value), {"beta": beta}) == plain
     assert pickle.loads(pickle.dumps(value)) == value
+
+
+@pytest.mark.parametrize("loss", [1, 3, 4, 20])
+def test_the_mean_shift_does_not_depend_on_where_a_rare_strategy_stands(loss):
+    """The third strategy has a probability near exp(-10 loss)."""
+    payoffs = np.array([[0.05, 0.2, 1], [0.1, 0.1, 0], [-loss, -loss - 0.1, 0.1 - loss]])
+
+    def shift(order):
+        game = Game.symmetric(payoffs[np.ix_(order, order)])
+        point = symbolic.derive(Learning(game, alpha=0.05, beta=0.5)).fixed_points()[0]
+        return float(point.mean_shift[order.index(0)])
+
+    assert shift([0, 1, 2]) == pytest.approx(shift([2, 0, 1]), rel=1e-10, abs=0)
