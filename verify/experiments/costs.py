@@ -13,7 +13,7 @@ from gamenoise.numeric.chains.rates import evaluate
 from gamenoise.numeric.simulation.families import engine_for
 from gamenoise.processes.population import JumpProcess
 from gamenoise.processes.process import Process
-from gamenoise.table import Floats, Integers
+from gamenoise.table import Array, Floats, Integers
 
 DEFAULT_BUDGET = 20.0
 NANOSECOND = 1e-9
@@ -24,7 +24,8 @@ PER_RECORDED = 20 * NANOSECOND
 def work_per_time(model: Process, flat: Floats) -> float:
     """The work of one run for one unit of time near a state; inf if it cannot be simulated."""
     if isinstance(model, JumpProcess):
-        rates = evaluate(model, flat[np.newaxis] * float(model.size)).floats()
+        counts: Array = flat[np.newaxis] * float(model.size)
+        rates = evaluate(model, counts).floats()
         events = float(model.size) * rates.sum()
         return float(0.1 + events) * (2 + 0.4 * len(rates)) * NANOSECOND
     try:

@@ -104,7 +104,7 @@ def _source(value: Any) -> str:
     if isinstance(value, Neighbours):
         rows: list[Array] = np.split(value.indices, value.starts[1:-1])
         return f"networkx.Graph({dict(enumerate(row.tolist() for row in rows))})"
-    if is_dataclass(value) and isinstance(value, Quantity | Region):
+    if isinstance(value, Quantity | Region) and is_dataclass(value):
         module = "verify." if isinstance(value, Quantity) else ""
         arguments = {field.name: getattr(value, field.name) for field in fields(value)}
         return _call(module + type(value).__name__, **arguments)

@@ -6,11 +6,8 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-import mpmath
-
 import gamenoise
 from gamenoise.json_data import json_data
-from gamenoise.magnitudes import Number, few_digits
 from gamenoise.processes.process import Process
 from gamenoise.symbolic.typesetting.notebook import Typeset
 from gamenoise.table import Floats
@@ -161,11 +158,9 @@ class Report(Typeset):
         return f"<report of {len(self.rows)} rows: {self.verdict}>"
 
     def __str__(self) -> str:
-        lines = [f"Verdict: {self.verdict}"]
-        for state in dict.fromkeys(row.state for row in self.rows):
-            lines += [f"At {describe_state(state)}:"] if state else []
-            lines += _table([row for row in self.rows if row.state == state])
-        return "\n".join([*lines, *self.notes, f"Repeat with: {self.command}"])
+        from gamenoise.verify.reporting.typeset import plain_text
+
+        return plain_text(self)
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
@@ -178,19 +173,3 @@ def describe_state(state: Iterable[Iterable[float]], most: int = 12) -> str:
     text = ", ".join(f"({', '.join(f'{x:.3g}' for x in own)})" for own in state)
     parts = text.split(", ")
     return text if len(parts) <= most else ", ".join([*parts[:most], "..."])
-
-
-def _table(rows: list[Row]) -> list[str]:
-    cells = [("quantity", "prediction", "estimate", "interval", "verdict", "5% from N")]
-    for row in rows:
-        prediction, estimate, low, high = map(_cell, (row.prediction, row.estimate, *row.interval))
-        valid_from = str(row.valid_from or "")
-        interval = f"{low} to {high}" if low else ""
-        cells.append((row.label, prediction, estimate, interval, row.verdict, valid_from))
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    lines = ["  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in cells]
-    return lines + [f"  {row.label}: {row.note}" for row in rows if row.needs_note]
-
-
-def _cell(number: Number) -> str:
-    return "" if mpmath.isnan(number) else few_digits(number, strip_zeros=False)

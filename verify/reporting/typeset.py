@@ -12,6 +12,7 @@ from gamenoise.symbolic.typesetting.descriptions.notation import (
     SIZE,
     frequency_measure,
 )
+from gamenoise.symbolic.typesetting.formats import plain
 from gamenoise.symbolic.typesetting.writer import Writer
 from gamenoise.verify.quantities import Spectrum
 from gamenoise.verify.reporting.report import Report, Row, describe_state
@@ -63,6 +64,13 @@ def describe_check(out: Writer, report: Report) -> None:
     for note in report.notes:
         out.say(note)
     out.say(verdict_sentence(report))
+
+
+def plain_text(report: Report) -> str:
+    out = Writer()
+    describe_check(out, report)
+    out.command(report.command)
+    return plain.page(out.blocks)
 
 
 def describe_check_conventions(out: Writer, report: Report) -> None:

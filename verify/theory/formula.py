@@ -28,7 +28,7 @@ FREQUENCY = "omega"
 RADIUS = "radius"
 
 # A context of its own, since mpmath's precision belongs to the whole process.
-_PRECISE = mpmath.MPContext()
+_PRECISE = mpmath.mp.clone()
 _PRECISE.dps = 2 * DIGITS
 _PRECISE_NAMES = {name: getattr(_PRECISE, name) for name in dir(mpmath) if hasattr(_PRECISE, name)}
 

@@ -74,6 +74,10 @@ class Fluctuations(Experiment):
     def variances(self) -> Floats:
         """That of sqrt(N) z for each coordinate, as measured."""
 
+    def expected_runs(self, tolerance: float | None) -> float:
+        """How many it takes to show that right predictions are within the tolerance."""
+        return self.first_runs
+
     def follows(self, earlier: Experiment, quantity: Quantity) -> bool:
         """Linear noise has a variance that falls as 1 / N."""
         assert isinstance(earlier, Fluctuations)

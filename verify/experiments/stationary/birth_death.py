@@ -121,7 +121,9 @@ class BirthDeath(Solved):
         rates, vectors = eigh_tridiagonal(
             up + down, -np.sqrt(up[:-1] * down[1:]), select="i", select_range=slowest
         )
-        return _Modes(counts / self.size - self._centre[0], rates, vectors)
+        return _Modes(
+            counts / self.size - self._centre[0], rates.astype(float), vectors.astype(float)
+        )
 
     def _rates(self, counts: Integers) -> tuple[Floats, Floats]:
         """Per generation, at which each count rises and falls."""

@@ -31,9 +31,7 @@ def affordable(home: Simulated, tolerance: float | None, budget: float) -> Fluct
 
 
 def can_decide(experiment: Fluctuations, tolerance: float | None, budget: float) -> bool:
-    is_simulated = isinstance(experiment, Simulated)
-    runs = experiment.expected_runs(tolerance) if is_simulated else experiment.first_runs
-    return runs * experiment.work_per_run <= _VERDICT_SHARE * budget
+    return experiment.expected_runs(tolerance) * experiment.work_per_run <= _VERDICT_SHARE * budget
 
 
 def _stand_in(home: Simulated, tolerance: float | None, budget: float) -> Simulated:

@@ -63,7 +63,6 @@ class Simulated(Fluctuations):
         return work_per_time(self.model, flat) * schedule.duration + analysis
 
     def expected_runs(self, tolerance: float | None) -> float:
-        """How many it takes to show that right predictions are within the tolerance."""
         quantities = self.setting.quantities
         has_spectra = any(isinstance(quantity, Spectrum) for quantity in quantities)
         runs: float = _SPECTRUM_RUNS if has_spectra else _MOMENT_RUNS
@@ -165,7 +164,6 @@ class Simulated(Fluctuations):
     def _values(self, quantity: Fluctuation) -> Floats:
         """Each run's estimate, as `[run, part]`."""
         column, ks = self._recording.column, quantity.coordinates(self.model)
-        values: Floats
         if isinstance(quantity, Spectrum):
             return self.size * column(quantity)
         if isinstance(quantity, Mean):
@@ -174,7 +172,8 @@ class Simulated(Fluctuations):
             values = self.size * self._centred(column(quantity), ks[:1], ks[1:])
         else:
             values = self.size * self._centred(column(2)[:, ks], ks, ks)
-        return np.sum(values, axis=1, keepdims=True)
+        summed: Floats = values.sum(1, keepdims=True)
+        return summed
 
     def _centred(self, products: Floats, js: list[int], ks: list[int]) -> Floats:
         """Each run's mean product about the mean of all runs."""
