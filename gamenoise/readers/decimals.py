@@ -5,14 +5,13 @@ no float stands for 0.10000000000000001.
 """
 
 import re
+import struct
 import sys
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
 import orjson
-import simdjson
 
 from gamenoise.table import Floats
 
@@ -23,18 +22,22 @@ _LONG_EXPONENT = re.compile(rb"[eE][-+]?[0-9]{3}")
 _BLOCK_CHARACTERS = 50_000
 
 
-def lossless_floats(lines: list[str], separator: str, count: int) -> Floats | None:
+def lossless_floats(
+    lines: list[str], separator: str, count: int, point: str = "."
+) -> Floats | None:
     """The `count` entries between the separators, if a float stands for each of them."""
     floats, filled = np.empty(count), 0
-    parser = simdjson.Parser()
+    # Any other comma or point would change its meaning in JSON.
+    foreign = {",", "."} - {separator, point}
+    as_json = bytes.maketrans(f"{separator}{point}".encode(), b",.")
     for block in _blocks(lines, separator):
+        if any(mark in block for mark in foreign):
+            return None
         numerals = block.encode("ascii", "replace")
         if separator != ",":
-            if b"," in numerals:
-                return None
-            numerals = numerals.translate(bytes.maketrans(separator.encode(), b","))
-        values = _parsed(numerals, parser)
-        if values is None or not len(values) or not _are_shortest(numerals, values):
+            numerals = numerals.translate(as_json)
+        values = _parsed(numerals)
+        if values is None or not _are_shortest(numerals, values):
             return None
         np.add(values, 0.0, out=floats[filled : filled + len(values)])  # which turns -0.0 into 0.0
         filled += len(values)
@@ -46,15 +49,16 @@ def _blocks(lines: list[str], separator: str) -> Iterator[str]:
     return (separator.join(lines[start : start + step]) for start in range(0, len(lines), step))
 
 
-def _parsed(numerals: bytes, parser: simdjson.Parser) -> Floats | None:
+def _parsed(numerals: bytes) -> Floats | None:
     """The nearest floats to decimals between commas, if that is all there is."""
-    if b"[" in numerals:
+    if not numerals.strip() or b"t" in numerals or b"f" in numerals:  # true would pass for 1
         return None
     try:
-        array: Any = parser.parse(b"[%b]" % numerals)
-        return np.frombuffer(array.as_buffer(of_type="d"))
-    except (ValueError, TypeError, RuntimeError):
-        pass  # JSON has no +1, .5 or 007, and no integers beyond 64 bits
+        numbers = orjson.loads(b"[%b]" % numerals)
+        # Twice as fast as NumPy's own ways from a list to an array.
+        return np.frombuffer(struct.Struct(f"{len(numbers)}d").pack(*numbers))
+    except (orjson.JSONDecodeError, struct.error):
+        pass  # JSON has no +1, .5 or 007
     if numerals.translate(None, NUMERAL_CHARACTERS + b","):
         return None
     try:

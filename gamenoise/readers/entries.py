@@ -32,8 +32,7 @@ def read_entries(
     It holds floats if that loses nothing, and else SymPy expressions. `place(index)` names an
     entry in messages. `check(text, place)` may refuse an entry that is not a plain number.
     """
-    if count > MAX_ENTRIES:
-        raise LimitError(f"A game may have {MAX_ENTRIES:,} payoffs, not {count:,}.")
+    require_count(count)
     floats = lossless_floats(lines, separator, count)
     if floats is not None:
         return floats
@@ -50,6 +49,12 @@ def read_entries(
             check(text, place(index))
             known[text] = exact(text, place(index))
     return np.fromiter(map(known.__getitem__, texts), object, len(texts))
+
+
+def require_count(count: int) -> None:
+    """Refuse more payoffs than a game may have."""
+    if count > MAX_ENTRIES:
+        raise LimitError(f"A game may have {MAX_ENTRIES:,} payoffs, not {count:,}.")
 
 
 def cut(lines: list[str], separator: str) -> list[str]:

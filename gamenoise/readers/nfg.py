@@ -129,7 +129,8 @@ def _outcome_payoffs(reader: _Reader, players: int, profiles: int) -> Array:
         ) from None
     # The outcome that pays nothing goes last, so that messages count payoffs as the file does.
     payoffs = _payoffs([word for outcome in outcomes for word in outcome] + ["0"] * players)
-    return payoffs.reshape(-1, players).take(np.array(chosen) - 1, axis=0)
+    by_profile: Array = payoffs.reshape(-1, players)[np.array(chosen) - 1]
+    return by_profile
 
 
 def _rest(reader: _Reader, count: int, what: str) -> list[str]:

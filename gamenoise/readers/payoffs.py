@@ -1,5 +1,6 @@
 """The payoff cells of a table as one matrix or two, which turns on what their commas mean."""
 
+import math
 import re
 import reprlib
 from dataclasses import dataclass, replace
@@ -7,12 +8,10 @@ from functools import cached_property
 from itertools import chain
 from typing import Literal, TypeAlias
 
-import numpy as np
-
 from gamenoise.errors import InputError
 from gamenoise.readers.cells import parts, require_payoff
-from gamenoise.readers.decimals import NUMERAL_CHARACTERS
-from gamenoise.readers.entries import cut, read_entries, without
+from gamenoise.readers.decimals import NUMERAL_CHARACTERS, lossless_floats
+from gamenoise.readers.entries import cut, read_entries, require_count, without
 from gamenoise.readers.layout import Layout
 from gamenoise.table import Array
 
@@ -48,20 +47,9 @@ class _Body:
     def cells(self) -> list[str]:
         return cut(self.lines, self.boundary)
 
-    @cached_property
-    def decimal_commas(self) -> int | None:
-        """The number of commas, if each stands between digits and no cell has a point."""
-        if self.has("."):
-            return None
-        total = 0
-        for line in self.lines:
-            codes = np.frombuffer(f" {line} ".encode(), np.uint8)
-            commas, digits = codes[1:-1] == ord(","), codes - ord("0") < 10
-            count = int(np.count_nonzero(commas))
-            if np.count_nonzero(commas & digits[:-2] & digits[2:]) < count:
-                return None
-            total += count
-        return total
+    @property
+    def size(self) -> int:
+        return math.prod(self.layout.shape)
 
     def has(self, mark: str) -> bool:
         return mark != self.boundary and any(mark in line for line in self.lines)
@@ -73,31 +61,34 @@ class _Body:
 def read_payoffs(layout: Layout, separator: str | None, comma: Comma | None) -> list[Array]:
     """One matrix of payoffs, or two. `comma` is None unless the user has said what it means."""
     body = _Body.of(layout)
+    require_count(body.size)
     if body.has(",") and (comma or _comma_meaning(body, separator)) == "decimal":
+        floats = lossless_floats(body.lines, body.boundary, body.size, point=",")
+        if floats is not None:
+            return [floats.reshape(layout.shape)]
         body = _with_points(body)
     players = 1
     if body.has(",") or body.has(";"):
         body, players = _split(body)
-    rows, columns = layout.shape
     entries = read_entries(
         body.lines,
         body.boundary,
-        rows * columns * players,
+        body.size * players,
         lambda index: layout.place(index // players),
         require_payoff,
     )
-    return [entries[player::players].reshape(rows, columns) for player in range(players)]
+    return [entries[player::players].reshape(layout.shape) for player in range(players)]
 
 
 def _comma_meaning(body: _Body, separator: str | None) -> Comma:
     """What the commas mean, if the table as a whole leaves one reading."""
     if body.has(";"):
         return "decimal"
-    rows, columns = body.layout.shape
-    # Too few commas for pairs. Between semicolons they do not mark thousands either.
-    few = separator == ";" and 0 < (body.decimal_commas or 0) < rows * columns
-    if few and not any(without(line, NUMERAL_CHARACTERS + b",;") for line in body.lines):
-        return "decimal"
+    # Between semicolons a comma does not mark thousands, and a whole number rules out pairs.
+    if separator == ";" and not body.has("."):
+        marks = "".join([without(line, NUMERAL_CHARACTERS + b";") for line in body.lines])
+        if not marks.strip(",") and len(marks) < body.size:
+            return "decimal"
     marked = [cell for cell in body.cells if "," in cell]
     subject = body.subject(body.cells.index(marked[0]))
     choose = "the option comma='pair' or comma='decimal'"
@@ -109,7 +100,7 @@ def _comma_meaning(body: _Body, separator: str | None) -> Comma:
         return "pair"
     if not all_marked and separator in (";", "\t"):
         return "decimal"
-    if all_marked and separator != ";" and _mirrored(body.cells, columns):
+    if all_marked and separator != ";" and _mirrored(body.cells, body.layout.shape[1]):
         return "pair"
     example = marked[0][:40]
     raise InputError(
@@ -127,11 +118,6 @@ def _mirrored(cells: list[str], width: int) -> bool:
 
 def _with_points(body: _Body) -> _Body:
     """The body with its decimal commas written as points."""
-    if body.decimal_commas:
-        # No comma is left in the cells, so commas can part them, as the parser wants.
-        marks = bytes.maketrans(f",{body.boundary}".encode(), b".,")
-        lines = [line.encode().translate(marks).decode() for line in body.lines]
-        return _Body(body.layout, lines, ",")
     changed = list(map(_with_point, body.cells))
     if changed != body.cells:
         for index, cell in enumerate(body.cells):

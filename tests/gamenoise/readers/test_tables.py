@@ -109,6 +109,7 @@ def test_symbols_that_may_be_labels_need_the_option(saved):
         ("1,2\nNaN,4", "row 2, column 1"),
         ("1,2\n3,n/a", "missing"),
         ("1,2\n3,true", "missing"),
+        ("1,2\n3,null", "missing"),
         ("1;2,-5\n3;4", "not a pair"),
         ("1,2\n3,[4]", "arithmetic"),
         ("1,2\n3,4\0", "null character"),
