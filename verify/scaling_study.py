@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import mpmath
 import numpy as np
+import sympy
 
 from gamenoise import numeric
 from gamenoise.errors import InputError, LimitError, UndefinedError, abridged
 from gamenoise.expressions import Value
 from gamenoise.limits import whole_number
+from gamenoise.magnitudes import few_digits
 from gamenoise.numeric.defaults import generator
-from gamenoise.processes.process import Process
+from gamenoise.processes.process import Process, require_process
 from gamenoise.regions import Region
 from gamenoise.states import nested
 from gamenoise.table import Floats
@@ -86,20 +88,10 @@ class Scaling:
         return f"<escape times at N = {abridged(self.sizes, 8)}>"
 
     def __str__(self) -> str:
-        lines = [f"{'N':>10}  {'measured':<24}{'predicted':<12}"]
-        for size, passage, prediction in zip(
-            self.sizes, self.passages, self.predictions, strict=True
-        ):
-            measured = (
-                f"{'> ' * passage.lower_bound}{_short(passage.mean)} +- {_short(passage.stderr, 2)}"
-            )
-            theory = (
-                f"{_short(prediction.value):<12}{prediction.caveat or ''}" if prediction else ""
-            )
-            lines.append(f"{size:>10}  {measured:<24}{theory}")
-        lines += [_summary("Measured", lambda: self.fits)]
-        lines += [_summary("Predicted", lambda: self.predicted_fits)]
-        return "\n".join(line.rstrip() for line in lines)
+        rows = map(_row, self.sizes, self.passages, self.predictions)
+        measured = _summary("Measured", lambda: self.fits)
+        predicted = _summary("Predicted", lambda: self.predicted_fits)
+        return "\n".join([f"{'N':>10}  {'measured':<24}predicted", *rows, measured, predicted])
 
 
 def scaling(
@@ -122,6 +114,7 @@ def scaling(
     counts = tuple(sorted({whole_number(size, "Each N") for size in listed}))
     if len(counts) < 3:
         raise InputError(f"A law needs three sizes or more, such as [10, 100, 1000], not {counts}.")
+    require_process(model, "A scaling study")
     quantity, models = EscapeTime(region), [_at_size(model, size) for size in counts]
     start = nested(starting_state(models[-1], at), model.shape)
     streams = generator(seed).spawn(len(counts))
@@ -136,7 +129,9 @@ def scaling(
 def _at_size(model: Process, size: int) -> Process:
     """The model in which the first player has this N, and the others keep their proportions."""
     sizes = model.exact("N")
-    return model.subs(N=size if len(set(sizes)) == 1 else list(sizes * size / model.size))
+    if len(set(sizes)) == 1:
+        return model.subs(N=size)
+    return model.subs(N=[sympy.ceiling(own * size / model.size) for own in sizes])
 
 
 def _predicted(model: Process, quantity: EscapeTime, start: Value) -> Prediction | None:
@@ -155,6 +150,7 @@ def _fits(rows: list[tuple[int, Any, Any]]) -> dict[Law, Fit]:
         _line("power", np.log(sizes), logs, errors),
         _line("exponential", sizes, logs, errors),
     ]
+    # Times that span more are not logarithmic, and their squares would overflow.
     if np.ptp(logs) < 100 and logs.max() < 300:
         times = np.exp(logs)
         fits.append(_line("logarithmic", np.log(sizes), times, errors * times, times))
@@ -173,14 +169,18 @@ def _best(fits: dict[Law, Fit]) -> Fit:
     return min(fits.values(), key=lambda fit: fit.misfit)
 
 
+def _row(size: int, passage: numeric.PassageTime, prediction: Prediction | None) -> str:
+    measured = f"{few_digits(passage.mean)} +- {few_digits(passage.stderr, 2)}"
+    if passage.lower_bound:
+        measured = f"> {measured}"
+    theory = f"{few_digits(prediction.value):<11} {prediction.caveat or ''}" if prediction else ""
+    return f"{size:>10}  {measured:<23} {theory}".rstrip()
+
+
 def _summary(source: str, fits: Callable[[], dict[Law, Fit]]) -> str:
     try:
         best, power = _best(fits()), fits()["power"]
     except UndefinedError as refusal:
         return f"{source}: {refusal}"
-    error = f" +- {power.stderr:.2g}" * (power.stderr > 0)
+    error = f" +- {power.stderr:.2g}" if power.stderr else ""
     return f"{source}: {best.law}, {best}; exponent {power.slope:.3f}{error}"
-
-
-def _short(number: Any, digits: int = 5) -> str:
-    return str(mpmath.nstr(mpmath.mpf(number), digits))

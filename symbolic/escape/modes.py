@@ -1,7 +1,7 @@
 """Which modes of a Jacobian are the slowest, and their left eigenvectors."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations, product
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ _RANK_TOLERANCE = 1e-11
 _MAX_RADICANDS, _MAX_RIVALS = 1, 4
 
 
-class Mode(NamedTuple):
+class Eigenmode(NamedTuple):
     """The eigenvalue `real`, or the pair real +- i sqrt(`rotation`)."""
 
     real: sympy.Expr
@@ -31,27 +31,34 @@ class Mode(NamedTuple):
         """What orders the modes: the real part for a flow, the squared modulus for a map."""
         return self.real**2 + self.rotation if discrete else self.real
 
+    def equals(self, other: "Eigenmode") -> bool:
+        return vanishes(self.real - other.real) and vanishes(self.rotation - other.rotation)
+
 
 def slowest_modes(
     eigenvalues: Sequence[sympy.Expr], discrete: bool, signs: Signs
-) -> Iterator[tuple[list[Mode], Boolean]]:
+) -> Iterator[tuple[list[Eigenmode], Boolean]]:
     """Each set of modes that can share the highest rate, and the condition for it."""
     for modes, case in _cases(eigenvalues, signs):
-        classes: dict[sympy.Expr, list[Mode]] = {}
+        by_growth: dict[sympy.Expr, list[Eigenmode]] = {}
         for mode in modes:
             growth = mode.growth(discrete)
-            key = next((g for g in classes if vanishes(g - growth)), growth)
-            classes.setdefault(key, []).append(mode)
-        rivals = _undominated(list(classes), signs)
-        for count in (1, 2) if len(rivals) == 2 else (1,):
-            for tied in combinations(rivals, count):
-                gaps = dict(zip(rivals, tidy(tied[0] - g for g in rivals), strict=True))
-                ahead = [signs.positive(gap) for g, gap in gaps.items() if g not in tied]
-                level = [equation(gaps[g]) for g in tied[1:]]
-                yield [m for g in tied for m in classes[g]], sympy.And(case, *ahead, *level)
+            known = next((other for other in by_growth if vanishes(other - growth)), growth)
+            by_growth.setdefault(known, []).append(mode)
+        rivals = _undominated(list(by_growth), signs)
+        leaders = [[rival] for rival in rivals]
+        # The tie of two rivals is a symmetric game's usual case. More ties would not be readable.
+        if len(rivals) == 2:
+            leaders.append(rivals)
+        for tied in leaders:
+            gaps = dict(zip(rivals, tidy(tied[0] - rival for rival in rivals), strict=True))
+            ahead = [signs.positive(gaps[rival]) for rival in rivals if rival not in tied]
+            level = [equation(gaps[rival]) for rival in tied[1:]]
+            slowest = [mode for growth in tied for mode in by_growth[growth]]
+            yield slowest, sympy.And(case, *ahead, *level)
 
 
-def left_eigenvectors(jacobian: Matrix, mode: Mode) -> Matrix:
+def left_eigenvectors(jacobian: Matrix, mode: Eigenmode) -> Matrix:
     """Real rows that span the mode's left eigenvectors."""
     identity: Matrix = Matrix.eye(jacobian.rows)
     shifted = jacobian - mode.real * identity
@@ -68,19 +75,23 @@ def left_eigenvectors(jacobian: Matrix, mode: Mode) -> Matrix:
 
 def _pivots(matrix: Matrix) -> tuple[list[int], list[int]]:
     """The rows and columns of a largest regular block, found in floats at an arbitrary point."""
-    import scipy.linalg
-
     symbols = enumerate(sorted(matrix.free_symbols, key=str))
     probe = {s: sympy.Rational(sympy.prime(40 + 7 * k) ** 2 % 1009 + 300, 4001) for k, s in symbols}
-    numbers = np.array(matrix.xreplace(probe).evalf(DIGITS, chop=10.0 ** (5 - DIGITS)), complex)
-    rank = min(np.linalg.matrix_rank(numbers, rtol=_RANK_TOLERANCE), matrix.rows - 1)
-    if rank == 0:
-        return [], []
-    columns = scipy.linalg.qr(numbers, pivoting=True)[-1][:rank].tolist()
-    return scipy.linalg.qr(numbers[:, columns].T, pivoting=True)[-1][:rank].tolist(), columns
+    rest = np.array(matrix.xreplace(probe).evalf(DIGITS, chop=10.0 ** (5 - DIGITS)), complex)
+    negligible = _RANK_TOLERANCE * abs(rest).max()
+    rows: list[int] = []
+    columns: list[int] = []
+    # Elimination with complete pivoting. The matrix is singular, whatever rounding says.
+    while len(rows) < matrix.rows - 1 and abs(rest).max() > negligible:
+        row, column = divmod(int(abs(rest).argmax()), matrix.cols)
+        rows.append(row)
+        columns.append(column)
+        rest = rest - np.outer(rest[:, column], rest[row]) / rest[row, column]
+    return rows, columns
 
 
 def _undominated(growths: list[sympy.Expr], signs: Signs) -> list[sympy.Expr]:
+    """Those that are not known to be below another."""
     rivals: list[sympy.Expr] = []
     for growth in growths:
         leads = [signs.usual(gap) for gap in tidy(growth - rival for rival in rivals)]
@@ -91,26 +102,32 @@ def _undominated(growths: list[sympy.Expr], signs: Signs) -> list[sympy.Expr]:
     return rivals
 
 
-def _cases(eigenvalues: Sequence[sympy.Expr], signs: Signs) -> Iterator[tuple[list[Mode], Boolean]]:
+def _cases(
+    eigenvalues: Sequence[sympy.Expr], signs: Signs
+) -> Iterator[tuple[list[Eigenmode], Boolean]]:
     """The modes for each choice of signs under the square roots."""
     distinct = sympy.Tuple(*dict.fromkeys(eigenvalues))
     roots = {p for p in distinct.atoms(sympy.Pow) if p.free_symbols and not p.exp.is_Integer}
     radicands = sorted({root.base for root in roots}, key=str)
-    choices = [(s,) if (s := signs.usual(q)) else (1, -1) for q in tidy(radicands)]
-    unsettled = [q for q, choice in zip(radicands, choices, strict=True) if len(choice) > 1]
+    known = dict(zip(radicands, map(signs.usual, tidy(radicands)), strict=True))
+    unsettled = [radicand for radicand in radicands if not known[radicand]]
     implicit = any(part.free_symbols for part in distinct.atoms(Implicit))
-    if implicit or len(unsettled) > _MAX_RADICANDS or any(q.has(*roots) for q in radicands):
+    nested = any(radicand.has(*roots) for radicand in radicands)
+    if implicit or nested or len(unsettled) > _MAX_RADICANDS:
         raise OverBudgetError
-    for choice in product(*choices):
-        signed = dict(zip(radicands, choice, strict=True))
-        modes: list[Mode] = []
-        for mode in (_mode(eigenvalue, signed) for eigenvalue in distinct):
-            if not any(vanishes(mode[0] - m[0]) and vanishes(mode[1] - m[1]) for m in modes):
+    for choice in product((1, -1), repeat=len(unsettled)):
+        chosen = dict(zip(unsettled, choice, strict=True))
+        modes: list[Eigenmode] = []
+        for eigenvalue in distinct:
+            mode = _mode(eigenvalue, known | chosen)
+            if not any(map(mode.equals, modes)):
                 modes.append(mode)
-        yield modes, sympy.And(*(signs.positive(tidy([signed[q] * q])[0]) for q in unsettled))
+        signed = tidy(sign * radicand for radicand, sign in chosen.items())
+        yield modes, sympy.And(*map(signs.positive, signed))
 
 
-def _mode(eigenvalue: Any, signs: Mapping[sympy.Expr, int]) -> Mode:
+def _mode(eigenvalue: Any, signs: Mapping[sympy.Expr, Any]) -> Eigenmode:
+    """The real and imaginary parts, given the sign under each square root."""
     real: dict[Any, Any] = {s: sympy.Dummy(real=True) for s in eigenvalue.free_symbols}
     back = {dummy: symbol for symbol, dummy in real.items()}
     for radicand, sign in signs.items():
@@ -122,4 +139,4 @@ def _mode(eigenvalue: Any, signs: Mapping[sympy.Expr, int]) -> Mode:
     if not all(number.is_real for number in eigenvalue.atoms(Implicit)):
         raise OverBudgetError
     part, imaginary = eigenvalue.xreplace(real).as_real_imag()
-    return Mode(part.xreplace(back), tidy([(imaginary**2).xreplace(back)])[0])
+    return Eigenmode(part.xreplace(back), tidy([(imaginary**2).xreplace(back)])[0])

@@ -15,12 +15,12 @@ from gamenoise.symbolic.algebra.implicit import Entry
 from gamenoise.symbolic.algebra.polynomials import tidy, tidy_matrix
 from gamenoise.symbolic.algebra.signs import Signs
 from gamenoise.symbolic.algebra.solution import solution
-from gamenoise.symbolic.escape.modes import Mode, left_eigenvectors, slowest_modes
+from gamenoise.symbolic.escape.modes import Eigenmode, left_eigenvectors, slowest_modes
 
 _WAY_OUT = "verify.predict(model, verify.EscapeTime(region)) gives a number for any region."
 NO_CLOSED_FORM = (
-    "The slowest mode has more than two directions with unequal noise, so its escape time has no "
-    f"closed form. {_WAY_OUT}"
+    "Here the slowest rate belongs to more than two directions, with unequal noise or in a chance "
+    f"tie, so the escape time has no closed form. {_WAY_OUT}"
 )
 
 
@@ -81,7 +81,7 @@ class Linearisation:
         parts = (zip(part, conditions, strict=True) for part in zip(*motions, strict=True))
         return Motion(*(sympy.Piecewise(*pieces, evaluate=False) for pieces in parts))
 
-    def _motion(self, modes: list[Mode], metric: Matrix) -> Motion | None:
+    def _motion(self, modes: list[Eigenmode], metric: Matrix) -> Motion | None:
         """None if the modes have more than two directions, and these differ in noise."""
         gained = self._gained(modes, metric)
         rate, count = self._rate(modes[0].growth(self.discrete)), sympy.Integer(gained.rows)
@@ -94,7 +94,7 @@ class Linearisation:
         widening = 1 + self._unevenness(modes, gained)
         return Motion(rate, noise * widening, count / widening)
 
-    def _gained(self, modes: list[Mode], metric: Matrix) -> Matrix:
+    def _gained(self, modes: list[Eigenmode], metric: Matrix) -> Matrix:
         """A matrix similar to the noise in coordinates whose length is the modes' amplitude."""
         bases = [left_eigenvectors(self.jacobian, mode) for mode in modes]
         noise = self.noise * Matrix.vstack(*bases).T
@@ -104,7 +104,7 @@ class Linearisation:
         ]
         return Matrix(Matrix.vstack(*blocks))
 
-    def _overlap(self, mode: Mode, rows: Matrix, metric: Matrix) -> Matrix:
+    def _overlap(self, mode: Eigenmode, rows: Matrix, metric: Matrix) -> Matrix:
         """In the coordinates u = rows z, the mode's squared amplitude is u^T overlap^-1 u."""
         overlap = rows * solution(metric, rows.T)
         if mode.rotation != 0:
@@ -113,7 +113,7 @@ class Linearisation:
             overlap = (overlap + turned * solution(metric, turned.T) / mode.rotation) / 2
         return tidy_matrix(overlap)
 
-    def _unevenness(self, modes: list[Mode], gained: Matrix) -> sympy.Expr:
+    def _unevenness(self, modes: list[Eigenmode], gained: Matrix) -> sympy.Expr:
         """(c1 - c2) / (c1 + c2), where runs spread with the variances c1 and c2 in a plane.
 
         It is that of the noise, less what a rotation evens out while the mode remembers it.

@@ -15,7 +15,7 @@ from gamenoise.expressions import Value, exact, symbols_of
 from gamenoise.forms import BestShot, Pairwise
 from gamenoise.graphs import Neighbours
 from gamenoise.processes.learning import Learning
-from gamenoise.processes.process import Process
+from gamenoise.processes.process import Process, require_process
 from gamenoise.processes.variables import state_variables
 from gamenoise.symbolic.networks.neighbourhood import Neighbourhood
 from gamenoise.symbolic.networks.thresholds import CriticalRatio, critical_ratios, lowest_eigenvalue
@@ -77,7 +77,7 @@ class HomogeneousTheory(Typeset):
     def coupling(self) -> sympy.Matrix:
         """P in d(deviation_i)/dt = -beta (P sum_j deviation_j + r deviation_i): Eqs. 35, 36."""
         slope = self._gains(self.payoffs).jacobian(self.variables) / self.degree
-        return sympy.Matrix((-self._response * slope).applyfunc(_tidy))
+        return sympy.Matrix((-self._response * slope).applyfunc(_factored))
 
     @cached_property
     def mode_jacobian(self) -> sympy.Matrix:
@@ -91,7 +91,7 @@ class HomogeneousTheory(Typeset):
         covariance = self._around.covariance(self.degree, self.shared)
         response = self._setting("beta") * self._response
         steps = response * self._gains(self._gains(covariance).T) * response
-        return sympy.Matrix(steps.applyfunc(_tidy))
+        return sympy.Matrix(steps.applyfunc(_factored))
 
     @property
     def rho(self) -> sympy.Expr:
@@ -152,7 +152,7 @@ class HomogeneousTheory(Typeset):
     def _response(self) -> sympy.Matrix:
         """How the probabilities follow the log-odds against the last strategy."""
         x = sympy.Matrix(self.variables)
-        return sympy.Matrix((sympy.diag(*self.variables) - x * x.T).applyfunc(_tidy))
+        return sympy.Matrix((sympy.diag(*self.variables) - x * x.T).applyfunc(_factored))
 
     def _setting(self, name: str) -> sympy.Expr:
         return self.model.table(name).first
@@ -167,7 +167,7 @@ class HomogeneousTheory(Typeset):
         *own, last = self._around.state
         ratio = self._setting("r") if ratio is None else ratio
         pairs = zip(self._gains(payoffs).flat(), own, strict=True)
-        return [_collected(gain) + ratio * sympy.log(last / x) for gain, x in pairs]
+        return [_linear_in_neighbours(gain) + ratio * sympy.log(last / x) for gain, x in pairs]
 
     def _flow(self, payoffs: sympy.Matrix) -> list[sympy.Eq]:
         time = new_symbol("t", self.model)
@@ -183,7 +183,8 @@ class HomogeneousTheory(Typeset):
 
 def homogeneous(model: Process, degree: Value = None) -> HomogeneousTheory:
     """The theory of a game on a regular graph. `degree`, such as "K", replaces the graph's."""
-    form = model.game and model.game.form
+    game = require_process(model, "The homogeneous theory").game
+    form = game and game.form
     if not isinstance(model, Learning) or not isinstance(form, BestShot | Pairwise):
         raise UndefinedError(
             "The homogeneous theory is for Learning with games.best_shot or Game.on_graph. "
@@ -207,12 +208,12 @@ def homogeneous(model: Process, degree: Value = None) -> HomogeneousTheory:
         raise InputError(f"The degree must be a whole number of at least 1, not {neighbours}.")
     theory = HomogeneousTheory(model, form.graph, neighbours)
     own = {str(symbol) for symbol in (*theory.variables, theory.mu, theory.shared, *"ijt")}
-    for name in symbols_of([neighbours]).keys() & own:
-        raise InputError(f'{name} has a meaning in these formulas. Call the degree "K".')
+    if clashes := symbols_of([neighbours]).keys() & own:
+        raise InputError(f'{min(clashes)} has a meaning in these formulas. Call the degree "K".')
     return theory
 
 
-def _tidy(expression: sympy.Expr) -> sympy.Expr:
+def _factored(expression: sympy.Expr) -> sympy.Expr:
     """Factored, with x - 1 turned into 1 - x, so that it joins the powers (1 - x)^K."""
     powers = {p: sympy.Dummy() for p in expression.atoms(sympy.Pow) if not p.exp.is_number}
     factors: list[Any] = []
@@ -221,11 +222,11 @@ def _tidy(expression: sympy.Expr) -> sympy.Expr:
         turned = base.is_Add and base.as_coeff_Add()[0] < 0 and not base.has(*powers.values())
         factors += [(-1) ** exponent, (-base) ** exponent] if turned else [factor]
     product = sympy.Mul(*factors).xreplace({dummy: p for p, dummy in powers.items()})
-    tidy: sympy.Expr = sympy.powsimp(product, combine="exp")
-    return tidy
+    joined: sympy.Expr = sympy.powsimp(product, combine="exp")
+    return joined
 
 
-def _collected(gain: sympy.Expr) -> sympy.Expr:
+def _linear_in_neighbours(gain: sympy.Expr) -> sympy.Expr:
     """a m - b (1 - m) as (a + b) m - b, for the neighbours' term m."""
     kinds = (sympy.Pow, sympy.Product, sympy.Sum)
     terms = {term: sympy.Dummy() for term in gain.atoms(*kinds) if not term.is_number}

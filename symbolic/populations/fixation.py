@@ -1,26 +1,33 @@
 """The fate of one mutant in a population of residents, exactly."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import sympy
 
 from gamenoise.errors import InputError, LimitError, UndefinedError
 from gamenoise.processes.population import GenerationProcess, JumpProcess, Population
-from gamenoise.processes.process import Process
+from gamenoise.processes.process import Process, require_process
 from gamenoise.symbolic.algebra.budget import OverBudgetError
 from gamenoise.symbolic.algebra.decimals import Matrix
 from gamenoise.symbolic.algebra.solution import solution
 from gamenoise.symbolic.new_symbols import new_symbol
 from gamenoise.table import Array
 
-# The largest N that is written out: with rational rates, and with symbols or exponentials.
-MAX_RATIONAL_SIZE, MAX_SIZE = 1000, 200
-# The same where every count can follow every other, so that a full system must be solved.
-MAX_RATIONAL_GENERATION, MAX_GENERATION = 40, 6
+
+class _Limit(NamedTuple):
+    """The largest N that is written out: with rational rates, and with symbols or exponentials."""
+
+    rational: int
+    general: int
+
+
+_PROBABILITY_LIMIT, _TIME_LIMIT = _Limit(1000, 200), _Limit(200, 50)
+# Where every count can follow every other, a full system must be solved.
+_GENERATION_LIMIT = _Limit(40, 6)
 
 
 @dataclass(frozen=True)
@@ -33,10 +40,11 @@ class Contest:
 
     @classmethod
     def of(cls, model: Process, mutant: int | str, resident: int | str) -> "Contest":
+        require_process(model, "The fate of a mutant")
         if not isinstance(model, Population) or len(model.shape) > 1:
             raise UndefinedError(
-                "A mutant fixes in one population, such as Evolution(game, populations=1). For "
-                "other processes use numeric.passage_time(model, Fixation(), start)."
+                "These formulas are for one population, such as Evolution(game, populations=1). "
+                "Use numeric.fixation_probability for several, or numeric.passage_time."
             )
         indices = model.strategy_index(mutant), model.strategy_index(resident)
         if indices[0] == indices[1]:
@@ -86,11 +94,11 @@ class Contest:
         ratio: sympy.Expr = lowest.xreplace({dummy: term for term, dummy in unknowns.items()})
         return ratio
 
-    def at_counts(self, formula: sympy.Expr, limits: tuple[int, int]) -> list[sympy.Expr]:
+    def at_counts(self, formula: sympy.Expr, limits: _Limit) -> list[sympy.Expr]:
         """A formula at 1, ..., N - 1 mutants, if N is within the limit for its kind."""
         size = int(self.model.size)
         rational = formula.free_symbols <= {self.count} and not formula.has(sympy.exp)
-        limit = limits[0] if rational else limits[1]
+        limit = limits.rational if rational else limits.general
         if size > limit:
             raise LimitError(
                 f"This exact formula is written out up to N = {limit}, not {size}. Use "
@@ -107,13 +115,18 @@ def fixation_probability(model: Process, mutant: int | str, resident: int | str)
     contest = Contest.of(model, mutant, resident)
     if isinstance(model, GenerationProcess) and model.size.is_number:
         return _per_generation(contest, 1)
-    if model.size.is_number:
-        ratios = contest.at_counts(contest.ratio, (MAX_RATIONAL_SIZE, MAX_SIZE))
-        total = sympy.oo if sympy.zoo in ratios else sympy.Add(*_weights(ratios))
+    if not model.size.is_number:
+        return sympy.Pow(_weight_sum(contest, sympy.S.Zero, model.size), -1)
+    # The ratio would not show a count at which both rates vanish.
+    if 0 in contest.at_counts(contest.rates[0], _PROBABILITY_LIMIT):
+        return sympy.S.Zero
+    ratios = contest.at_counts(contest.ratio, _PROBABILITY_LIMIT)
+    if all(ratio.is_Rational for ratio in ratios):
+        # Horner's rule never adds two long fractions, whose common factors are slow to find.
+        total = reduce(lambda rest, ratio: 1 + ratio * rest, reversed(ratios), sympy.S.One)
     else:
-        total = _weight_sum(contest, sympy.S.Zero, model.size)
-    probability: sympy.Expr = 1 / total
-    return probability
+        total = sympy.Add(*_weights(ratios))
+    return sympy.Pow(total, -1)
 
 
 def fixation_time(
@@ -134,10 +147,9 @@ def fixation_time(
     if not model.size.is_number:
         return _time_sum(contest, conditional)
     ratios, ups = (
-        contest.at_counts(formula, (MAX_SIZE, MAX_SIZE // 4))
-        for formula in (contest.ratio, contest.rates[0])
+        contest.at_counts(formula, _TIME_LIMIT) for formula in (contest.ratio, contest.rates[0])
     )
-    if any(ratio in (0, sympy.zoo, sympy.nan) for ratio in ratios):
+    if 0 in ups or 0 in ratios:
         raise UndefinedError(
             "The formula for the time needs both rates to be positive between 1 and N - 1 mutants. "
             'Lower the selection, or use numeric.passage_time with method="exact".'
@@ -153,6 +165,8 @@ def fixation_time(
 
 
 def _weights(ratios: list[sympy.Expr]) -> list[sympy.Expr]:
+    """The running products from 1. Exponentials join into one, which SymPy would not do."""
+
     def extend(weight: sympy.Expr, ratio: sympy.Expr) -> Any:
         if isinstance(ratio, sympy.exp) and (weight == 1 or isinstance(weight, sympy.exp)):
             before = 0 if weight == 1 else weight.args[0]
@@ -194,7 +208,7 @@ def _per_generation(contest: Contest, power: int, *, fixing: bool = True) -> sym
     _require_absent([share.subs(contest.count, 0), 1 - share.subs(contest.count, size)])
     rows = [
         [sympy.binomial(size, j) * p**j * (1 - p) ** (size - j) for j in range(1, size + 1)]
-        for p in contest.at_counts(share, (MAX_RATIONAL_GENERATION, MAX_GENERATION))
+        for p in contest.at_counts(share, _GENERATION_LIMIT)
     ]
     steps = Matrix(rows)
     result = steps[:, -1] if fixing else Matrix.ones(size - 1, 1)

@@ -9,7 +9,7 @@ from sympy.polys.ring_series import rs_mul, rs_trunc
 
 from gamenoise.errors import LimitError, UndefinedError
 from gamenoise.limits import whole_number
-from gamenoise.processes.process import Process
+from gamenoise.processes.process import Process, require_process
 from gamenoise.symbolic.populations.fixation import Contest
 from gamenoise.symbolic.typesetting.notebook import Typeset
 
@@ -48,6 +48,7 @@ def weak_selection(
 
     For rates of your own, name the `parameter` at whose value 0 the process is neutral.
     """
+    require_process(model, "A series for weak selection")
     order = whole_number(order, "The order", least=0)
     if order > MAX_ORDER:
         raise LimitError(f"The series goes up to order {MAX_ORDER}, not {order}.")
@@ -63,23 +64,24 @@ def weak_selection(
     logarithm = sympy.Add(*(slope.coeff(w, n) * w ** (n + 1) / (n + 1) for n in range(order)))
     formulas = logarithm, _taylor(pairs / contest.rates[0], contest, w, order)
     _, (log_ratio, waiting, *unknowns) = sympy.sring([*formulas, w, i, size], domain=sympy.QQ)
-    series = _Series(order + 1, *unknowns)
+    sums = _sums(_Series(order + 1, *unknowns), log_ratio, waiting)
+    results = [_by_order((total / size).xreplace({size: contest.model.size}), w) for total in sums]
+    return WeakSelection(contest.model, w, order, *results)
+
+
+def _sums(series: "_Series", log_ratio: Polynomial, waiting: Polynomial) -> list[sympy.Expr]:
+    """N times the probability and the two times, from ln(T-/T+) and i (N - i) / (N T+).
+
+    These are the formulas of `fixation_time`, in which each term has a factor 1 / i at most.
+    """
     log_weight = series.summed(log_ratio.compose(series.i, series.i + 1))
-    weight, inverse_weight = series.exp(log_weight), series.exp(-log_weight)
-    head = series.summed(weight)
+    head = series.summed(series.exp(log_weight))
     total = head.compose(series.i, series.size)
-    # N times the fixation probability.
-    gain = series.reciprocal(total.exquo(series.size))
-    stay = series.product(
-        (total - head).exquo(series.size - series.i), inverse_weight, waiting, gain
-    )
-    results = (
-        gain.as_expr(),
-        series.harmonic_sum(stay),
-        series.harmonic_sum(series.product(stay, head)),
-    )
-    final = [_by_order((r / size).xreplace({size: contest.model.size}), w) for r in results]
-    return WeakSelection(contest.model, w, order, *final)
+    over_neutral = series.reciprocal(total.exquo(series.size))
+    mean_of_tail = (total - head).exquo(series.size - series.i)
+    stay = series.product(mean_of_tail, series.exp(-log_weight), waiting, over_neutral)
+    conditional_stay = series.product(stay, head)
+    return [over_neutral.as_expr(), *map(series.harmonic_sum, (stay, conditional_stay))]
 
 
 @dataclass(frozen=True)

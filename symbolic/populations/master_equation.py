@@ -8,7 +8,7 @@ import sympy
 
 from gamenoise.errors import UndefinedError
 from gamenoise.processes.population import JumpProcess
-from gamenoise.processes.process import Process
+from gamenoise.processes.process import Process, require_process
 from gamenoise.states import independent
 from gamenoise.symbolic.new_symbols import new_symbol
 from gamenoise.symbolic.typesetting.notebook import Typeset
@@ -77,6 +77,7 @@ class FokkerPlanck(Typeset):
 
 def master_equation(model: Process) -> MasterEquation:
     """The exact equation for the distribution of a population that changes one at a time."""
+    require_process(model, "A master equation")
     if not isinstance(model, JumpProcess):
         raise UndefinedError(
             f"A master equation needs a process that jumps in continuous time, such as Evolution, "
@@ -88,7 +89,7 @@ def master_equation(model: Process) -> MasterEquation:
         Jump(labels[source], labels[target], tuple((k == target) - (k == source) for k in kept), T)
         for source, target, T in model.transitions(model.general_state)
     )
-    return MasterEquation(model, tuple(x for own in model.variables for x in own), jumps)
+    return MasterEquation(model, tuple(model.flat_variables), jumps)
 
 
 def fokker_planck(model: Process) -> FokkerPlanck:

@@ -59,6 +59,15 @@ def test_the_sums_for_any_size_equal_the_written_out_formulas():
         assert float(general) == pytest.approx(float(formula(model.subs(N=4), 0, 1, *options)))
 
 
+def test_a_count_at_which_nothing_happens_stops_the_mutants():
+    rates = {("B", "A"): "A*B*(2*A - 1)**2", ("A", "B"): "2*A*B*(2*A - 1)**2"}
+    model = Evolution.from_rates(["A", "B"], rates, 6)
+    assert symbolic.fixation_probability(model, 0, 1) == 0
+    assert symbolic.fixation_probability(model.subs(N=5), 0, 1) == sympy.Rational(1, 31)
+    with pytest.raises(GameNoiseError, match="both rates"):
+        symbolic.fixation_time(model, 0, 1)
+
+
 def test_the_one_third_law():
     series = symbolic.weak_selection(Evolution(GENERAL, "moran", self_interaction=False), 0, 1)
     slope = (a * (N - 2) + b * (2 * N - 1) - c * (N + 1) - d * (2 * N - 4)) / (6 * N)
@@ -89,6 +98,7 @@ def test_the_series_are_those_of_the_exact_formulas(rule):
 @pytest.mark.parametrize(
     ("model", "message"),
     [
+        (GENERAL, "needs a process"),
         (Learning(GENERAL), "one population"),
         (Evolution(GENERAL, N=5, mutation=0.1), "mutation=0"),
         (WrightFisher(games.hawk_dove(), 5, 0.1, 0.1), "mutation=0"),

@@ -114,8 +114,11 @@ def test_learners_against_simulation(model, region, method):
 
 
 def test_a_time_beyond_floats_is_an_mpf():
-    prediction = escape(Evolution(HAWK_DOVE, "local", 10**9, 1), Fixation())
-    assert mpmath.log(prediction.value) / 1e9 == pytest.approx(0.26162407188, rel=1e-6)
+    sizes = 10**9, 2 * 10**9
+    small, large = (escape(Evolution(HAWK_DOVE, "local", N, 1), Fixation()).value for N in sizes)
+    # The time goes as exp(exponent N) / sqrt(N).
+    exponent = mpmath.log(large / small * 2**0.5) / 1e9
+    assert exponent == pytest.approx(1.5 * np.log(1.5) + 0.5 * np.log(0.5), rel=1e-12)
 
 
 def test_a_rare_extinction_gets_its_order_of_magnitude():
@@ -141,6 +144,12 @@ def test_orbits_of_very_different_durations_get_a_caveat():
     A, B = [[0.23, -0.05], [-1.05, 0.25]], [[-0.35, -0.2], [0.29, 0.17]]
     model = WrightFisher(Game.bimatrix(A, B), 1070, 0.1, populations=2)
     assert escape(model, Extinction(), [[0.494, 0.506], [0.668, 0.332]]).caveat
+
+
+def test_a_region_far_smaller_than_a_step_is_left_at_once():
+    assert escape(Learning(HAWK_DOVE, 0.05, 0.1, 100), Ball(1e-9)).value == pytest.approx(
+        1, abs=0.01
+    )
 
 
 def test_an_absorbed_start_is_refused():

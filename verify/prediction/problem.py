@@ -135,7 +135,7 @@ class Problem:
             sizes[effects.WHOLE_STEPS] = math.exp(-log_time)
         if self.motion.discrete:
             draws = max(self.model.floats("N").min() * self.rarest, 0.5)
-            sizes[effects.SKEWED_DRAWS] = elasticity * overshoot / draws
+            sizes[effects.SKEWED_DRAWS] = elasticity * min(overshoot, 1) / draws
         if isinstance(self.model, Population) and not self._spacing(self.reach):
             one_individual = float(np.linalg.norm(self.reach, 2)) / self.unit
             sizes[effects.LATTICE] = elasticity * one_individual**2

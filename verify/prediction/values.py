@@ -3,10 +3,11 @@
 from typing import Literal, get_args
 
 from gamenoise import numeric
-from gamenoise.errors import UndefinedError, unknown_name
+from gamenoise.errors import unknown_name
 from gamenoise.expressions import Value
-from gamenoise.processes.process import Process
+from gamenoise.processes.process import Process, require_process
 from gamenoise.states import independent, nested
+from gamenoise.verify.experiments.thresholds import no_threshold
 from gamenoise.verify.fixed_points import candidates, stable_points, starting_state
 from gamenoise.verify.prediction.choice import predict_escape
 from gamenoise.verify.prediction.result import Prediction
@@ -34,6 +35,7 @@ def predict(
     `caveat` where that may reach 10%. `method="linear"` gives the plain formula instead: Eq. 13
     or 46 of Realpe-Gomez et al., without any correction.
     """
+    require_process(model, "A prediction")
     require_quantity(quantity)
     if method not in get_args(Method):
         raise unknown_name("method", method, get_args(Method))
@@ -66,9 +68,7 @@ def _threshold(model: Process, quantity: Threshold, at: Value) -> float:
     for point in candidates(model, at):
         found = numeric.at(model, point.state, quantity.time).critical(name)
         if found:
-            present = model.values[name] if name in model.values else model.table(name).first
-            return min((float(t.value) for t in found), key=lambda v: abs(v - float(present)))
-    raise UndefinedError(
-        f"No fixed point of this model changes stability as {name} varies. "
-        "Try another parameter, or other values of the rest."
-    )
+            present = float(model.value(name))
+            values = (float(threshold.value) for threshold in found)
+            return min(values, key=lambda value: abs(value - present))
+    raise no_threshold(quantity)
