@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import product
 from typing import Any, TypeVar
 
@@ -91,25 +92,31 @@ class Blocks:
 
     def joined(self, parts: Sequence[tuple[Rows, Poly]]) -> Matrix:
         """The matrix with these blocks, each entry as one fraction or, if shorter, as two."""
+        ring = self.ring
+
+        @cache
+        def terms(i: int, j: int) -> tuple[list[Quotient], list[sympy.Expr]]:
+            """An entry of each block, in lowest terms and written out."""
+            quotients = [ring.cancel(rows[i][j], bottom) for rows, bottom in parts]
+            return quotients, [ring.expression(*quotient) for quotient in quotients]
 
         def entry(weights: Sequence[Any], i: int, j: int) -> sympy.Expr:
-            pairs = zip(weights, parts, strict=True)
-            return self._sum([(rows[i][j] * fraction(w), bottom) for w, (rows, bottom) in pairs])
+            quotients, written = terms(i, j)
+            apart = sympy.Add(*(w * term for w, term in zip(weights, written, strict=True)))
+            together = self._one_fraction(weights, quotients) if len(parts) > 1 else None
+            return readable(apart if together is None else min(together, apart, key=length))
 
         return self.split.joined(entry)
 
-    def _sum(self, quotients: list[Quotient]) -> sympy.Expr:
+    def _one_fraction(self, weights: Sequence[Any], quotients: list[Quotient]) -> sympy.Expr | None:
+        """The weighted sum, unless its numerator grows: that will hardly be the shorter form."""
         ring = self.ring
-        terms = [ring.cancel(*quotient) for quotient in quotients]
-        forms = [sympy.Add(*(ring.expression(*term) for term in terms))]
-        if len(terms) > 1:
-            with suppress(OverBudgetError):
-                tops, bottom = ring.over_one_denominator(terms)
-                top, apart = sum(tops, ring.zero), sum(len(top) for top, _ in terms)
-                # A numerator that has grown will hardly make the shorter formula.
-                if len(top) <= max(apart, _FEW_TERMS):
-                    forms.insert(0, ring.expression(top, bottom))
-        return readable(min(forms, key=length))
+        with suppress(OverBudgetError):
+            tops, bottom = ring.over_one_denominator(quotients)
+            top = sum((t * fraction(w) for w, t in zip(weights, tops, strict=True)), ring.zero)
+            if len(top) <= max(sum(len(own) for own, _ in quotients), _FEW_TERMS):
+                return ring.expression(top, bottom)
+        return None
 
 
 def readable(expression: sympy.Expr, limit: int = limits.READABLE_LENGTH) -> sympy.Expr:

@@ -100,7 +100,7 @@ class Signs:
     def positive(self, product: sympy.Expr) -> Boolean:
         """That the product is above 0."""
         sign, open_factors, provisos = self._split(product)
-        return sympy.And(_compared(sympy.Gt, sign, open_factors), *provisos)
+        return _joined(sympy.And, [_compared(sympy.Gt, sign, open_factors), *provisos])
 
     def nonnegative(self, product: sympy.Expr) -> Boolean:
         """That the product is at least 0.
@@ -120,7 +120,7 @@ class Signs:
         if product == 0:
             return sympy.true
         bases = [base for base, power in powers(product) if power > 0]
-        return sympy.Or(*(equation(b) for b in bases if not self._is_off_zero(b)))
+        return _joined(sympy.Or, [equation(b) for b in bases if not self._is_off_zero(b)])
 
     def all_zero(self, products: Iterable[sympy.Expr]) -> Boolean:
         """That every product vanishes. It is false if the linear ones contradict each other."""
@@ -173,6 +173,8 @@ class Signs:
             is_root = base.is_Pow and not base.exp.is_Integer
             positive = is_root or isinstance(base, sympy.exp | sympy.Abs | sympy.cosh)
             return _Sign(int(positive), isinstance(base, sympy.exp | sympy.cosh))
+        if _has_no_powers(base) and not any(self._of(s).value for s in symbols_in(base)):
+            return _UNKNOWN
         with suppress(OverBudgetError):
             ring = Ring([base])
             top, bottom = (self._of_terms(ring, poly) for poly in ring.quotient(base))
@@ -199,6 +201,12 @@ class Signs:
                 return _UNKNOWN
             shared, strict = value, strict or all(sign.strict for sign, _ in used)
         return _Sign(shared, strict and not reaches_one)
+
+
+def _joined(connective: Any, conditions: list[Any]) -> Boolean:
+    """SymPy would sort the terms of even a lone condition, to compare it with no other."""
+    joined: Boolean = conditions[0] if len(conditions) == 1 else connective(*conditions)
+    return joined
 
 
 def tightest(conditions: Collection[Any]) -> Boolean:
@@ -266,6 +274,11 @@ def _compared(relation: Any, sign: int, factors: list[Any]) -> Boolean:
 def equation(residual: sympy.Expr) -> Boolean:
     """That an expression is 0."""
     return _compared(sympy.Eq, 1, [residual]) if residual != 0 else sympy.true
+
+
+def _has_no_powers(node: Any) -> bool:
+    """Whether it is written without powers or functions, and so shows no square."""
+    return not node.args or ((node.is_Add or node.is_Mul) and all(map(_has_no_powers, node.args)))
 
 
 def _is_linear(term: Any) -> bool:
