@@ -60,13 +60,13 @@ def _commands(rng, folder):
     yield once("simulate, cached", f"simulate {game} {LEARNING}", 1.5)
     yield once("simulate, 100 runs as JSON", f"simulate {game} {LEARNING} --runs 100 --json")
     yield once("simulate, 100 runs as CSV", f"simulate {game} {LEARNING} --runs 100 --out s")
+    yield once("simulate, a 100x100 game from a file", f"simulate large.csv {LEARNING}")
     for name, text in {
-        "simulate, a 100x100 game from a file": f"simulate large.csv {LEARNING}",
         "simulate, an irregular graph": f"simulate best-shot --graph irregular.txt {LEARNING}",
         "simulate, the Fermi rule": f"simulate {game} --rule fermi {EVOLUTION}",
         "simulate, Wright-Fisher": f"simulate {game} --rule wright-fisher {EVOLUTION}",
     }.items():
-        yield once(f"{name}, cold", text, 10)
+        yield once(f"{name}, first use", text, 10)
         yield once(f"{name}, cached", text)
     yield once("check, cached", f"check {game} {LEARNING}")
     yield once("check, a 100x100 game as JSON", f"check large.csv {LEARNING} --json")

@@ -96,9 +96,11 @@ def _entries(matrix: MatrixDisplay) -> list[Equation]:
     for cell, (first, *others) in places.items():
         equal = (box for other in others for box in (EQUALS, other))
         equations.append(Equation(first, row(*equal, matrix.relation, cell)))
+    if not equations:
+        whole = _indexed(matrix.name, range(len(matrix.cells)), range(len(matrix.cells[0])))
+        return [Equation(whole, row(matrix.relation, _ZERO))]
     if zeros:
-        which = "and the other entries" if equations else "all entries"
-        equations.append(Equation(EMPTY, row(QUAD, label(f"{which} are 0"))))
+        equations.append(Equation(EMPTY, row(QUAD, label("and the other entries are 0"))))
     return equations
 
 

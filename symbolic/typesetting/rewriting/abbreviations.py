@@ -43,6 +43,9 @@ class Abbreviations:
         """The expression in the offered abbreviations."""
         if not isinstance(expression, REWRITABLE) or not self._offered:
             return expression
+        if expression.is_Relational:
+            # SymPy would try to decide a relation that it rebuilds, which is slow.
+            return expression.func(*map(self.applied, expression.args), evaluate=False)
         # ln(x / (1 - x)) is clearer as it is than in terms of x (1 - x).
         logged = {base for log in expression.atoms(sympy.log) for base, _ in powers(log.args[0])}
         apt = {

@@ -94,6 +94,10 @@ def test_numbers_in_a_matrix_keep_their_digits(number, shown):
     assert shown in symbolic.latex(sympy.Matrix([[number, 0]]))
 
 
+def test_a_long_matrix_of_zeros_keeps_its_shape():
+    assert as_text(np.zeros((40, 2))).strip() == "M[1:40,1:2] = 0"
+
+
 def test_a_starred_name_does_not_become_a_power():
     formula = exact("x_star*y")
     assert exact(as_text(formula)) == formula
