@@ -25,6 +25,9 @@ _BRIDGES = (2e-3, 2e-4)
 _LOCATED = 1e-11
 # The slope of a growth rate is taken over this length.
 _PROBE = CROSSING / 10
+# A turn may be near where the parameter has less than this share of the tangent.
+_NEAR_TURN = 0.1
+_NO_DIRECTIONS = np.empty((0, 0))
 
 
 class Modes(NamedTuple):
@@ -54,12 +57,12 @@ class Crossing(NamedTuple):
     frequency: float
     changes_stability: bool
     tangent: Floats
-    directions: Floats
+    directions: Floats = _NO_DIRECTIONS
 
     @property
     def is_tip(self) -> bool:
         """Whether it was met from the side branch of a pitchfork, which locates it less well."""
-        return bool(self.directions[:, -1].any())
+        return bool(self.directions[:, -1:].any())
 
     @property
     def is_turn(self) -> bool:
@@ -81,8 +84,8 @@ class Watcher(ABC):
     def modes(self, place: Floats) -> Modes: ...
 
     @abstractmethod
-    def branching(self, crossing: Crossing, speed: float) -> Crossing:
-        """With its kind and directions, for a real eigenvalue that crosses 0 at this speed."""
+    def branching(self, crossing: Crossing, repeats: int, speed: float) -> Crossing:
+        """With its kind and directions, for so many real eigenvalues that cross 0 at this speed."""
 
     def follow(self, node: Node) -> Iterator[Node]:
         """`Curves.follow`. Without a determinant, a change of stability is the sign of a jump."""
@@ -119,22 +122,12 @@ class Watcher(ABC):
                 yield from self.crossings(first, middle)
                 yield from self.crossings(middle, second)
                 return
-        mode, last = sorted((first.unstable, second.unstable))
+        turn = self._turn(first, second)
         # At the tip of a pitchfork an eigenvalue only touches zero, so that counts say little.
-        is_tip = turns and first.node.orientation != second.node.orientation
-        is_clear = mode < last and min(first.growth[mode], second.growth[mode]) < -first.floor
-        if not self.sparse and (is_tip or not is_clear) and (turn := self._turn(first, second)):
+        if turn and (turn.is_tip or first.unstable == second.unstable):
             yield turn
-            return
-        while mode < last:
-            found = self._located(first, second, mode)
-            # Several modes may cross at once: a pair, a repeated one, or +1 and -1 together.
-            tied = abs(found.growth[mode:last] - found.growth[mode]) <= 100 * found.floor
-            values = found.eigenvalues[mode:last][tied]
-            values = np.column_stack((values.real, abs(values.imag)))
-            for row in distinct(values, 10 * _SPLIT * found.scale):
-                yield self._named(first, second, found, mode, complex(*values[row]))
-            mode += len(values)
+        else:
+            yield from self._counted(first, second, turn)
 
     def may_dip(self, first: Sample, second: Sample, mode: int) -> bool:
         """Whether the growth of a mode, by its slopes at the ends, may cross 0 and come back."""
@@ -157,10 +150,47 @@ class Watcher(ABC):
         is_long = abs(second.place - first.place)[:-1].max() > CROSSING
         return bool(is_long) and self.sample(first).unstable != self.sample(second).unstable
 
+    def _counted(self, first: Sample, second: Sample, fold: Crossing | None) -> Iterator[Crossing]:
+        """The crossings by which the counts at the ends of a short piece differ."""
+        length = self.curves.distance(first.node.place, second.node.place)
+        mode, last = sorted((first.unstable, second.unstable))
+        while mode < last:
+            found = self._located(first, second, mode)
+            place, tangent, _ = found.node
+            speed = abs(first.growth[mode] - second.growth[mode]) / length
+            blur = _SPLIT * max(found.scale, speed)
+            # Several modes may cross at once: a pair, a repeated one, or +1 and -1 together.
+            gaps = abs(found.growth[mode:last] - found.growth[mode])
+            values = found.eigenvalues[mode:last][gaps <= 100 * found.floor + _SPLIT * speed]
+            upper = np.column_stack((values.real, abs(values.imag)))
+            for value in values[distinct(upper, 10 * blur)]:
+                crossing = Crossing(place, "fold", 0.0, mode == 0, tangent)
+                if abs(value.imag) > blur or (self.discrete and value.real < -1):
+                    yield self._oscillation(crossing, value, blur)
+                elif first.node.turns_before(second.node) or self._is_at(fold, place):
+                    yield crossing
+                else:
+                    repeats = np.count_nonzero(abs(values - value) <= 10 * blur)
+                    yield self.branching(crossing, int(repeats), speed)
+            mode += len(values)
+
+    def _is_at(self, crossing: Crossing | None, place: Floats) -> bool:
+        return crossing is not None and self.curves.distance(crossing.place, place) < CROSSING
+
+    def _oscillation(self, crossing: Crossing, eigenvalue: complex, blur: float) -> Crossing:
+        if abs(eigenvalue.imag) <= blur:
+            return crossing._replace(kind="flip", frequency=np.pi)
+        if not self.discrete:
+            return crossing._replace(kind="hopf", frequency=float(abs(eigenvalue.imag)))
+        angle = float(abs(np.angle(1 + eigenvalue)))
+        return crossing._replace(kind="neimark-sacker", frequency=angle)
+
     def _turn(self, first: Sample, second: Sample) -> Crossing | None:
         """The fold or the tip of a pitchfork that is in or just beside a short piece, if any is."""
         place, tangent, _ = first.node
         bridges = [(first.node, second.node)] if first.node.turns_before(second.node) else []
+        if self.sparse or (not bridges and self.curves.progress(first.node) > _NEAR_TURN):
+            return None
         for reach in _BRIDGES:
             before, after = (self._settled(place + s * tangent, tangent) for s in (-reach, reach))
             if not (before and after and before.turns_before(after)):
@@ -173,14 +203,7 @@ class Watcher(ABC):
         changes_stability = not any(
             self.sample(a).unstable and self.sample(b).unstable for a, b in bridges
         )
-        fold = Crossing(
-            self._vertex(before, after),
-            "fold",
-            0.0,
-            changes_stability,
-            tangent,
-            np.empty((0, len(place))),
-        )
+        fold = Crossing(self._vertex(before, after), "fold", 0.0, changes_stability, tangent)
         if before.orientation == after.orientation:
             return fold
         return fold._replace(kind="pitchfork", directions=np.eye(len(place))[-1:])
@@ -212,23 +235,6 @@ class Watcher(ABC):
             if excess(low, level) * excess(high, level) < 0:
                 return at(brentq(excess, low, high, (level,), _LOCATED, maxiter=200, disp=False))
         return at(0.5)
-
-    def _named(
-        self, first: Sample, second: Sample, found: Sample, mode: int, eigenvalue: complex
-    ) -> Crossing:
-        place, tangent, _ = found.node
-        crossing = Crossing(place, "fold", 0.0, mode == 0, tangent, np.empty((0, len(place))))
-        if abs(eigenvalue.imag) > _SPLIT * found.scale:
-            if not self.discrete:
-                return crossing._replace(kind="hopf", frequency=abs(eigenvalue.imag))
-            turn = float(abs(np.angle(1 + eigenvalue)))
-            return crossing._replace(kind="neimark-sacker", frequency=turn)
-        if self.discrete and eigenvalue.real < -1:
-            return crossing._replace(kind="flip", frequency=np.pi)
-        if first.node.turns_before(second.node):
-            return crossing
-        length = self.curves.distance(first.node.place, second.node.place)
-        return self.branching(crossing, abs(first.growth[mode] - second.growth[mode]) / length)
 
 
 def without_repeats(curves: Curves, crossings: list[Crossing]) -> list[Crossing]:

@@ -51,7 +51,7 @@ class Curves(ABC):
         self, odds: Sequence[bool], low: float, high: float, unit: float, stride: float
     ) -> None:
         self.low, self.high, self.unit = low, high, unit
-        self.is_interior = all(odds)
+        self.is_interior = bool(odds) and all(odds)
         # With many coordinates their mean square counts, and not their sum.
         crowding = max(1, len(odds) / 4) ** 0.5
         spread = [(_ODDS_SPREAD if own else _SHARE_SPREAD) / crowding for own in odds]
@@ -77,6 +77,10 @@ class Curves(ABC):
     def normal(self, place: Floats, direction: Floats) -> Floats:
         """That of the plane which is at right angles to a direction."""
         return direction * self.weights(place) ** 2
+
+    def progress(self, node: Node) -> float:
+        """The parameter's share of the tangent, without its sign."""
+        return float(abs(node.tangent[-1]) * self.weights(node.place)[-1])
 
     def holds(self, place: Floats) -> bool:
         """Whether a place is in the range and in the simplices."""

@@ -55,7 +55,7 @@ def length_of(change: Floats, scale: Floats) -> float:
 
 def largest(place: Floats) -> float:
     """The largest coordinate, without its sign."""
-    return float(max(place[:-1].max(), -place[:-1].min()))
+    return float(max(place[:-1].max(), -place[:-1].min())) if len(place) > 1 else 0.0
 
 
 def is_leaving(track: Track, place: Floats, tangent: Floats) -> bool:

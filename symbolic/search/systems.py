@@ -37,7 +37,11 @@ class Share(sympy.Function):
         arguments = own, *others
         if any(isinstance(argument, Interval) for argument in arguments):
             return share([Interval.of(other - own) for other in others])
-        stack = np.array(np.broadcast_arrays(*arguments))
+        stack = np.empty(
+            (len(arguments), *np.broadcast(*arguments).shape), np.result_type(*arguments)
+        )
+        for position, argument in enumerate(arguments):
+            stack[position] = argument
         weights = np.exp(stack - stack.real.max(0))
         return weights[0] / weights.sum(0)
 
@@ -52,7 +56,7 @@ class Compiled:
     """Expressions as a function of an array whose last axis runs over the unknowns."""
 
     def __init__(self, unknowns: Sequence[sympy.Symbol], expressions: Sequence[Any]) -> None:
-        self._function = compiled(unknowns, expressions)
+        self._function = compiled(unknowns, [_prepared(sympy.sympify(e)) for e in expressions])
 
     def __call__(self, points: Floats) -> Floats:
         with np.errstate(all="ignore"):
@@ -139,7 +143,7 @@ def _columns(results: Sequence[Any], points: Floats) -> Floats:
 
 @lru_cache(maxsize=4096)
 def _prepared(node: Any) -> Any:
-    """With logistic functions that cannot overflow, and no |x|, which has no complex slope."""
+    """With logistic terms that cannot overflow, and no |x|, which has no complex slope."""
     if isinstance(node, Share) or not node.args:
         return node
     arguments = tuple(map(_prepared, node.args))
@@ -147,4 +151,9 @@ def _prepared(node: Any) -> Any:
         return sympy.Max(arguments[0], -arguments[0], evaluate=False)
     if node.is_Pow and node.exp == -1 and isinstance(arguments[0] - 1, sympy.exp):
         return Share(0, (arguments[0] - 1).exp)
+    if node.is_Mul:
+        for growing in (factor for factor in arguments if isinstance(factor, sympy.exp)):
+            if (below := (1 + growing) ** -2) in arguments:
+                others = (factor for factor in arguments if factor not in (growing, below))
+                return sympy.Mul(Share(0, growing.exp), Share(growing.exp, 0), *others)
     return node if arguments == node.args else node.func(*arguments)

@@ -1,15 +1,16 @@
 """Thresholds as numbers, for a point that moves with the parameter by no formula."""
 
 import math
-from typing import cast
+from collections.abc import Iterator
+from itertools import takewhile
 
 import numpy as np
 import sympy
 
 from gamenoise.errors import LimitError, UndefinedError
 from gamenoise.processes.process import Process
-from gamenoise.solvers.bifurcations import Crossing, Kind, Modes, Watcher
-from gamenoise.solvers.continuation import Curves, bordered
+from gamenoise.solvers.bifurcations import Crossing, Modes, Watcher
+from gamenoise.solvers.continuation import Curves, Node, bordered
 from gamenoise.solvers.thresholds import thresholds
 from gamenoise.states import split
 from gamenoise.symbolic.algebra.trees import replacer
@@ -47,7 +48,7 @@ def followed_thresholds(
             "memory loss uses every strategy. Take an interior point."
         )
     path = _Path(face, parameter, present)
-    watcher = _PathWatcher(path, face.dynamics.discrete)
+    watcher = _PathWatcher(path, start)
     return [path.threshold(crossing) for crossing in thresholds(watcher, start, parameter.name)]
 
 
@@ -96,18 +97,30 @@ class _Path(Curves):
 class _PathWatcher(Watcher):
     curves: _Path
 
+    def __init__(self, path: _Path, start: Floats) -> None:
+        super().__init__(path, path.dynamics.discrete)
+        # At a threshold the whole Jacobian may vanish, although its terms do not.
+        self._least_scale = abs(path.drift(start)).max()
+
+    def follow(self, node: Node) -> Iterator[Node]:
+        """For as long as the Jacobian is within the range of floats."""
+        nodes = super().follow(node)
+        return takewhile(lambda node: np.isfinite(self.curves.drift(node.place)).all(), nodes)
+
     def modes(self, place: Floats) -> Modes:
         drift = np.clip(np.nan_to_num(self.curves.drift(place)), -_HUGE, _HUGE)
         rates = np.linalg.eigvals(drift)
         # A mode of a map grows if |1 + rate| is above 1.
-        growth = rates.real + abs(rates) ** 2 / 2 if self.discrete else rates.real
-        return Modes(rates, growth, abs(drift).max())
+        growth: Array = rates.real + abs(rates) ** 2 / 2 if self.discrete else rates.real
+        return Modes(rates, growth, max(abs(drift).max(), self._least_scale))
 
-    def branching(self, crossing: Crossing, speed: float) -> Crossing:
+    def branching(self, crossing: Crossing, repeats: int, speed: float) -> Crossing:
+        if repeats > 1:
+            return crossing._replace(kind="branch point")
         path, place = self.curves, crossing.place
         value, state = path.decimals(place, _DIGITS, _DIGITS)
         kind = stationary_kind(path.dynamics, {path.parameter: value}, state, path.drift(place))
-        return crossing._replace(kind=cast(Kind, kind))
+        return crossing._replace(kind=kind)
 
 
 def _schedule(

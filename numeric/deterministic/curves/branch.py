@@ -133,6 +133,9 @@ class Branch:
     @cached_property
     def _crossings_by_step(self) -> list[list[Crossing]]:
         watcher = self.setting.watcher
+        if 2 * sum(map(watcher.curves.is_upright, self.nodes)) > len(self.nodes):
+            # Along a family an eigenvalue is 0, and only rounding turns the parameter back.
+            return [[] for _ in self.nodes[1:]]
         return [[*watcher.crossings(*ends)] for ends in pairwise(map(watcher.sample, self.nodes))]
 
     @cached_property

@@ -105,7 +105,7 @@ def _all(setting: Setting) -> tuple[Branch, ...]:
     waiting = list(_seeds(setting))[::-1]
     while waiting:
         node = waiting.pop()
-        if any(branch.passes(node.place) for branch in found):
+        if any(branch.passes(node.place) for branch in found) or not curves.is_on_one(node.place):
             continue
         new = traced(setting, node)
         # A start that is known only roughly can give a piece of a branch.
@@ -130,5 +130,5 @@ def _seeds(setting: Setting) -> Iterator[Node]:
     }
     for value in sorted(found, key=lambda value: len(found[value])):
         for y in found[value]:
-            if curves.is_on_one(np.append(y, value)) and (node := curves.start(y, value)):
+            if node := curves.start(y, value):
                 yield node

@@ -9,15 +9,15 @@ from gamenoise.numeric.deterministic.equations.derivatives import STEP, second_d
 from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
 from gamenoise.numeric.deterministic.equations.models import Varying
 from gamenoise.numeric.deterministic.equations.simplices import Matrix
-from gamenoise.numeric.deterministic.linear.growth import Leading, null_vectors, rates
+from gamenoise.numeric.deterministic.linear.growth import Leading, rates
 from gamenoise.numeric.deterministic.zeros.newton import solve
 from gamenoise.solvers.bifurcations import Crossing, Kind, Modes, Watcher
 from gamenoise.solvers.continuation import Curves, Node, bordered
 from gamenoise.solvers.newton import ROUNDING
 from gamenoise.table import Floats
 
-# A smaller probability is none.
-_ABSENT = 1e-12
+# A smaller probability is none: along a curve, and at a start that is a multiple zero.
+_ABSENT, _TRACE = 1e-12, 1e-5
 # A singular value, or a quadratic term, below this share of its neighbours is zero.
 _NIL = 1e-7
 # How far from a branch point the other curves are looked for, and may be found.
@@ -48,15 +48,25 @@ class FlowCurves(Curves):
         return bordered(jacobian, slope, normal, drift)
 
     def is_on_one(self, place: Floats) -> bool:
-        """Whether a fixed point stays as it is, or its Jacobian shows that one curve passes."""
+        """Whether a fixed point is on a single curve, and not in a family of more dimensions."""
+        if self.is_interior:
+            return True
         flow, x, drift, slope = self._evaluated(place)
-        sizes = np.linalg.svd(self._kept_on_face(flow, x, drift)[0], compute_uv=False)
+        jacobian = self._kept_on_face(flow, x, drift)[0]
+        slopes = np.column_stack((jacobian, slope / self.weights(place)[-1]))
+        sizes = np.linalg.svd(slopes, compute_uv=False)
         is_regular = sizes[-1] > _NIL * min(sizes[0], flow.scale)
         return bool(is_regular) or self._is_still(flow, drift, slope, place[-1])
+
+    def is_upright(self, node: Node) -> bool:
+        """Whether the parameter stays put, so that the curve is a family at this one value."""
+        return self.progress(node) < _UPRIGHT
 
     def offshoots(self, crossing: Crossing) -> Iterator[Node]:
         """Nodes of the other curves through a branch point."""
         count, place = len(crossing.directions), crossing.place
+        if not count:
+            return
         mixtures = np.vstack((np.eye(count), -np.eye(count)))
         if count > 1:
             drawn = np.random.default_rng(0).normal(size=(8 * count, count))
@@ -65,9 +75,19 @@ class FlowCurves(Curves):
             # In a plane that the known curve runs along, only another curve can be met.
             aside -= crossing.tangent * (self.normal(place, crossing.tangent) @ aside)
             aside *= _SWITCH / self.distance(place, place + aside)
-            node = self.corrected(place + aside, self.normal(place, aside), patient=True)
+            normal = self.normal(place, aside)
+            node = self.corrected(place + aside, normal, patient=True)
+            if node and not (self.is_interior or self.space.large):
+                node = self.corrected(self._on_face(node.place), normal)
             if node and self.holds(node.place) and self.distance(place, node.place) < _FURTHEST:
                 yield node
+
+    def _on_face(self, place: Floats) -> Floats:
+        """Without the traces that Newton's method leaves of a neutral strategy that is absent."""
+        flow, x = self.flows(place[-1]), self.state(place)
+        absent = flow.invariant & ~flow.logit & (abs(x) < _TRACE)
+        traces: Floats = np.linalg.pinv(self.space.embedding[absent]) @ x[absent]
+        return place - np.append(traces, 0)
 
     def _kept_on_face(self, flow: Dynamics, x: Floats, drift: Floats) -> tuple[Floats, Floats]:
         """The Jacobian and the drift if absent strategies decayed; neutral, they are singular."""
@@ -107,19 +127,25 @@ class FlowWatcher(Watcher):
         eigenvalues = self._leading(dynamics, self.curves.state(place))
         return Modes(eigenvalues, rates(eigenvalues, dynamics.time), dynamics.scale)
 
-    def branching(self, crossing: Crossing, speed: float) -> Crossing:
+    def branching(self, crossing: Crossing, repeats: int, speed: float) -> Crossing:
         dynamics, y = self.dynamics(crossing.place[-1]), crossing.place[:-1]
-        left, right = null_vectors(dynamics, y, self._leading)
+        left, right = self._null_vectors(dynamics, y, repeats)
         crossing = crossing._replace(
             kind=_kind(dynamics, y, left, right, speed), directions=np.pad(right, [(0, 0), (0, 1)])
         )
-        if crossing.kind == "pitchfork" and not self.sparse:
-            # A branch on which the parameter stays put is a family at this one value.
-            weight = self.curves.weights(crossing.place)[-1]
-            sides = self.curves.offshoots(crossing)
-            if any(abs(node.tangent[-1]) * weight < _UPRIGHT for node in sides):
-                return crossing._replace(kind="branch point")
+        may_be_family = crossing.kind == "pitchfork" and not self.sparse
+        if may_be_family and any(map(self.curves.is_upright, self.curves.offshoots(crossing))):
+            return crossing._replace(kind="branch point")
         return crossing
+
+    def _null_vectors(self, dynamics: Dynamics, y: Floats, least: int) -> tuple[Floats, Floats]:
+        """The left and the right ones of the Jacobian, as rows."""
+        jacobian = dynamics.jacobian(dynamics.state(y))
+        if self.sparse:
+            return self._leading.mode(jacobian.T), self._leading.mode(jacobian)
+        left, sizes, right = np.linalg.svd(jacobian)
+        null = sizes <= max(sizes[-least], _NIL * min(sizes[0], dynamics.scale))
+        return left.T[null], right[null]
 
 
 def _kind(dynamics: Dynamics, y: Floats, left: Floats, right: Floats, speed: float) -> Kind:

@@ -1,4 +1,4 @@
-"""The values of a parameter at which one fixed point changes stability."""
+"""The values of a parameter at which one fixed point changes stability, or ends."""
 
 import numpy as np
 
@@ -22,8 +22,5 @@ def thresholds(model: Process, time: Time, x: Floats, y: Floats, name: str) -> l
     watcher = FlowWatcher(FlowCurves(flows, low, high, unit, stride), varying(free, [name], time))
     inner = min(max(value, low), high)
     place = np.append(y if inner == value else flows(inner).coordinates(x), inner)
-    return [
-        crossing
-        for crossing in following.thresholds(watcher, place, name)
-        if crossing.changes_stability and model.allows(name, float(crossing.place[-1]))
-    ]
+    found = following.thresholds(watcher, place, name)
+    return [crossing for crossing in found if model.allows(name, float(crossing.place[-1]))]

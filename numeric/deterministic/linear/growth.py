@@ -95,16 +95,6 @@ def outermost(matrix: Matrix, time: Time, count: int) -> tuple[Array, Array]:
     return values - shift, vectors
 
 
-def null_vectors(dynamics: Dynamics, y: Floats, leading: Leading) -> tuple[Floats, Floats]:
-    """The left and the right null vectors of the Jacobian at a branch point, as rows."""
-    matrix = dynamics.jacobian(dynamics.state(y))
-    if not is_sparse(matrix):
-        left, sizes, right = np.linalg.svd(matrix)
-        null = sizes <= max(sizes[-1], _WORST_SPLIT * min(sizes[0], dynamics.scale))
-        return left.T[null], right[null]
-    return leading.mode(matrix.T), leading.mode(matrix)
-
-
 def stability(dynamics: Dynamics, y: Floats) -> Stability:
     """The verdict of the linear terms; "marginal" where rounding could turn it."""
     x = dynamics.state(y)

@@ -101,9 +101,8 @@ def bounds_of(function: Callable[[Array], Array], variables: Array) -> Interval:
 def softmax(odds: Array) -> Array:
     """One player's probabilities from jets of its log-odds against its last strategy."""
     odds = np.append(odds, odds[0] * 0.0)
-    values = Interval(
-        *np.array([(v.rows.low[0], v.rows.high[0]) for v in odds]).swapaxes(0, 1), None
-    )
+    low, high = np.array([(v.rows.low[0], v.rows.high[0]) for v in odds]).swapaxes(0, 1)
+    values = Interval(low, high, slack=None)
     order = np.arange(len(odds))
     x = share([values[order - shift] - values for shift in order[1:]])
     result = []

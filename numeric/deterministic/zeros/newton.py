@@ -13,6 +13,7 @@ from gamenoise.table import Array, Floats
 
 # The factors of a random graph fill in, so larger systems than this are solved by iteration.
 _MAX_FACTORED = 2_000
+_ROUGH = 1e-9
 
 
 def solve(matrix: Matrix, right: Floats) -> Floats:
@@ -51,6 +52,6 @@ def zeros_from(flow: Dynamics, starts: Floats) -> Floats:
     """The fixed points in the simplices that are reached from rows of coordinates, with repeats."""
     y, found = newton_on(flow, starts)
     # A multiple zero on a face is found roughly; a zero that mutation has pushed out is no point.
-    slack = np.where(flow.invariant, 1e-9, 1e-15)
+    slack = np.where(flow.invariant, _ROUGH, 5 * ROUNDING)
     inside: Floats = y[found][(flow.state(y[found]) > -slack).all(-1)]
     return inside

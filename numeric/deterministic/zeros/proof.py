@@ -47,7 +47,7 @@ class _OnJets:
     work: int = 0
 
     def spend(self, boxes: int) -> bool:
-        size = self.totals.shape[1]
+        size: int = self.totals.shape[1]
         self.work += boxes * size**2
         return size <= MAX_DIMENSION and self.work <= _MAX_WORK
 

@@ -26,7 +26,7 @@ _FAINTEST = 1e-4
 
 
 def rest_points(payoffs: Payoffs, moving: NDArray[np.bool_]) -> Solutions:
-    """All rest points, if payoffs are linear. Entries that are not `moving` rest anywhere."""
+    """Linear payoffs give all of them. Entries that are not `moving` rest anywhere."""
     space = payoffs.space
     supports = _supports(space.shape)
     if payoffs.matrix is None:

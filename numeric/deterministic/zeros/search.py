@@ -88,6 +88,7 @@ def _enclosed(flow: Dynamics) -> Zeros:
     inside = flow.logit[space.free]
     reach = np.ones(len(inside))
     if isinstance(flow, Learners):
+        # Log-odds are at most the largest gap in payoffs, times beta / alpha.
         pull = 1 + 2 * flow.payoffs.scale * flow.beta / np.where(flow.logit, flow.alpha, 1)
         reach = np.where(inside, pull[space.free], 1)
 
@@ -119,7 +120,8 @@ def _near_rest_points(flow: Dynamics, quick: bool) -> Floats:
     x = np.vstack([space.completed(found.points), *(family.flat for family in found.families)])
     if not (isinstance(flow, Learners) and flow.logit.all()):
         return flow.coordinates(x)
-    # Learners stay by the Nash equilibria only. An unused strategy's lead is its logarithm.
+    # Learners stay only where no unused strategy leads by much, and its lead is its logarithm.
+    # One that ties is made rare all the same.
     lead = (flow.push(x) - space.sums(x * flow.push(x))) / flow.alpha
     logarithms = np.where(x > PRESENT, np.log(np.maximum(x, PRESENT)), np.minimum(lead, -2))
     return space.relative(logarithms[lead.max(-1) < 3])
@@ -128,6 +130,7 @@ def _near_rest_points(flow: Dynamics, quick: bool) -> Floats:
 def _starts(flow: Dynamics, rng: np.random.Generator) -> Floats:
     space = flow.space
     count = max(4, int(_ROUND * min(1, _CHEAP_DIMENSION / len(space.free)) ** 2) // 2)
+    # Half of them evenly, and half near the faces.
     x = np.vstack([space.random(rng, count, spread) for spread in (1.0, 0.2)])
     # An invariant face may hold points of its own, to which nothing from inside leads.
     dropped = flow.invariant & ~flow.logit & (rng.random(x.shape) < rng.random((len(x), 1)))
@@ -136,7 +139,8 @@ def _starts(flow: Dynamics, rng: np.random.Generator) -> Floats:
     if isinstance(flow, Learners):
         # Every fixed point is a response to something, and starts that are too reach far more.
         responses = space.relative(flow.push(x) / np.where(flow.logit, flow.alpha, 1))
-        chosen = flow.logit[space.free] & (np.arange(len(x)) % 8 > 0)[:, np.newaxis]
+        most = np.arange(len(x)) % 8 > 0
+        chosen = flow.logit[space.free] & most[:, np.newaxis]
         y = np.where(chosen, responses, y)
     return y
 

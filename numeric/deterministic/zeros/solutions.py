@@ -71,12 +71,13 @@ def flat_directions(
     null = sizes < SINGULAR * scale
     if not null.any():
         return {}
+    # A direction in the null space that is special in no way.
     mixture = null * np.sqrt(np.pi + np.arange(null.shape[-1]))
     moved = np.zeros(len(points), bool)
     for sign in (1, -1):
         reached = project(points + sign * _PROBE * np.einsum("nk,nkd->nd", mixture, axes))
         distance = np.linalg.norm(reached - points, axis=-1)
-        moved |= abs(distance / _PROBE - np.linalg.norm(mixture, axis=-1)) < 0.3
+        moved |= abs(distance - _PROBE * np.linalg.norm(mixture, axis=-1)) < _PROBE / 3
     return {int(row): axes[row][null[row]] for row in np.flatnonzero(moved & null.any(-1))}
 
 

@@ -10,6 +10,7 @@ from gamenoise.states import offsets
 from gamenoise.table import Floats
 
 _ROUNDING = 1e-13
+_ITERATIONS = 50
 
 
 def is_unique(flow: Learners) -> bool:
@@ -25,7 +26,7 @@ def _contracts(flow: Learners) -> bool:
     own = 2 * played * flow.payoffs.scale
     weights = np.ones(len(firsts))
     # Any positive weights bound the spectral radius; iteration improves them.
-    for _ in range(50):
+    for _ in range(_ITERATIONS):
         plain, partial = (matrix @ weights for matrix in influence)
         image = sharpness * ((1 - played) * plain + played * partial + own * weights) / 4
         if (image <= weights * (1 + _ROUNDING)).all():
@@ -39,6 +40,7 @@ def _contracts(flow: Learners) -> bool:
 def _influence(flow: Learners) -> tuple[Matrix, Matrix]:
     """How much a switch by q can change a gap between two of p's payoffs, and those as played."""
     form, table = flow.payoffs.form, flow.payoffs.table
+    meets: Matrix
     match form:
         case BestShot():
             meets, gap, single = form.graph.adjacency(), abs(table.sum()), abs(table).max()

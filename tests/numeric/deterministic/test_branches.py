@@ -301,3 +301,20 @@ def test_compiled_branches_of_several_players_are_at_rest(game):
         assert (
             abs(numeric.velocity(model.subs({name: value}), split(state, model.shape))).max() < 1e-9
         )
+
+
+@pytest.mark.parametrize(
+    ("payoffs", "value"),
+    [([[1, 0, 0], [1, "k", 2], [0, 0, 0]], 0), ([[-1, -2, 2], [1, "k", 1], [-1, -2, 2]], -2)],
+)
+def test_rounding_on_a_family_makes_no_bifurcations(payoffs, value):
+    model = Evolution(Game.symmetric(payoffs), "fermi", selection=1)
+    found = numeric.branches(model, "k", (-3.3, 3.4)).bifurcations
+    assert summary(found) == [("branch point", value)]
+
+
+@pytest.mark.parametrize("scale", [1, 1e-6])
+def test_a_jacobian_that_vanishes_whole_is_a_branch_point(scale):
+    game = Game.symmetric(scale * (1 + np.eye(3)))
+    centre = numeric.at(Evolution(game, "fermi", selection=3 / scale, mutation=0.1), THIRD)
+    assert summary(centre.critical("mutation")) == [("branch point", 0.25)]
