@@ -191,8 +191,8 @@ class Game:
         return replace(self, table=self.table.subs(numbers))
 
     def __repr__(self) -> str:
-        small = self.table.template.size <= 50
-        payoffs = self.table.exact.tolist() if small else f"<{self.table.template.size} payoffs>"
+        size = self.table.size
+        payoffs = self.table.exact.tolist() if size <= 50 else f"<{size} payoffs>"
         return f"Game({self.title + ': ' if self.title else ''}{self.form}, {payoffs})"
 
 

@@ -73,6 +73,10 @@ class Table:
     def shape(self) -> tuple[int, ...]:
         return self.template.shape
 
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
     @cached_property
     def names(self) -> dict[str, sympy.Symbol]:
         """Every symbol of the template, with or without a value."""

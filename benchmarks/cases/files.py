@@ -99,6 +99,12 @@ def tables(rng: np.random.Generator, folder: Path) -> Iterator[Case]:
         decimal=",",
         lineterminator="\r\n",
     )
+    np.savetxt(path := folder / "saved.txt", rng.normal(size=(300, 300)))
+    peers = [
+        Peer("pandas", lambda p=path: Game.symmetric(pd.read_csv(p, sep=" ", header=None))),
+        Peer("NumPy", lambda p=path: Game.symmetric(np.loadtxt(p))),
+    ]
+    yield Case("Read .txt, 300x300 of 19 digits, from NumPy", partial(read_game, path), peers)
     path = folder / "pairs.csv"
     (decimals(300).astype(str) + "," + decimals(300).astype(str)).to_csv(path)
     peer = Peer("pandas", partial(their_pairs, path))

@@ -151,7 +151,7 @@ class Selection(Population):
 
     def generic(self) -> tuple[Self, tuple[sympy.Symbol, ...]]:
         keywords = [sympy.Symbol(name) for name in self.parameters]
-        entries = [sympy.Symbol(f"a{k}") for k in range(self.played.table.template.size)]
+        entries = [sympy.Symbol(f"a{k}") for k in range(self.played.table.size)]
         table = Table(np.array(entries, object).reshape(self.played.table.shape))
         given = {symbol.name: Table(np.array(symbol, object)) for symbol in keywords}
         return self._with(replace(self.played, table=table), given), (*keywords, *entries)

@@ -1,4 +1,4 @@
-"""Many decimals as floats, where that loses nothing.
+"""Many decimals as the nearest floats, and whether that loses anything.
 
 A `Table` takes a float for the shortest decimal that rounds to it, so 0.1 stands for 1/10, but
 no float stands for 0.10000000000000001.
@@ -22,31 +22,38 @@ _LONG_EXPONENT = re.compile(rb"[eE][-+]?[0-9]{3}")
 _BLOCK_CHARACTERS = 50_000
 
 
-def lossless_floats(
-    lines: list[str], separator: str, count: int, point: str = "."
-) -> Floats | None:
-    """The `count` entries between the separators, if a float stands for each of them."""
-    floats, filled = np.empty(count), 0
+def nearest_floats(lines: list[str], separator: str, count: int, point: str) -> Floats | None:
+    """The `count` entries between the separators, if all are decimals in the range of a float."""
     # Any other comma or point would change its meaning in JSON.
-    foreign = {",", "."} - {separator, point}
-    as_json = bytes.maketrans(f"{separator}{point}".encode(), b",.")
-    for block in _blocks(lines, separator):
-        if any(mark in block for mark in foreign):
-            return None
-        numerals = block.encode("ascii", "replace")
-        if separator != ",":
-            numerals = numerals.translate(as_json)
+    if any(mark in line for mark in {",", "."} - {separator, point} for line in lines):
+        return None
+    floats, filled = np.empty(count), 0
+    for numerals in _blocks(lines, separator, point):
         values = _parsed(numerals)
-        if values is None or not _are_shortest(numerals, values):
+        if values is None or _may_leave_range(numerals, values):
             return None
         np.add(values, 0.0, out=floats[filled : filled + len(values)])  # which turns -0.0 into 0.0
         filled += len(values)
     return floats if filled == count else None
 
 
-def _blocks(lines: list[str], separator: str) -> Iterator[str]:
+def are_lossless(floats: Floats, lines: list[str], separator: str, point: str) -> bool:
+    """Whether the `nearest_floats` of these lines stand for exactly what is written."""
+    end = 0
+    for numerals in _blocks(lines, separator, point):
+        start, end = end, end + numerals.count(b",") + 1
+        if not _are_shortest(numerals, floats[start:end]):
+            return False
+    return True
+
+
+def _blocks(lines: list[str], separator: str, point: str) -> Iterator[bytes]:
+    """Some lines at a time, with commas between the entries and with decimal points."""
+    as_json = bytes.maketrans(f"{separator}{point}".encode(), b",.")
     step = _BLOCK_CHARACTERS // (len(lines[0]) + 1) + 1
-    return (separator.join(lines[start : start + step]) for start in range(0, len(lines), step))
+    for start in range(0, len(lines), step):
+        numerals = separator.join(lines[start : start + step]).encode("ascii", "replace")
+        yield numerals if separator == "," else numerals.translate(as_json)
 
 
 def _parsed(numerals: bytes) -> Floats | None:
@@ -70,7 +77,7 @@ def _parsed(numerals: bytes) -> Floats | None:
 def _are_shortest(numerals: bytes, values: Floats) -> bool:
     """Whether each decimal has the value of the shortest one that rounds to the same float."""
     # That is certain up to 15 digits, for floats that are normal and finite.
-    if not _has_long_numeral(numerals, len(values)) and not _may_leave_range(numerals, values):
+    if not _has_long_numeral(numerals, len(values)):
         return True
     shortest = orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
     if shortest == numerals:
@@ -104,9 +111,10 @@ def _has_long_numeral(numerals: bytes, count: int) -> bool:
 
 
 def _may_leave_range(numerals: bytes, values: Floats) -> bool:
-    """Whether a short numeral may be too small or too large for a float, as 1e-400 is."""
-    if b"e" not in numerals and b"E" not in numerals:
-        return False
+    """Whether a numeral is too large for a float, or may be too small, as 1e-400 is."""
     sizes = abs(values)
-    ordinary = sys.float_info.min <= sizes.min() and sizes.max() <= sys.float_info.max
-    return not ordinary and bool(_LONG_EXPONENT.search(numerals))
+    if sizes.max() > sys.float_info.max:
+        return True
+    has_exponent = b"e" in numerals or b"E" in numerals
+    is_tiny = has_exponent and sizes.min() < sys.float_info.min
+    return bool(is_tiny and _LONG_EXPONENT.search(numerals))

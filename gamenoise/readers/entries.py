@@ -1,4 +1,4 @@
-"""Many payoffs, given as lines of text, as one exact array."""
+"""Many payoffs, given as lines of text, as one exact table."""
 
 import re
 from collections.abc import Callable
@@ -9,8 +9,9 @@ import sympy
 
 from gamenoise.errors import LimitError
 from gamenoise.expressions import exact
-from gamenoise.readers.decimals import lossless_floats
-from gamenoise.table import MAX_ENTRIES, Array
+from gamenoise.readers.decimals import are_lossless, nearest_floats
+from gamenoise.readers.deferred import DeferredTable
+from gamenoise.table import MAX_ENTRIES, Array, Table
 
 DECIMAL = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 NUMBER = re.compile(rf"{DECIMAL}(?: ?/ ?[0-9]+)?")
@@ -26,29 +27,30 @@ def read_entries(
     count: int,
     place: Callable[[int], str],
     check: Callable[[str, str], None],
-) -> Array:
-    """The `count` entries between the separators of these lines, in a flat array.
+) -> Table:
+    """The `count` entries between the separators of these lines, in a flat table.
 
-    It holds floats if that loses nothing, and else SymPy expressions. `place(index)` names an
-    entry in messages. `check(text, place)` may refuse an entry that is not a plain number.
+    `place(index)` names an entry in messages. `check(text, place)` may refuse an entry that is
+    not a plain number.
     """
     require_count(count)
-    floats = lossless_floats(lines, separator, count)
-    if floats is not None:
-        return floats
-    texts = cut(lines, separator)
-    known: dict[str, sympy.Expr] = {}
-    for index, text in enumerate(texts):
-        if text in known:
-            continue
-        if fraction := _FRACTION.fullmatch(text):
-            known[text] = sympy.Rational(int(fraction[1]), int(fraction[2] or 1))
-        elif _MODEST_DECIMAL.fullmatch(text):
-            known[text] = sympy.Rational.from_coprime_ints(*Decimal(text).as_integer_ratio())
-        else:
-            check(text, place(index))
-            known[text] = exact(text, place(index))
-    return np.fromiter(map(known.__getitem__, texts), object, len(texts))
+    decimals = read_decimals(lines, separator, count)
+    return decimals or Table(_expressions(cut(lines, separator), place, check))
+
+
+def read_decimals(lines: list[str], separator: str, count: int, point: str = ".") -> Table | None:
+    """The same, or None unless all entries are decimals."""
+    floats = nearest_floats(lines, separator, count, point)
+    if floats is None:
+        return None
+
+    def read_template() -> Array:
+        if are_lossless(floats, lines, separator, point):
+            return floats
+        texts = [text.replace(point, ".") for text in cut(lines, separator)]
+        return _expressions(texts, lambda _: "A payoff", lambda *_: None)
+
+    return DeferredTable(floats, read_template)
 
 
 def require_count(count: int) -> None:
@@ -65,3 +67,20 @@ def cut(lines: list[str], separator: str) -> list[str]:
 def without(text: str, characters: bytes) -> str:
     """The text without these ASCII characters. This is the quickest look at a long line."""
     return text.encode(errors="replace").translate(None, characters).decode()
+
+
+def _expressions(
+    texts: list[str], place: Callable[[int], str], check: Callable[[str, str], None]
+) -> Array:
+    known: dict[str, sympy.Expr] = {}
+    for index, text in enumerate(texts):
+        if text in known:
+            continue
+        if fraction := _FRACTION.fullmatch(text):
+            known[text] = sympy.Rational(int(fraction[1]), int(fraction[2] or 1))
+        elif _MODEST_DECIMAL.fullmatch(text):
+            known[text] = sympy.Rational.from_coprime_ints(*Decimal(text).as_integer_ratio())
+        else:
+            check(text, place(index))
+            known[text] = exact(text, place(index))
+    return np.fromiter(map(known.__getitem__, texts), object, len(texts))

@@ -19,7 +19,7 @@ from gamenoise.errors import InputError, LimitError, abridged
 from gamenoise.forms import NormalForm
 from gamenoise.game import Game
 from gamenoise.readers.entries import NUMBER, read_entries
-from gamenoise.table import MAX_AXES, MAX_ENTRIES, Array, Table
+from gamenoise.table import MAX_AXES, MAX_ENTRIES, Table
 
 _STRING = r'"([^"\\]*+(?:\\.[^"\\]*+)*)"'
 _OUTCOME = rf'\{{\s*+{_STRING}([^{{}}"]*+)\}}'
@@ -65,7 +65,7 @@ def parse(text: str) -> Game:
         payoffs = _outcome_payoffs(reader, len(players), profiles)
     else:
         payoffs = _payoffs(_rest(reader, profiles * len(players), "payoffs"))
-    table = Table(payoffs.reshape(*shape[::-1], len(players)).T.copy())
+    table = payoffs.rearranged(lambda a: a.reshape(*shape[::-1], len(players)).T.copy())
     return Game.of(NormalForm(shape), table, strategies, _distinct(players), title)
 
 
@@ -113,7 +113,7 @@ def _check_shape(shape: tuple[int, ...], players: int) -> None:
         )
 
 
-def _outcome_payoffs(reader: _Reader, players: int, profiles: int) -> Array:
+def _outcome_payoffs(reader: _Reader, players: int, profiles: int) -> Table:
     listed = reader.expect(rf"(?:{_OUTCOME}\s*+)*", "outcomes")[0]
     reader.expect(r"\}", 'an outcome, as in { "name" 1, 2 },')
     outcomes = [_words(payoffs) for _, payoffs in re.findall(_OUTCOME, listed, re.DOTALL)]
@@ -129,8 +129,7 @@ def _outcome_payoffs(reader: _Reader, players: int, profiles: int) -> Array:
         ) from None
     # The outcome that pays nothing goes last, so that messages count payoffs as the file does.
     payoffs = _payoffs([word for outcome in outcomes for word in outcome] + ["0"] * players)
-    by_profile: Array = payoffs.reshape(-1, players)[np.array(chosen) - 1]
-    return by_profile
+    return payoffs.rearranged(lambda a: a.reshape(-1, players)[np.array(chosen) - 1])
 
 
 def _rest(reader: _Reader, count: int, what: str) -> list[str]:
@@ -147,7 +146,7 @@ def _words(text: str) -> list[str]:
     return text.replace(",", " ").split()
 
 
-def _payoffs(words: list[str]) -> Array:
+def _payoffs(words: list[str]) -> Table:
     lines = [",".join(words[i : i + _WORDS_A_LINE]) for i in range(0, len(words), _WORDS_A_LINE)]
     return read_entries(lines, ",", len(words), lambda i: f"Payoff {i + 1}", _require_number)
 

@@ -10,10 +10,10 @@ from typing import Literal, TypeAlias
 
 from gamenoise.errors import InputError
 from gamenoise.readers.cells import parts, require_payoff
-from gamenoise.readers.decimals import NUMERAL_CHARACTERS, lossless_floats
-from gamenoise.readers.entries import cut, read_entries, require_count, without
+from gamenoise.readers.decimals import NUMERAL_CHARACTERS
+from gamenoise.readers.entries import cut, read_decimals, read_entries, require_count, without
 from gamenoise.readers.layout import Layout
-from gamenoise.table import Array
+from gamenoise.table import Table
 
 Comma: TypeAlias = Literal["pair", "decimal"]
 
@@ -58,14 +58,13 @@ class _Body:
         return f"{self.layout.place(index)}, {reprlib.repr(self.cells[index])},"
 
 
-def read_payoffs(layout: Layout, separator: str | None, comma: Comma | None) -> list[Array]:
-    """One matrix of payoffs, or two. `comma` is None unless the user has said what it means."""
+def read_payoffs(layout: Layout, separator: str | None, comma: Comma | None) -> Table:
+    """A stack of one matrix, or two. `comma` is None unless the user has said what it means."""
     body = _Body.of(layout)
     require_count(body.size)
     if body.has(",") and (comma or _comma_meaning(body, separator)) == "decimal":
-        floats = lossless_floats(body.lines, body.boundary, body.size, point=",")
-        if floats is not None:
-            return [floats.reshape(layout.shape)]
+        if decimals := read_decimals(body.lines, body.boundary, body.size, point=","):
+            return _stacked(decimals, layout.shape)
         body = _with_points(body)
     players = 1
     if body.has(",") or body.has(";"):
@@ -77,7 +76,11 @@ def read_payoffs(layout: Layout, separator: str | None, comma: Comma | None) -> 
         lambda index: layout.place(index // players),
         require_payoff,
     )
-    return [entries[player::players].reshape(layout.shape) for player in range(players)]
+    return _stacked(entries, layout.shape)
+
+
+def _stacked(entries: Table, shape: tuple[int, int]) -> Table:
+    return entries.rearranged(lambda flat: flat.reshape(*shape, -1).transpose(2, 0, 1))
 
 
 def _comma_meaning(body: _Body, separator: str | None) -> Comma:

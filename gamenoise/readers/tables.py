@@ -10,7 +10,6 @@ from gamenoise.game import Game
 from gamenoise.readers.layout import Sides, find_layout
 from gamenoise.readers.payoffs import Comma, read_payoffs
 from gamenoise.readers.sheets import Sheet
-from gamenoise.table import Table
 
 Kind: TypeAlias = Literal["symmetric", "zero-sum"]
 
@@ -25,11 +24,11 @@ def table_game(sheet: Sheet, kind: Kind | None, comma: Comma | None, sides: Side
         if value is not None and value not in get_args(choices):
             raise unknown_name(f"choice of {name}", value, get_args(choices))
     layout = find_layout(sheet.rows, sides)
-    matrices = read_payoffs(layout, sheet.separator, comma)
+    table = read_payoffs(layout, sheet.separator, comma)
     rows, columns = layout.row_labels, layout.column_labels
     if rows and columns and rows != columns and (order := _column_order(rows, columns)):
-        matrices, columns = [matrix[:, order] for matrix in matrices], rows
-    if len(matrices) == 2:
+        table, columns = table.rearranged(lambda a: a[..., order]), rows
+    if table.shape[0] == 2:
         if kind:
             raise InputError("A table of pairs says what game it is. Leave out the option kind.")
         if layout.shape[1] == 1 and not columns:
@@ -38,14 +37,14 @@ def table_game(sheet: Sheet, kind: Kind | None, comma: Comma | None, sides: Side
                 "or quotes around each row; if not, give the column a label."
             )
     elif kind == "zero-sum":
-        matrices.append(0 - matrices[0])
+        table = table.rearranged(lambda a: np.concatenate((a, 0 - a)))
     else:
         _require_symmetric(layout.shape, rows, columns)
-        matrices.append(matrices[0].T)
+        table = table.rearranged(lambda a: np.stack((a[0], a[0].T)))
         rows, columns = rows or columns, columns or rows
     numbers = [list(range(1, count + 1)) for count in layout.shape]
     strategies = [rows or numbers[0], columns or numbers[1]]
-    return Game.of(NormalForm(layout.shape), Table(np.stack(matrices)), strategies)
+    return Game.of(NormalForm(layout.shape), table, strategies)
 
 
 def _column_order(rows: list[str], columns: list[str]) -> list[int] | None:

@@ -1,5 +1,6 @@
 import datetime
 import io
+import pickle
 import re
 import zipfile
 from fractions import Fraction
@@ -199,6 +200,16 @@ def test_one_number_among_many_is_exact(saved, number, as_float, filler):
     table = read_game(saved("\n".join(map(",".join, cells)))).table
     assert (table.template.dtype == float) == as_float
     assert table.exact[0, 100, 6:9].tolist() == list(map(Fraction, (filler, number, filler)))
+
+
+@pytest.mark.parametrize(("separator", "point"), [(" ", "."), (";", ",")])
+def test_long_decimals_give_the_nearest_floats_and_stay_exact(saved, separator, point):
+    numbers = np.random.default_rng(0).normal(size=(3, 3))
+    cells = np.char.mod("%.18e", numbers)
+    text = "\n".join(map(separator.join, cells)).replace(".", point)
+    game = read_game(saved(text), kind="zero-sum", comma="decimal")
+    assert game.table.floats.tolist() == [numbers.tolist(), (-numbers).tolist()]
+    assert pickle.loads(pickle.dumps(game)) == game == Game.zero_sum(cells.tolist())
 
 
 @pytest.mark.parametrize(("separator", "mark"), [(",", "."), ("\t", "."), (" ", "."), (";", ",")])
