@@ -36,10 +36,16 @@ def main(topics: tuple[str, ...], only: str, seed: int | None, cpu: bool) -> Non
         print(f"\n### {title.rstrip('.')}", *method, HEADER, sep="\n\n")
         for case in module.cases(np.random.default_rng(seed)):
             if only in case.name:
-                result = measure(case, time.process_time if cpu else time.perf_counter)
+                result = measure(case, processor_time if cpu else time.perf_counter)
                 missed |= result.missed
                 print(row(result), flush=True)
     sys.exit(missed)
+
+
+def processor_time() -> float:
+    """That of this process, and of the commands that it has run."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
 
 
 def row(result: Measurement) -> str:

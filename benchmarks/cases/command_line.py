@@ -1,6 +1,6 @@
 """The command line, and LaTeX export.
 
-Each command runs in a new process, so its time includes start-up, and --cpu does not count it.
+Each command runs in a new process, so its time includes start-up.
 """
 
 import os
