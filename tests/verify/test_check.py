@@ -24,7 +24,7 @@ from gamenoise.verify.reporting.repeat_command import model_source
 HAWK_DOVE = games.hawk_dove()
 QUICK = Learning(HAWK_DOVE, 0.3, 0.3, 100)
 RATES = {("D", "H"): "H*D*(k - H)/2 + D/10", ("H", "D"): "H*D*(1/2 + H)/2 + H/10"}
-EXTRA = SimpleNamespace(value=0.01, kind="flip")
+EXTRA = SimpleNamespace(value=0.01)
 LOOSE = {"seed": 0, "tolerance": 0.06}
 MODELS = {
     "per-player parameters": Learning(HAWK_DOVE, [0.2, 0.3], [0.3, 0.2], [100, 30]),

@@ -63,6 +63,13 @@ def test_the_linearised_limit_ends_a_ladder_that_is_too_dear_to_climb(factor, ve
     assert "not simulated" in row.note
 
 
+def test_a_size_too_dear_to_decide_is_placed_between_a_smaller_one_and_the_limit():
+    model = CYCLIC.subs(N=600, mutation=0.05)
+    (row,) = verify.check(model, seed=0, quantities=[VARIANCE], budget=0.5).rows
+    assert (row.verdict, row.size) == ("agree", 600)
+    assert row.limit_deviation == pytest.approx(0, abs=1e-9)
+
+
 def test_a_mistake_that_both_linear_theories_share_is_not_excused(monkeypatch):
     model = CYCLIC.subs(N=90, mutation=0.3)
     wrong = 2 * numeric.fixed_points(model)[0].covariance

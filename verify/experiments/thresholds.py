@@ -41,6 +41,7 @@ class AnyThreshold(Thresholds):
             compare_numbers(self.predictor(quantity, self.model, found.point.flat), found.value)
             for point in self._points(quantity)
             for found in point.critical(quantity.name)
+            if found.changes_stability
         ]
         if not comparisons:
             raise no_threshold(quantity)
@@ -57,10 +58,8 @@ class AllThresholds(Thresholds):
             found = [threshold.value for threshold in point.critical(quantity.name)]
             derived = self.predictor(quantity, self.model, point.flat)
             predicted = [float(threshold.value) for threshold in derived]
-            # A point may end at a fold while it is unstable, which continuation does not report.
-            needed = [float(threshold.value) for threshold in derived if threshold.kind != "fold"]
             comparisons += [_nearest(predicted, [value]) for value in found]
-            comparisons += [_nearest([value], found) for value in needed]
+            comparisons += [_nearest([value], found) for value in predicted]
         if not comparisons:
             raise no_threshold(quantity)
         return max(comparisons, key=_error)

@@ -51,7 +51,7 @@ class Study:
         self.home, self.size = home, size or home.size
         self.tolerances = {q: tolerance or q.tolerance for q in quantities}
         self.ladder = [home]
-        self._smaller = home.smaller()
+        self.smaller = home.smaller()
         self._limits = {q: found.errors(1) for q in quantities if (found := home.limit(q))}
         following = _FOLLOWING * budget if self._limits else budget
         self.sampler = Sampler(home, quantities, budget, following)
@@ -92,7 +92,7 @@ class Study:
         """What becomes of an error as N grows."""
         if not self.home.runs:
             return Finding("inconclusive")
-        if self._smaller and (outcome := self._weigh(self._smaller, self.home, quantity)):
+        if self.smaller and (outcome := self._weigh(self.smaller, self.home, quantity)):
             return outcome
         verdict: Verdict = "inconclusive"
         for earlier, later in pairwise(self._onwards()):
@@ -149,32 +149,44 @@ class Study:
             return next(filter(self.sampler.can_sample, wanted), None)
         return None
 
-    def _by_limit(self, quantity: Quantity) -> Finding:
+    def _by_limit(self, quantity: Quantity) -> Finding | Experiment:
         """The verdict from the known limit, once the ladder can be climbed no further."""
         limit, tolerance = self._limits.get(quantity), self.tolerances[quantity]
         if limit is None:
             return Finding("inconclusive")
         is_off = self.home.size == self.size and self._is_off(quantity)
-        if anchor := self._anchor(quantity):
-            experiment, errors = anchor
+        for experiment, errors in self._anchors(quantity):
             if errors.less(limit).beyond(_LARGEST_DEPARTURE):
                 return Finding("inconclusive")
-            if experiment.size < self.size:
-                remaining = (experiment.size / self.size) ** experiment.order(quantity)
-                at_size = errors.towards(limit, remaining)
-                if at_size.within(tolerance):
-                    return Finding("agree", limit)
-                is_off = at_size.beyond(0)
+            if is_off or experiment.size >= self.size:
+                continue
+            # The error at the N that was asked for lies between this one and that in the limit.
+            remaining = (experiment.size / self.size) ** experiment.order(quantity)
+            at_size = errors.towards(limit, remaining)
+            if at_size.within(tolerance):
+                return Finding("agree", limit)
+            if not at_size.beyond(tolerance / 2) and self.sampler.can_sample(experiment):
+                return experiment
+            is_off = at_size.beyond(0)
         if is_off and limit.beyond(tolerance):
             return Finding("disagree", limit)
-        return Finding(
-            "asymptotic" if is_off and limit.within(tolerance) else "inconclusive", limit
-        )
+        is_right = is_off and limit.within(tolerance)
+        return Finding("asymptotic" if is_right else "inconclusive", limit)
 
-    def _anchor(self, quantity: Quantity) -> tuple[Experiment, Errors] | None:
-        """The largest N that was measured, if powers of N describe the rest of the way."""
-        measured = self.measured(quantity)
-        return measured[-1] if measured and measured[-1][0].is_near_limit(quantity) else None
+    def _anchors(self, quantity: Quantity) -> list[tuple[Experiment, Errors]]:
+        """The largest N that was measured, if powers of N describe the rest of the way.
+
+        If that leaves this N undecided, a smaller one says more for its cost.
+        """
+        anchors = self.measured(quantity)[-1:]
+        is_undecided = self.home.size == self.size and not self._is_off(quantity)
+        if (
+            is_undecided
+            and self.smaller
+            and (errors := self.sampler.errors(self.smaller, quantity))
+        ):
+            anchors.append((self.smaller, errors))
+        return [anchor for anchor in anchors if anchor[0].is_near_limit(quantity)]
 
     def _right(self, quantity: Quantity) -> Verdict:
         """For a prediction that is right in the limit: whether it is shown to be off at this N."""
