@@ -74,7 +74,8 @@ def ensembles(rng):
 
 def awkward_pairs(rng):
     for size, N, runs in (2, 1, 1), (2, 100, 1), (3, 100, 1), (10, 10_000, 1), (2, 100, 4):
-        yield pair(rng, size, N, runs, 600_000 // size // runs, ratio=1 if runs == 1 else 2)
+        yield pair(rng, size, N, runs, 600_000 // size // runs, ratio=1 if N > 100 else 2)
+    yield pair(rng, 2, 1000, 1, 300_000, ratio=1)
     # The fixed cost of a call shows in short runs, so the baseline plays them in full.
     for steps in 1000, 10_000:
         yield pair(rng, 2, 100, 1, steps, ratio=1, share=1)
@@ -128,7 +129,7 @@ def networks(rng):
         ("cubic", cubic, 100, 16, 100, 5),
         ("cubic", cubic, 100, 1, 1000, 5),
         ("cubic", cubic, 1, 16, 500, 2),
-        ("cubic", cubic, 1, 1, 5000, 1),
+        ("cubic", cubic, 1, 1, 5000, 2),
         ("scale-free", irregular, 10, 16, 200, 2),
     ):
         model = Learning(games.best_shot(graph), ALPHA, 0.01, N)

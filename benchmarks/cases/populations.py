@@ -78,7 +78,7 @@ def jumps(rng):
         rates = [
             (fermi_rate(A, names, i, j), names[j], names[i]) for i, j in permutations(range(S), 2)
         ]
-        name = f"Fermi, {S} strategies, {runs} run{'s' * (runs > 1)}"
+        name = f"Fermi, {S} strategies, {runs} {'run' if runs == 1 else 'runs'}"
         duration = 10_000 if runs == 1 else 100 // S
         yield versus(
             name, model, Reactions(names, rates), runs, duration, 8 if runs > 64 else 2, 0.3 / S

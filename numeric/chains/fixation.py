@@ -15,7 +15,7 @@ from gamenoise.processes.population import JumpProcess, Population, require_popu
 from gamenoise.processes.process import Process
 from gamenoise.processes.selection import Selection
 from gamenoise.states import offsets, require_countable
-from gamenoise.table import Integers
+from gamenoise.table import Integers, is_row
 
 Strategies: TypeAlias = int | str | Sequence[int | str]
 # One strategy for each population.
@@ -54,9 +54,7 @@ def takeovers(model: Population, mutants: Profile, residents: Profile) -> Iterat
 
 def _profile(model: Population, strategies: Strategies) -> Profile:
     populations = len(model.shape)
-    chosen: Sequence[Any] = (
-        strategies if isinstance(strategies, list | tuple) else [strategies] * populations
-    )
+    chosen: Any = strategies if is_row(strategies) else [strategies] * populations
     if len(chosen) != populations:
         raise InputError(
             f"Give one strategy, or one for each of the {populations} populations, "

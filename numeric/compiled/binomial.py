@@ -66,7 +66,8 @@ def proposed(n: Pack, p: Pack, u: Pack, v: Pack) -> tuple[Pack, Pack, Pack]:
     b = 1.15 + 2.53 * deviation
     a = -0.0873 + 0.0248 * b + 0.01 * p
     edge = 0.5 - absolute(u - 0.5)
-    k = floor((2.0 * a / edge + b) * (u - 0.5) + (n * p + 0.5))
+    # The division does not wait for the square root, which shortens a single run's update.
+    k = floor(a * ((2.0 * u - 1.0) / edge) + (b * (u - 0.5) + (n * p + 0.5)))
     squeezed = (edge >= 0.07) & (v * b <= 0.92 * b - 4.2)
     height = v * (2.83 * b + 5.1) * deviation * edge * edge / (b * (a + b * edge * edge))
     return k, squeezed, height
@@ -78,7 +79,7 @@ def accepted(n: Pack, p: Pack, k: Pack, height: Pack) -> Pack:
     possible = (k >= 0.0) & (k <= n)
     mode = floor((n + 1.0) * p)
     relative = log_relative_chance(n, p, where(possible, k, mode), mode)
-    return possible & (height <= exp(relative))
+    return possible & (log_ratio(height, spread(1.0)) <= relative)
 
 
 @inlined

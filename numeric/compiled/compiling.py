@@ -22,6 +22,14 @@ def inlined(function: Function) -> Function:
     return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
+def spliced(function: Function) -> Function:
+    """`inlined`, for a short function that calls long ones.
+
+    It is copied before it is compiled, which spares LLVM a pass over all that it calls.
+    """
+    return cast(Function, numba.njit(function, inline="always", **_OPTIONS))
+
+
 def kernel(function: Function, variant: str = "") -> Function:
     """An entry point that releases the GIL and is cached on disk, under its name and `variant`."""
     # Numba watches only the file of the entry point, so the name stands for all the others.

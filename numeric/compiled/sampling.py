@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gamenoise.numeric.compiled import binomial
-from gamenoise.numeric.compiled.compiling import inlined
+from gamenoise.numeric.compiled.compiling import inlined, spliced
 from gamenoise.numeric.compiled.elementary import entries, first_entries, larger, smaller
 from gamenoise.numeric.compiled.packs import (
     DIGITS,
@@ -125,7 +125,7 @@ def _new_queue(room: int) -> _Queue:
 _NO_QUEUE = _new_queue(0)
 
 
-@inlined
+@spliced
 def multinomial(sampler: Sampler) -> None:
     """Draw a sample in every cell."""
     if sampler.singly:
@@ -217,7 +217,7 @@ def _break_ties(tied: int, limit: float, counter: np.uint64) -> int:
     return count
 
 
-@inlined
+@spliced
 def _draw_down_the_tree(sampler: Sampler) -> None:
     categories, stride = sampler.counts.shape
     levels = _weigh_forks(sampler)

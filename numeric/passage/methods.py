@@ -32,7 +32,7 @@ def passage_time(
     censored; without a limit it goes on for as long as runs keep leaving. `"exact"` solves a
     population's Markov chain, and `"splitting"` reaches times that are too long to play.
     """
-    if method not in get_args(Method):
+    if str(method) not in get_args(Method):
         raise unknown_name("method", method, get_args(Method))
     if limit is not None and method != "simulate":
         raise InputError(

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from functools import cache
+from types import FunctionType
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from gamenoise.numeric.compiled.compiling import inlined, kernel
+from gamenoise.numeric.compiled.compiling import inlined, kernel, spliced
 from gamenoise.numeric.compiled.elementary import entries
 from gamenoise.numeric.compiled.packs import (
     PACK,
@@ -106,43 +107,49 @@ def deal_seeds(lanes: Lanes, seeds: Words, players: int) -> None:
 
 @cache
 def lane_kernel(step: Step) -> Kernel:
-    """The compiled loop around an `inlined` step, whose name must be its own.
+    """The compiled loop around a step, whose name must be its own.
 
     It returns after `steps` steps, or when half of the lanes are idle, with all states back in
     `runs`. So it does not matter to a run how the work is cut into calls.
     """
 
-    def advance(
-        rule: Any, lanes: Lanes, stop: Stop, runs: Runs, waiting: Integers, steps: int
-    ) -> int:
-        begun = busy = lanes.width
-        for lane in range(lanes.width):
-            _begin(lanes, lane, runs, waiting[lane])
-        while True:
-            for first in range(0, lanes.width, PACK):
-                renewed = True
-                # A run that takes over a lane may have to stop or record before its first step.
-                while renewed:
-                    due, renewed = _due(lanes, first, stop), False
-                    while due:
-                        lane, due = first + lowest_flag(due), due & (due - 1)
-                        if _attend(lanes, lane, stop, runs):
-                            _put_back(lanes, lane, stop, runs)
-                            if begun < len(waiting):
-                                _begin(lanes, lane, runs, waiting[begun])
-                                begun, renewed = begun + 1, True
-                            else:
-                                busy -= 1
-            if steps <= 0 or 2 * busy <= lanes.width:
-                break
-            step(rule, lanes, stop)
-            steps -= 1
-        for lane in range(lanes.width):
-            if lanes.runs[lane] != IDLE:
-                _put_back(lanes, lane, stop, runs)
-        return begun
-
+    # The step is a global of a copy of the loop. In a closure it would enter the key of Numba's
+    # cache, with an identifier that is new in every process.
+    advance = FunctionType(_advance.__code__, globals() | {"_step": spliced(step)}, "advance")
     return kernel(advance, step.__name__)
+
+
+def _step(rule: Any, lanes: Lanes, stop: Stop) -> None:
+    """Stands for the step, which `lane_kernel` puts in its place."""
+
+
+def _advance(rule: Any, lanes: Lanes, stop: Stop, runs: Runs, waiting: Integers, steps: int) -> int:
+    begun = busy = lanes.width
+    for lane in range(lanes.width):
+        _begin(lanes, lane, runs, waiting[lane])
+    while True:
+        for first in range(0, lanes.width, PACK):
+            renewed = True
+            # A run that takes over a lane may have to stop or record before its first step.
+            while renewed:
+                due, renewed = _due(lanes, first, stop), False
+                while due:
+                    lane, due = first + lowest_flag(due), due & (due - 1)
+                    if _attend(lanes, lane, stop, runs):
+                        _put_back(lanes, lane, stop, runs)
+                        if begun < len(waiting):
+                            _begin(lanes, lane, runs, waiting[begun])
+                            begun, renewed = begun + 1, True
+                        else:
+                            busy -= 1
+        if steps <= 0 or 2 * busy <= lanes.width:
+            break
+        _step(rule, lanes, stop)
+        steps -= 1
+    for lane in range(lanes.width):
+        if lanes.runs[lane] != IDLE:
+            _put_back(lanes, lane, stop, runs)
+    return begun
 
 
 @inlined

@@ -61,8 +61,9 @@ def new_runs(
 
 def require_room(count: int, numbers: float) -> None:
     """Refuse `count` runs that keep so many numbers each, if they would not fit in memory."""
+    many = float(min(count, 1e300))
     require_memory(
-        8.0 * min(count, 1e300) * (numbers + len(Runs._fields)),
-        f"Keeping {numbers:.6g} numbers for each of {count:,} runs",
+        8 * many * (numbers + len(Runs._fields)),
+        f"Keeping {numbers:.6g} numbers for each of {many:.6g} runs",
         "Ask for fewer runs, or record less often with every=",
     )

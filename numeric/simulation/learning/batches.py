@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gamenoise.numeric.compiled.compiling import inlined
+from gamenoise.numeric.compiled.compiling import inlined, spliced
 from gamenoise.numeric.compiled.elementary import first_entries
 from gamenoise.numeric.compiled.packs import PACK, store, where
 from gamenoise.numeric.compiled.sampling import Sampler, multinomial, new_sampler
@@ -43,7 +43,7 @@ class Batches(ABC):
     @property
     @abstractmethod
     def step(self) -> Step:
-        """The compiled update."""
+        """The update, in code that Numba can compile."""
 
     @abstractmethod
     def rule(self, learners: Learners, width: int) -> Any:
@@ -76,7 +76,7 @@ def set_trials(sampler: Sampler, trials: float) -> None:
         store(sampler.trials, cell, where(first_entries(sampler.cells - cell), trials, 0.0))
 
 
-@inlined
+@spliced
 def sample_rounds(sampler: Sampler, lanes: Lanes, rounds: float) -> None:
     """Draw so many rounds in every cell."""
     set_trials(sampler, rounds)

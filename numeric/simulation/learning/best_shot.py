@@ -78,7 +78,6 @@ class BestShotBits(Batches):
         return BestShotRule(learners, int(self.ends[-1]), *links, a, b, *words)
 
 
-@inlined
 def update_by_bits(rule: BestShotRule, lanes: Lanes, stop: Stop) -> None:
     learners = rule.learners
     for start in range(0, rule.rounds, WORD):

@@ -131,7 +131,6 @@ def _joined(tables: list[Integers]) -> Integers:
     return np.ascontiguousarray(np.concatenate(tables))
 
 
-@inlined
 def update_by_compositions(rule: CompositionRule, lanes: Lanes, stop: Stop) -> None:
     learners, starts = rule.learners, rule.classes.starts
     for lane in range(0, lanes.width, PACK):

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from gamenoise.numeric.compiled.compiling import inlined
+from gamenoise.numeric.compiled.compiling import inlined, spliced
 from gamenoise.numeric.compiled.elementary import exp, larger, smaller
 from gamenoise.numeric.compiled.packs import PACK, Pack, load, spread, store, where
 from gamenoise.numeric.simulation.lanes import Lanes
@@ -62,7 +62,7 @@ def collect(learners: Learners, earned: Floats, start: float, end: float) -> Non
             store(learners.rewards, at, load(learners.rewards, at) + reward if start else reward)
 
 
-@inlined
+@spliced
 def learn(learners: Learners, lanes: Lanes) -> None:
     """End an update: discount the valuations, add the rewards, and choose anew."""
     if len(learners.valuations) == 2:

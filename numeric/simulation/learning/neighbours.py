@@ -62,7 +62,6 @@ class NeighbourCounts(Batches):
         return NeighbourRule(learners, sampler, self.ends, earned, edges)
 
 
-@inlined
 def update_by_counts(rule: NeighbourRule, lanes: Lanes, stop: Stop) -> None:
     start = 0.0
     for end in rule.ends:

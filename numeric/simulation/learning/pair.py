@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from gamenoise.forms import NormalForm
-from gamenoise.numeric.compiled.compiling import inlined
+from gamenoise.numeric.compiled.compiling import inlined, spliced
 from gamenoise.numeric.compiled.packs import PACK, load, spread, store, where
 from gamenoise.numeric.compiled.sampling import Sampler, multinomial, sampling_cost
 from gamenoise.numeric.compiled.streams import STRIDE, uniform
@@ -53,7 +53,6 @@ class Pair(Batches):
         return PairRule(learners, sampler, payoffs[0].copy(), payoffs[1].T.copy())
 
 
-@inlined
 def update_pair(rule: PairRule, lanes: Lanes, stop: Stop) -> None:
     by_tosses = rule.sampler.singly > 0 and rule.first.shape == (2, 2)
     for _ in range(_unwatched_updates(lanes) if by_tosses and stop.kind == NOWHERE else 1):
@@ -77,7 +76,7 @@ def _unwatched_updates(lanes: Lanes) -> int:
     return int(updates)
 
 
-@inlined
+@spliced
 def _reward_by_counts(rule: PairRule, lanes: Lanes) -> None:
     counts, rewards = rule.sampler.counts, rule.learners.rewards
     deal_seeds(lanes, rule.sampler.seeds, 2)

@@ -78,7 +78,6 @@ class Profiles(Batches):
         return ProfileRule(learners, sampler, self.ends, earned, shape, self.reinforcements)
 
 
-@inlined
 def update_by_profiles(rule: ProfileRule, lanes: Lanes, stop: Stop) -> None:
     for lane in range(0, lanes.width, PACK):
         _weigh_profiles(rule, lanes.width, lane)

@@ -99,17 +99,14 @@ class Rounds(Batches):
         return RoundRule(learners, int(self.ends[-1]), actions, rows(offers, 0), details)
 
 
-@inlined
 def update_arrays(rule: RoundRule, lanes: Lanes, stop: Stop) -> None:
     _play_rounds(rule, lanes, _reward_from_arrays)
 
 
-@inlined
 def update_members(rule: RoundRule, lanes: Lanes, stop: Stop) -> None:
     _play_rounds(rule, lanes, _reward_members)
 
 
-@inlined
 def update_edges(rule: RoundRule, lanes: Lanes, stop: Stop) -> None:
     _play_rounds(rule, lanes, _reward_on_edges)
 

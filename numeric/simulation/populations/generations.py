@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from gamenoise.numeric.compiled.compiling import inlined
 from gamenoise.numeric.compiled.elementary import first_entries
 from gamenoise.numeric.compiled.packs import PACK, buffer, load, padded, spread, store, where
 from gamenoise.numeric.compiled.sampling import Sampler, multinomial, new_sampler
@@ -60,7 +59,6 @@ class GenerationEngine(PopulationEngine):
         return Workspace(lane_kernel(generation), rule, new_lanes(width, entries))
 
 
-@inlined
 def generation(rule: _Rule, lanes: Lanes, stop: Stop) -> None:
     row, sampler = lanes.places[1], rule.sampler
     call(rule.address, (rule.constants, lanes.values, rule.chances, rule.spare, lanes.width, row))

@@ -72,7 +72,6 @@ class JumpEngine(PopulationEngine):
         return Workspace(lane_kernel(jump), rule, new_lanes(width, sum(self.shape)))
 
 
-@inlined
 def jump(rule: _Rule, lanes: Lanes, stop: Stop) -> None:
     """A burst of events. A lane that reaches its mark sits out the rest, and draws nothing."""
     row = lanes.places[1]

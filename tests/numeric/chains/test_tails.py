@@ -109,7 +109,7 @@ def test_neutral_drift():
     assert numeric.fixation_probability(WrightFisher(flat, N, 0), 0, 1) == pytest.approx(1 / N)
     both = Evolution(flat, N=N, selection=0, populations=2)
     assert numeric.fixation_probability(both, 0, 1) == pytest.approx(1 / N**2)
-    assert numeric.fixation_probability(both, (0, 1), (1, 1)) == pytest.approx(1 / N)
+    assert numeric.fixation_probability(both, np.array([0, 1]), (1, 1)) == pytest.approx(1 / N)
 
 
 def test_mean_and_covariance_of_independent_individuals():

@@ -14,6 +14,7 @@ from gamenoise import (
     Extinction,
     Fixation,
     Game,
+    Learning,
     Slab,
     WrightFisher,
     games,
@@ -160,8 +161,10 @@ def test_one_structure_serves_every_value():
 
 def test_a_second_process_finds_the_code_on_disk():
     numeric.simulate(HAWK_DOVE, [0.5, 0.5], 1)
+    numeric.simulate(Learning(games.hawk_dove(), 0, 1, 1), [0.5, 0.5], 1)
     script = (
         "from gamenoise import *; from gamenoise import numeric;"
+        "numeric.simulate(Learning(games.hawk_dove(), 0.1, 1, 50), [0.5, 0.5], 1);"
         "numeric.simulate(Evolution(games.hawk_dove(), N=10, selection=0.5), [0.5, 0.5], 1)"
     )
     settings = {
@@ -170,5 +173,5 @@ def test_a_second_process_finds_the_code_on_disk():
         "text": True,
     }
     log = subprocess.run([sys.executable, "-c", script], check=True, **settings).stdout
-    assert log.count("data loaded") == 2
+    assert log.count("data loaded") == 3
     assert "data saved" not in log
