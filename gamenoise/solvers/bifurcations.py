@@ -25,6 +25,8 @@ _BRIDGES = (2e-3, 2e-4)
 _LOCATED = 1e-11
 # The slope of a growth rate is taken over this length.
 _PROBE = CROSSING / 10
+# A growth rate may near 0 this many times as fast as in the step before.
+_SPEEDUP = 3
 # A turn may be near where the parameter has less than this share of the tangent.
 _NEAR_TURN = 0.1
 _NO_DIRECTIONS = np.empty((0, 0))
@@ -107,20 +109,22 @@ class Watcher(ABC):
         order = np.argsort(-growth)[: 1 if self.sparse else None]
         return Sample(node, values[order], growth[order], scale, floor, int(growing[order].sum()))
 
-    def crossings(self, first: Sample, second: Sample) -> Iterator[Crossing]:
-        """The bifurcations between two neighbouring nodes, in order."""
+    def crossings(
+        self, earlier: Sample | None, first: Sample, second: Sample
+    ) -> Iterator[Crossing]:
+        """Those between two neighbouring nodes, in order. `earlier` is the node before them."""
         turns = first.node.turns_before(second.node) and not self.sparse
-        length = self.curves.distance(first.node.place, second.node.place)
         if first.unstable == second.unstable and not turns:
             nearest = (first.unstable - 1, first.unstable)
-            if not any(self.may_dip(first, second, mode) for mode in nearest):
+            if not any(self.may_dip(earlier, first, second, mode) for mode in nearest):
                 return
+        length = self._length(first, second)
         if length > 2 * CROSSING:
             node = self.curves.node_between(first.node, second.node, _cut(first, second, length))
             if node is not None:
                 middle = self.sample(node)
-                yield from self.crossings(first, middle)
-                yield from self.crossings(middle, second)
+                yield from self.crossings(earlier, first, middle)
+                yield from self.crossings(first, middle, second)
                 return
         turn = self._turn(first, second)
         # At the tip of a pitchfork an eigenvalue only touches zero, so that counts say little.
@@ -129,10 +133,18 @@ class Watcher(ABC):
         else:
             yield from self._counted(first, second, turn)
 
-    def may_dip(self, first: Sample, second: Sample, mode: int) -> bool:
+    def may_dip(self, earlier: Sample | None, first: Sample, second: Sample, mode: int) -> bool:
         """Whether the growth of a mode, by its slopes at the ends, may cross 0 and come back."""
-        left = self.curves.distance(first.node.place, second.node.place)
-        if self.sparse or left <= 2 * CROSSING or not 0 <= mode < len(first.growth):
+        if self.sparse or not 0 <= mode < len(first.growth):
+            return False
+        if earlier and earlier.unstable == first.unstable:
+            # The last step shows for free that most modes move away, or are too far off.
+            now = abs(float(first.growth[mode]))
+            gain = _SPEEDUP * (abs(float(earlier.growth[mode])) - now)
+            if gain <= 0 or gain * self._length(first, second) < now * self._length(earlier, first):
+                return False
+        left = self._length(first, second)
+        if left <= 2 * CROSSING:
             return False
         for end, heading in ((first, _PROBE), (second, -_PROBE)):
             place, tangent, _ = end.node
@@ -146,13 +158,16 @@ class Watcher(ABC):
             left -= _PROBE / loss
         return left > 0
 
+    def _length(self, first: Sample, second: Sample) -> float:
+        return self.curves.distance(first.node.place, second.node.place)
+
     def _doubts(self, first: Node, second: Node) -> bool:
         is_long = abs(second.place - first.place)[:-1].max() > CROSSING
         return bool(is_long) and self.sample(first).unstable != self.sample(second).unstable
 
     def _counted(self, first: Sample, second: Sample, fold: Crossing | None) -> Iterator[Crossing]:
         """The crossings by which the counts at the ends of a short piece differ."""
-        length = self.curves.distance(first.node.place, second.node.place)
+        length = self._length(first, second)
         mode, last = sorted((first.unstable, second.unstable))
         while mode < last:
             found = self._located(first, second, mode)
@@ -261,7 +276,7 @@ def _cut(first: Sample, second: Sample, length: float) -> float:
         before, after = first.node.tangent[-1], second.node.tangent[-1]
     else:
         return 0.5
-    with np.errstate(invalid="ignore", divide="ignore"):
-        share = float(np.clip(np.nan_to_num(before / (before - after), nan=0.5), 0, 1))
+    gap = float(before) - float(after)
+    share = min(max(before / gap, 0.0), 1.0) if 0 < abs(gap) < np.inf else 0.5
     margin = max(0.04, 0.45 * CROSSING / length)
-    return share + margin if share < 0.5 else share - margin
+    return float(share + margin if share < 0.5 else share - margin)

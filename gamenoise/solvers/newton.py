@@ -10,7 +10,7 @@ from gamenoise.table import Array, Floats
 ROUNDING = 2e-16
 # A value below this share of its terms is zero.
 _TOLERANCE = 1e-12
-_ITERATIONS, _SHORTENINGS = 60, 12
+_ITERATIONS, _SHORTENINGS = 60, 6
 
 
 def newton(
@@ -45,7 +45,9 @@ def newton(
                 stuck, steps = stuck[~better], steps[~better] / 3
                 if not (errors[stuck] > _TOLERANCE * scale).any():
                     break
-            active = active[~np.isin(active, stuck) & (errors[active] > ROUNDING * scale)]
+            goes_on = errors > ROUNDING * scale
+            goes_on[stuck] = False
+            active = active[goes_on[active]]
         # Large log-odds are rounded coarsely, and so are the probabilities that come from them.
         grain = 10 * ROUNDING * abs(y).max(-1, initial=0)
         allowed, left = scale * (_TOLERANCE + grain), abs(values).max(-1, initial=0)

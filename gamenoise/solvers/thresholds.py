@@ -24,7 +24,7 @@ def thresholds(watcher: Watcher, place: Floats, name: str) -> list[Crossing]:
 
 
 def _along(watcher: Watcher, start: Node) -> Iterator[Crossing]:
-    before = watcher.sample(start)
+    earlier, before = None, watcher.sample(start)
     for node in watcher.follow(start):
         after = watcher.sample(node)
         # Beyond a turn the curve is that of another point.
@@ -32,8 +32,8 @@ def _along(watcher: Watcher, start: Node) -> Iterator[Crossing]:
         stays_unstable = before.unstable and after.unstable
         if watcher.sparse and stays_unstable and after.growth[0] > before.growth[0]:
             return
-        is_quiet = stays_unstable and not turns and not watcher.may_dip(before, after, mode=0)
-        crossings = () if is_quiet else watcher.crossings(before, after)
+        is_quiet = stays_unstable and not turns and not watcher.may_dip(earlier, before, after, 0)
+        crossings = () if is_quiet else watcher.crossings(earlier, before, after)
         for crossing in crossings:
             matters = crossing.changes_stability or crossing.is_turn
             if matters and watcher.curves.holds(crossing.place):
@@ -42,7 +42,7 @@ def _along(watcher: Watcher, start: Node) -> Iterator[Crossing]:
                     return
         if turns:
             return
-        before = after
+        earlier, before = before, after
 
 
 def _entry(curves: Curves, place: Floats, name: str) -> Node:

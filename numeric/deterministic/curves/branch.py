@@ -133,10 +133,12 @@ class Branch:
     @cached_property
     def _crossings_by_step(self) -> list[list[Crossing]]:
         watcher = self.setting.watcher
-        if 2 * sum(map(watcher.curves.is_upright, self.nodes)) > len(self.nodes):
+        if all(watcher.curves.is_upright(self.nodes[len(self.nodes) * k // 3]) for k in (1, 2)):
             # Along a family an eigenvalue is 0, and only rounding turns the parameter back.
             return [[] for _ in self.nodes[1:]]
-        return [[*watcher.crossings(*ends)] for ends in pairwise(map(watcher.sample, self.nodes))]
+        samples = [watcher.sample(node) for node in self.nodes]
+        steps = zip([None, *samples], samples, samples[1:], strict=False)
+        return [list(watcher.crossings(*step)) for step in steps]
 
     @cached_property
     def _one_way_steps(self) -> list[tuple[Node, Node]]:

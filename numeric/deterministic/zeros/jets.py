@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -63,13 +64,18 @@ class Jet:
         return -self + other
 
     def __truediv__(self, other: Operand) -> "Jet":
-        return self * other**-1.0
+        return self * (other.reciprocal if isinstance(other, Jet) else 1 / other)
 
     def __rtruediv__(self, other: float) -> Operand:
-        return self**-1.0 * other
+        return self.reciprocal * other
 
     __radd__ = __add__
     __rmul__ = __mul__
+
+    @cached_property
+    def reciprocal(self) -> Operand:
+        """Kept, since a rule may divide all its rates by one mean."""
+        return self**-1.0
 
     def exp(self) -> "Jet":
         value = np.exp(self.rows[0])
