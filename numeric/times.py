@@ -22,8 +22,10 @@ _ALMOST_ONE = 1 - Fraction(1, 10**14)
 
 def read_time(model: Process, value: Value, name: str, flow: bool = False) -> Fraction:
     """A length of the model's time, which is whole if that is discrete and this is no `flow`."""
-    number, whole = exact(value, name), model.time == "discrete" and not flow
     longest = _LONGEST_FLOW if flow else LONGEST_TIME
+    if type(value) is int and 0 <= value <= longest:  # SymPy would take longer than a short run
+        return Fraction(value)
+    number, whole = exact(value, name), model.time == "discrete" and not flow
     if number.is_number and (number.is_Integer or not whole) and 0 <= float(number) <= longest:
         if isinstance(number, sympy.Rational):
             return Fraction(number.p, number.q).limit_denominator(_LARGEST_DENOMINATOR)
@@ -51,5 +53,5 @@ def record_times(duration: Fraction, every: Fraction, bytes_each: float) -> Floa
         "Ask for fewer runs or starts, or record less often with every=",
     )
     times = np.arange(intervals + 1.0) * every.numerator / every.denominator
-    times[-1] = duration
+    times[-1] = duration.numerator / duration.denominator
     return times

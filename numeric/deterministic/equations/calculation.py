@@ -4,17 +4,23 @@ NumPy takes the steps here, on floats, complex steps and jets. Compiled orbits r
 """
 
 import operator
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 import sympy
 
 from gamenoise.errors import InputError
+from gamenoise.numeric.deterministic.equations.sums import SUMS
 
 # 1 / (1 + exp(1000)) must be 0, and an infinite complex number would make it NaN.
 LARGEST_EXPONENT = 700.0
+
+
+class ExpOfSum(sympy.Function):
+    """exp(column + vector), which compiled code takes as a product, with far fewer exponentials."""
 
 
 def _exp(exponent: Any) -> Any:
@@ -25,15 +31,18 @@ def _exp(exponent: Any) -> Any:
 # By SymPy's names. NumPy orders complex numbers by their real parts, so steps pass through Min.
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "Add": operator.add,
+    "subtract": operator.sub,
     "Mul": operator.mul,
     "divide": operator.truediv,
     "exp": _exp,
+    "ExpOfSum": lambda column, vector: _exp(column + vector),
     "Pow": operator.pow,
     "Min": np.minimum,
     "Max": np.maximum,
     "Abs": lambda z: z * np.sign(np.real(z)),
     "atan": np.arctan,
     **{f.__name__: f for f in (np.log, np.sqrt, np.sin, np.cos, np.tan, np.sinh, np.cosh, np.tanh)},
+    **SUMS,
 }
 
 
@@ -58,19 +67,32 @@ class Calculation:
         self._arguments = {str(symbol): slot for slot, symbol in enumerate(symbols)}
         self._slots: dict[Any, int] = {}
         self.results = [self._slot(expression) for expression in expressions]
-        # Arrays are let go after their last use, so that few are in memory at a time.
-        last_use = {slot: step for step in self.steps for slot in step.operands}
-        self._spent: dict[int, list[int]] = {step.result: [] for step in self.steps}
-        for slot in last_use.keys() - self.results:
-            self._spent[last_use[slot].result].append(slot)
 
     def __call__(self, *arguments: Any) -> list[Any]:
         values = [*arguments, *self.numbers[len(arguments) :]]
-        for operation, operands, result in self.steps:
-            values[result] = OPERATIONS[operation](*[values[slot] for slot in operands])
-            for slot in self._spent[result]:
+        for function, first, second, result, spent in self._plan:
+            if second is None:
+                values[result] = function(values[first])
+            else:
+                values[result] = function(values[first], values[second])
+            for slot in spent:
                 values[slot] = None
         return [values[slot] for slot in self.results]
+
+    def spent(self, steps: Sequence[Step]) -> dict[Step, list[int]]:
+        """For the steps in this order, the slots that each is the last to need in memory."""
+        last_use = {slot: step for step in steps for slot in step.operands}
+        spent: dict[Step, list[int]] = {step: [] for step in steps}
+        for slot in last_use.keys() - self.results:
+            spent[last_use[slot]].append(slot)
+        return spent
+
+    @cached_property
+    def _plan(self) -> list[tuple[Any, ...]]:
+        return [
+            (OPERATIONS[name], first, second[0] if second else None, result, spent)
+            for (name, (first, *second), result), spent in self.spent(self.steps).items()
+        ]
 
     def _slot(self, part: Any) -> int:
         if part not in self._slots:
@@ -85,6 +107,8 @@ class Calculation:
             return len(self.numbers) - 1
         if isinstance(part, sympy.re):  # SymPy writes abs(exp(x)) with it, but x is real
             return self._slot(part.args[0])
+        if part.is_Add:
+            return self._difference(part.args)
         if part.is_Mul or _is_divisor(part):
             return self._product(sympy.Mul.make_args(part))
         if part.is_Pow and part.exp == sympy.S.Half:
@@ -99,6 +123,20 @@ class Calculation:
             return self._step(name, self._slot(operands[0]))
         return self._fold(name, [self._slot(operand) for operand in operands])
 
+    def _difference(self, terms: Sequence[Any]) -> int:
+        added = [term for term in terms if not _has_minus(term)] or [sympy.S.Zero]
+        taken = [-term for term in terms if _has_minus(term)]
+        sums = [self._sum(sorted(map(self._slot, some))) for some in (added, taken) if some]
+        return self._fold("subtract", sums)
+
+    def _sum(self, slots: list[int]) -> int:
+        """In halves by the slots' binary digits, so that sums of many common terms share steps."""
+        if slots[0] == slots[-1]:
+            return self._fold("Add", slots)
+        digit = (slots[0] ^ slots[-1]).bit_length() - 1
+        middle = bisect_left(slots, slots[-1] >> digit << digit)
+        return self._step("Add", self._sum(slots[:middle]), self._sum(slots[middle:]))
+
     def _product(self, parts: Sequence[Any]) -> int:
         factors = [part for part in parts if not _is_divisor(part)] or [sympy.S.One]
         divisors = [part.base**-part.exp for part in parts if _is_divisor(part)]
@@ -109,9 +147,15 @@ class Calculation:
         return reduce(lambda first, second: self._step(operation, first, second), operands)
 
     def _step(self, operation: str, *operands: int) -> int:
-        self.steps.append(Step(operation, operands, len(self.numbers)))
-        self.numbers.append(None)
-        return self.steps[-1].result
+        if (operation, operands) not in self._slots:
+            self._slots[operation, operands] = len(self.numbers)
+            self.steps.append(Step(operation, operands, len(self.numbers)))
+            self.numbers.append(None)
+        return self._slots[operation, operands]
+
+
+def _has_minus(term: Any) -> bool:
+    return bool(term.as_coeff_Mul()[0].is_negative)
 
 
 def _is_divisor(part: Any) -> bool:

@@ -97,7 +97,8 @@ class Payoffs:
         """The same for each payoff less its player's last, in which a large common part cancels."""
         if self.matrix is None or self.space.large:
             return None
-        gaps: Array = self.space.padded(self.space.relative(self.matrix.T)).T
+        last = offsets(self.space.shape)[1:] - 1
+        gaps: Array = self.matrix - self.matrix[last[self.space.owner]]
         return gaps
 
     @cached_property

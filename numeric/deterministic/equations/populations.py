@@ -1,6 +1,6 @@
 """The deterministic flow or map of populations, and their noise."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gamenoise.numeric.deterministic.equations.derivatives import directional
 from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
 from gamenoise.numeric.deterministic.equations.learners import Learners
+from gamenoise.numeric.deterministic.equations.replicator import replicator_speed
 from gamenoise.numeric.deterministic.equations.rules import Rules
 from gamenoise.numeric.deterministic.equations.simplices import Simplices, transposed
 from gamenoise.processes.population import GenerationProcess, JumpProcess, Population
@@ -21,7 +22,7 @@ RARE = 1e-140
 _HUGE = 10**25
 # A stack is taken in parts with at most so many rates, which then stay in the processor's cache.
 _MOST_RATES = 100_000
-_RATIONAL = ("Add", "Mul", "divide", "Pow")
+_RATIONAL = ("Add", "subtract", "Mul", "divide", "Pow")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ class Populations(Dynamics):
             # The rules of a game are smooth and treat all strategies alike, so one trial will do.
             without_first = space.normalised(space.generic * (np.arange(space.size) > 0))
             return np.full(space.size, self.velocity(without_first)[0] == 0)
-        rational = all(step.operation in _RATIONAL for step in self.rules.calculation.steps)
+        rational = all(step.operation in _RATIONAL for step in self.rules.outcome.steps)
         states = _on_each_face(space, thorough=not rational)
         arrivals = np.diagonal(self.velocity(states), axis1=-2, axis2=-1)
         unmoved: NDArray[np.bool_] = (arrivals == 0).all(0)
@@ -66,26 +67,18 @@ class Populations(Dynamics):
 
     @property
     def faintest(self) -> float:
-        sizes = [
-            abs(number) for number in (*self.constants, *self.rules.calculation.numbers) if number
-        ]
+        sizes = [abs(number) for number in (*self.constants, *self.rules.outcome.numbers) if number]
         return float(min(sizes, default=1.0))
 
     @cached_property
     def simplest(self) -> Dynamics:
         """The replicator flow, which is that of learners who never forget, if this is one."""
-        if self.payoffs is None or self.time == "discrete" or not self.invariant.all():
+        speed = replicator_speed(self.model, self.constants)
+        if speed is None or self.payoffs is None:
             return self
-        space, ones = self.space, np.ones(self.space.size)
-        parameters = {"alpha": 0 * ones, "beta": ones, "forgone": ones, "share": ones}
-        replicator = Learners(space, self.time, self.payoffs, forgetful=self.logit, **parameters)
-        # A rule is analytic, and so one that agrees at states in general position always does.
-        states = space.normalised(np.sqrt(space.generic + np.arange(4)[:, np.newaxis]) % 0.1)
-        own, plain = self.velocity(states), replicator.velocity(states)
-        speed = np.vdot(own, plain) / (np.vdot(plain, plain) or 1)
-        if abs(own - speed * plain).max() > 1e-13 * abs(own).max():
-            return self
-        return replace(replicator, beta=speed * ones)
+        ones = np.ones(self.space.size)
+        parameters = {"alpha": 0 * ones, "beta": speed * ones, "forgone": ones, "share": ones}
+        return Learners(self.space, self.time, self.payoffs, forgetful=self.logit, **parameters)
 
     def balance(self, y: Array, x: Array) -> Array:
         return self.velocity(x)[..., self.space.free]
@@ -121,15 +114,11 @@ class Populations(Dynamics):
         )
 
     def velocity(self, x: Array) -> Array:
-        if not self.rules.blocks:
-            change: Array = self._outcomes(x).T - x
-            return change
         if x.size * self.space.size > _MOST_RATES and x.size > self.space.size:
             halves = np.array_split(x.reshape(-1, self.space.size), 2)
             return np.concatenate([self.velocity(half) for half in halves]).reshape(x.shape)
-        outcomes = self._outcomes(x)
-        arrivals: Array = (outcomes - outcomes.swapaxes(0, 1)).sum(0)
-        return arrivals.T
+        change = self.rules.changes(x, self._paid(x), self.constants)
+        return change if self.rules.blocks else change - x
 
     def lift(self, x: Floats) -> Floats:
         with np.errstate(divide="ignore"):
@@ -153,7 +142,11 @@ class Populations(Dynamics):
         return np.where(self.logarithmic, u + np.log(np.maximum(after / unit, RARE)), after)
 
     def _outcomes(self, x: Array) -> Array:
-        return self.rules(x, x if self.payoffs is None else self.payoffs(x), self.constants)
+        return self.rules.outcomes(x, self._paid(x), self.constants)
+
+    def _paid(self, x: Array) -> Array:
+        """Rules without a game never look at the payoffs."""
+        return x if self.payoffs is None else self.payoffs(x)
 
 
 @lru_cache(maxsize=16)

@@ -132,6 +132,13 @@ class Simplices:
         gaps: Array = values.take(self.free, axis=-1) - values.take(self.reference, axis=-1)
         return gaps
 
+    def mirrored(self, values: Array, alike: Array) -> Array:
+        """In the rows that are marked `alike`, every player gets the entries of the first."""
+        if not alike.any():
+            return values
+        first = np.arange(self.size) % self.shape[0]
+        return np.where(alike[:, np.newaxis], values.take(first, axis=-1), values)
+
     def diagonal(self, values: Array) -> Matrix:
         if self.large:
             return sparse.diags_array(values, format="csr")

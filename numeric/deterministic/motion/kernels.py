@@ -1,44 +1,33 @@
 """`Dynamics.project` and `advance` in compiled code, for the layouts that `compiled` makes.
 
-A few small orbits would spend nearly all their time in calling NumPy. These kernels are compiled
-once for all models, since a population's rules reach them as a list of instructions.
+Each entry of a state is a pack, whose lanes belong to orbits that are taken side by side.
 """
 
 import math
 from collections.abc import Callable
-from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gamenoise.numeric.compiled import elementary
 from gamenoise.numeric.compiled.compiling import inlined, kernel
+from gamenoise.numeric.compiled.elementary import exp, larger, log_ratio
 from gamenoise.numeric.compiled.packs import PACK, Pack, load, spread, store
-from gamenoise.numeric.deterministic.equations.calculation import LARGEST_EXPONENT
 from gamenoise.numeric.deterministic.equations.populations import RARE
+from gamenoise.numeric.deterministic.motion.instructions import carry_out, carry_out_in_lanes
 from gamenoise.table import Array, Floats, Integers
 
-# A matrix in memory. Its `stride` from row to row, or `step` from column to column, is 0 where it
-# is broadcast.
-MATRIX = np.dtype([(name, np.int64) for name in ("start", "rows", "columns", "stride", "step")])
-INSTRUCTION = np.dtype([("code", np.int64), ("result", MATRIX), ("a", MATRIX), ("b", MATRIX)])
-# The rates of a block from its first source and target on, or an entry of the next generation.
-OUTCOME = np.dtype([("source", np.int64), ("target", np.int64), ("values", MATRIX)])
-
-
-class Code(IntEnum):
-    """The operations of a `Calculation`. Those up to `exp` are carried out on packs."""
-
-    Add, Mul, divide, exp = range(4)
-    Pow, Min, Max, Abs, log, sqrt, sin, cos, tan, atan, sinh, cosh, tanh = range(4, 17)
+# The rows of the players' memory.
+ROWS = U, X, PAYOFFS, ADVANCED, MONOMIALS = range(5)
+# So many rows of weights are added to the payoffs in one pass over them.
+TOGETHER = 4
 
 
 class Players(NamedTuple):
-    """What all dynamics have. `memory` starts with the state x and the payoffs.
+    """What all dynamics have. Player k has the entries from `starts[k]`.
 
-    Player k has the entries from `starts[k]`. The payoffs are the sum of the rows of `weights`,
-    each times the monomial in that row of `powers`, or without `powers` times that entry of x.
-    A row of `weights` is 0 outside its `spans`.
+    The payoffs are the sum of the rows of `weights`, each times the monomial in that row of
+    `powers`, or without `powers` times that entry of x. The rows that are taken `TOGETHER` are 0
+    outside their `spans`.
     """
 
     starts: Integers
@@ -58,163 +47,173 @@ class Reinforcement(NamedTuple):
 
 
 class Reproduction(NamedTuple):
-    """A population's rules. The `outcomes` are rates if it `jumps`, or the next generation."""
+    """A population's rules, whose `memory` starts with a pack for each frequency and payoff.
+
+    They leave entry k of dx/dt, if the process `jumps`, or of the next generation at `results[k]`.
+    Rules with `arrays` take one orbit at a time, and find these entries once more as a vector.
+    """
 
     instructions: Any
-    outcomes: Any
+    results: Integers
+    memory: Floats
+    arrays: bool
     jumps: bool
     discrete: bool
 
 
 @inlined
+def _get(row: Floats, k: int) -> Pack:
+    return load(row, k * PACK)
+
+
+@inlined
+def _put(row: Floats, k: int, value: Pack) -> None:
+    store(row, k * PACK, value)
+
+
+@inlined
+def _at(k: int, lane: int) -> Any:
+    """Unsigned, which spares the test for an index from the end."""
+    return np.uint64(k * PACK + lane)
+
+
+@inlined
 def _project(players: Players, u: Floats) -> None:
-    starts, logarithmic, x = players.starts, players.logarithmic, players.memory
+    starts, logarithmic, x = players.starts, players.logarithmic, players.memory[X]
     for player in range(len(starts) - 1):
-        own, top, total = range(starts[player], starts[player + 1]), -math.inf, 0.0
+        own, top, total = range(starts[player], starts[player + 1]), spread(-math.inf), spread(0.0)
         for k in own:
-            top = max(top, u[k]) if logarithmic[k] else top
-        # Logarithms may be shifted only if the player has nothing else.
+            if not logarithmic[k]:
+                # Logarithms may be shifted only if the player has nothing else.
+                top = spread(0.0)
+                break
+            top = larger(top, _get(u, k))
         for k in own:
-            top = top if logarithmic[k] else 0.0
+            weight = exp(_get(u, k) - top) if logarithmic[k] else larger(spread(0.0), _get(u, k))
+            _put(x, k, weight)
+            total += weight
         for k in own:
-            x[k] = math.exp(u[k] - top) if logarithmic[k] else max(u[k], 0.0)
-            total += x[k]
-        for k in own:
-            x[k] /= total
+            _put(x, k, _get(x, k) / total)
 
 
 @inlined
-def _pay(players: Players, size: int) -> None:
-    x, payoffs = players.memory, players.memory[size:]
-    for k in range(size):
-        payoffs[k] = 0.0
-    for row in range(len(players.weights)):
-        monomial = 1.0 if len(players.powers) else x[row]
-        for k in range(size if len(players.powers) else 0):
-            monomial *= x[k] ** players.powers[row, k]
-        first, last = players.spans[row, 0], players.spans[row, 1]
-        paid, weights = payoffs[first:last], players.weights[row, first:last]
-        for k in range(len(paid)):
-            paid[k] += monomial * weights[k]
-
-
-@inlined
-def _learn(players: Players, rule: Reinforcement, u: Floats, advanced: Floats) -> None:
-    size, starts, x = len(u), players.starts, players.memory
-    _pay(players, size)
-    for player in range(len(starts) - 1):
-        own, mean = range(starts[player], starts[player + 1]), 0.0
-        for k in own:
-            advanced[k] = (rule.always[k] + rule.played[k] * x[k]) * x[size + k]
-            mean += x[k] * advanced[k]
-        for k in own:
-            advanced[k] = advanced[k] - mean + rule.retained[k] * u[k]
-
-
-@inlined
-def _evolve(players: Players, rule: Reproduction, u: Floats, advanced: Floats) -> None:
-    size, logarithmic, x = len(u), players.logarithmic, players.memory
-    for k in range(size):
-        x[k] = max(x[k], RARE) if logarithmic[k] else x[k]
-    _pay(players, size)
-    for instruction in rule.instructions:
-        _carry_out(instruction, players.memory)
-    if rule.jumps:
-        _net_arrivals(rule.outcomes, players.memory, advanced)
-    else:
+def _pay(players: Players, lanes: int) -> None:
+    powers, x, payoffs = players.powers, players.memory[X], players.memory[PAYOFFS]
+    monomials, size = players.memory[MONOMIALS if len(powers) else X], players.starts[-1]
+    for row in range(len(powers)):
+        monomial = spread(1.0)
         for k in range(size):
-            advanced[k] = players.memory[rule.outcomes[k].values.start] - (
-                0.0 if rule.discrete else x[k]
-            )
+            monomial = _times_power(monomial, _get(x, k), powers[row, k])
+        _put(monomials, row, monomial)
+    for k in range(size):
+        _put(payoffs, k, spread(0.0))
+    if lanes > 1:
+        _add_rows(players, monomials, payoffs, False)
+    else:
+        _add_rows(players, monomials, payoffs, True)
+        for k in range(size - 1, -1, -1):
+            _put(payoffs, k, spread(payoffs[k]))
+
+
+@inlined
+def _times_power(product: Pack, base: Pack, power: int) -> Pack:
+    while power:
+        product = product * base if power % 2 else product
+        base, power = base * base, power // 2
+    return product
+
+
+@inlined
+def _add_rows(players: Players, monomials: Floats, payoffs: Floats, alone: bool) -> None:
+    """An orbit that is `alone` would waste the other lanes, so its packs run along the payoffs."""
+    weights, stride = players.weights, players.weights.shape[1]
+    for group in range(len(players.spans)):
+        row = group * TOGETHER
+        factors = (
+            _factor(monomials, row, alone),
+            _factor(monomials, row + 1, alone),
+            _factor(monomials, row + 2, alone),
+            _factor(monomials, row + 3, alone),
+        )
+        first, last = players.spans[group, 0], players.spans[group, 1]
+        for k in range(first // PACK, -(-last // PACK)) if alone else range(first, last):
+            paid = _get(payoffs, k)
+            for r in range(TOGETHER):
+                if alone:
+                    paid += factors[r] * load(weights, (row + r) * stride + k * PACK)
+                else:
+                    paid += factors[r] * weights[np.uint64(row + r), np.uint64(k)]
+            _put(payoffs, k, paid)
+
+
+@inlined
+def _factor(monomials: Floats, row: int, alone: bool) -> Pack:
+    return spread(monomials[_at(row, 0)]) if alone else _get(monomials, row)
+
+
+@inlined
+def _learn(players: Players, rule: Reinforcement, lanes: int) -> None:
+    starts, memory = players.starts, players.memory
+    u, x, payoffs, advanced = memory[U], memory[X], memory[PAYOFFS], memory[ADVANCED]
+    _pay(players, lanes)
+    for player in range(len(starts) - 1):
+        own, mean = range(starts[player], starts[player + 1]), spread(0.0)
+        for k in own:
+            push = (rule.always[k] + rule.played[k] * _get(x, k)) * _get(payoffs, k)
+            _put(advanced, k, push)
+            mean += _get(x, k) * push
+        for k in own:
+            _put(advanced, k, _get(advanced, k) - mean + rule.retained[k] * _get(u, k))
+
+
+@inlined
+def _evolve(players: Players, rule: Reproduction, lanes: int) -> None:
+    size, logarithmic, memory = players.starts[-1], players.logarithmic, players.memory
+    u, x, advanced = memory[U], memory[X], memory[ADVANCED]
     for k in range(size):
         if logarithmic[k]:
-            relative = advanced[k] / x[k]
-            advanced[k] = u[k] + math.log(max(relative, RARE)) if rule.discrete else relative
+            _put(x, k, larger(spread(RARE), _get(x, k)))
+    _pay(players, lanes)
+    _follow_rules(rule, x, memory[PAYOFFS], advanced, lanes)
+    for k in range(size):
+        before, after = _get(x, k), _get(advanced, k)
+        if not rule.discrete:
+            change = after if rule.jumps else after - before
+            _put(advanced, k, change / before if logarithmic[k] else change)
+        elif logarithmic[k]:
+            _put(advanced, k, _get(u, k) + log_ratio(larger(RARE * before, after), before))
 
 
 @inlined
-def _net_arrivals(outcomes: Any, memory: Floats, arrivals: Floats) -> None:
-    for k in range(len(arrivals)):
-        arrivals[k] = 0.0
-    for block in outcomes:
-        source, target, matrix = block.source, block.target, block.values
-        arriving, step = arrivals[target : target + matrix.columns], matrix.step
-        for row in range(matrix.rows):
-            rates = memory[matrix.start + row * matrix.stride :]
-            leaving, staying = 0.0, source + row - target
-            for column in range(len(arriving)):
-                rate = rates[np.uint64(column * step)] if column != staying else 0.0
-                arriving[column] += rate
-                leaving += rate
-            arrivals[source + row] -= leaving
+def _follow_rules(rule: Reproduction, x: Floats, payoffs: Floats, out: Floats, lanes: int) -> None:
+    size, memory = len(rule.results), rule.memory
+    if rule.arrays:
+        vector = memory[2 * size * PACK :]
+        for lane in range(lanes):
+            for k in range(size):
+                vector[k], vector[size + k] = x[_at(k, lane)], payoffs[_at(k, lane)]
+                _put(memory, k, spread(x[_at(k, lane)]))
+                _put(memory, size + k, spread(payoffs[_at(k, lane)]))
+            carry_out(rule.instructions, memory)
+            for k in range(size):
+                out[_at(k, lane)] = memory[rule.results[k]]
+    else:
+        for k in range(size):
+            _put(memory, k, _get(x, k))
+            _put(memory, size + k, _get(payoffs, k))
+        carry_out_in_lanes(rule.instructions, memory, lanes)
+        for k in range(size):
+            _put(out, k, load(memory, rule.results[k]))
 
 
 @inlined
-def _carry_out(instruction: Any, memory: Floats) -> None:
-    code, result, a, b = instruction.code, instruction.result, instruction.a, instruction.b
-    out, first, second = result.start, a.start, b.start
-    columns, a_step, b_step = result.columns, a.step, b.step
-    for _ in range(result.rows):
-        if code <= Code.exp:
-            for k in range(0, columns, PACK):
-                left, right = _pack(memory, first, a_step, k), _pack(memory, second, b_step, k)
-                store(memory, out + k, _on_packs(code, left, right))
-        else:
-            for k in range(columns):
-                left, right = memory[first + k * a_step], memory[second + k * b_step]
-                memory[out + k] = _on_numbers(code, left, right)
-        out, first, second = out + result.stride, first + a.stride, second + b.stride
-
-
-@inlined
-def _pack(memory: Floats, start: int, step: int, column: int) -> Pack:
-    return load(memory, start + column) if step else spread(memory[np.uint64(start)])
-
-
-@inlined
-def _on_packs(code: int, a: Pack, b: Pack) -> Pack:
-    if code == Code.Add:
-        return a + b
-    if code == Code.Mul:
-        return a * b
-    if code == Code.divide:
-        return a / b
-    return elementary.exp(elementary.smaller(a, spread(LARGEST_EXPONENT)))
-
-
-@inlined
-def _on_numbers(code: int, a: float, b: float) -> float:
-    if code == Code.Pow:
-        return math.pow(a, b)
-    if code == Code.Min:
-        return min(a, b)
-    if code == Code.Max:
-        return max(a, b)
-    if code == Code.Abs:
-        return abs(a)
-    if code == Code.log:
-        return math.log(a)
-    if code == Code.sqrt:
-        return math.sqrt(a)
-    if code == Code.sin:
-        return math.sin(a)
-    if code == Code.cos:
-        return math.cos(a)
-    if code == Code.tan:
-        return math.tan(a)
-    if code == Code.atan:
-        return math.atan(a)
-    if code == Code.sinh:
-        return math.sinh(a)
-    return math.cosh(a) if code == Code.cosh else math.tanh(a)
-
-
-@inlined
-def _mirror(players: Players, advanced: Floats) -> None:
-    """Give every player the entries of the first."""
-    count = players.starts[1]
-    for k in range(count, len(advanced)):
-        advanced[k] = advanced[k - count]
+def _mirror(players: Players, alike: Array) -> None:
+    """In the lanes that are marked, give every player the entries of the first."""
+    count, advanced = players.starts[1], players.memory[ADVANCED]
+    for lane in range(len(alike)):
+        if alike[lane]:
+            for k in range(count, players.starts[-1]):
+                advanced[_at(k, lane)] = advanced[_at(k - count, lane)]
 
 
 class Kernels(NamedTuple):
@@ -229,38 +228,56 @@ def _kernels(advance: Callable[..., None]) -> Kernels:
         flat: Floats, out: Floats, gone: Floats, alike: Array, players: Players, rule: Any
     ) -> None:
         """du/dt of orbits that are laid end to end. `gone` is -inf for an absent strategy."""
-        size = players.starts[-1]
-        for orbit in range(len(alike)):
-            own = slice(orbit * size, (orbit + 1) * size)
-            u, advanced, absent = flat[own], out[own], gone[own]
-            for k in range(size):
-                advanced[k] = u[k] + absent[k]
+        size, u, advanced = players.starts[-1], players.memory[U], players.memory[ADVANCED]
+        for first in range(0, len(alike), PACK):
+            lanes = min(PACK, len(alike) - first)
+            for lane in range(lanes):
+                own, absent = flat[(first + lane) * size :], gone[(first + lane) * size :]
+                for k in range(size):
+                    u[_at(k, lane)], advanced[_at(k, lane)] = own[k], own[k] + absent[k]
             _project(players, advanced)
-            advance(players, rule, u, advanced)
-            if alike[orbit]:
-                _mirror(players, advanced)
+            advance(players, rule, lanes)
+            _mirror(players, alike[first : first + lanes])
+            for lane in range(lanes):
+                _unpack(advanced, lane, out[(first + lane) * size :][:size])
 
     def steps(
-        ends: Floats, counts: Integers, states: Floats, alike: Array, players: Players, rule: Any
+        ends: Floats,
+        counts: Integers,
+        states: Floats,
+        kept: int,
+        alike: Array,
+        players: Players,
+        rule: Any,
     ) -> None:
-        """Move the rows of `ends` on by each of the counts, and keep `states[count, orbit]`."""
-        size = players.starts[-1]
-        advanced = players.memory[-size:]
-        for orbit in range(len(alike)):
-            u = ends[orbit]
-            _project(players, u)
-            for kept in range(len(counts)):
-                for _ in range(counts[kept]):
-                    advance(players, rule, u, advanced)
-                    if alike[orbit]:
-                        _mirror(players, advanced)
-                    for k in range(size):
-                        u[k] = advanced[k]
-                    _project(players, u)
+        """Move the rows of `ends` on by each of the counts, and fill `states[orbit, kept:]`."""
+        size, memory = players.starts[-1], players.memory
+        u, x, advanced = memory[U], memory[X], memory[ADVANCED]
+        for first in range(0, len(alike), PACK):
+            lanes = min(PACK, len(alike) - first)
+            for lane in range(lanes):
                 for k in range(size):
-                    states[kept, orbit, k] = players.memory[k]
+                    u[_at(k, lane)] = ends[first + lane, k]
+            _project(players, u)
+            for later in range(len(counts)):
+                for _ in range(counts[later]):
+                    advance(players, rule, lanes)
+                    _mirror(players, alike[first : first + lanes])
+                    for k in range(size):
+                        _put(u, k, _get(advanced, k))
+                    _project(players, u)
+                for lane in range(lanes):
+                    _unpack(x, lane, states[first + lane, kept + later])
+            for lane in range(lanes):
+                _unpack(u, lane, ends[first + lane])
 
     return Kernels(kernel(rates, advance.__name__), kernel(steps, advance.__name__))
+
+
+@inlined
+def _unpack(row: Floats, lane: int, state: Floats) -> None:
+    for k in range(len(state)):
+        state[k] = row[_at(k, lane)]
 
 
 KERNELS = {Reinforcement: _kernels(_learn), Reproduction: _kernels(_evolve)}

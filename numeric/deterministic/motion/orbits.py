@@ -7,7 +7,6 @@ from scipy.integrate import odeint
 
 from gamenoise.errors import LimitError
 from gamenoise.numeric.deterministic.equations.dynamics import Dynamics
-from gamenoise.numeric.deterministic.equations.learners import Learners
 from gamenoise.numeric.deterministic.equations.populations import RARE, Populations
 from gamenoise.numeric.deterministic.motion.stepper import Stepper
 from gamenoise.table import Array, Floats
@@ -18,9 +17,8 @@ _TOLERANCE = 1e-9
 _RARE_ENOUGH = 1e-8
 # Rates that cancel to this share of their size leave an error of about 1e-6 in an orbit.
 _FAINTEST_FLOW = 1e-11
-# Beyond so many learners' orbits, products in their payoffs, or orbits of a population's map, NumPy
-# has enough to do in each call to be the quicker.
-_FEW_ORBITS, _FEW_PRODUCTS, _FEW_POPULATIONS = 40, 50_000, 100
+# Written out, nonlinear payoffs with more products than this take longer than NumPy's contractions.
+_MOST_PRODUCTS = 50_000
 
 
 def orbit(
@@ -28,7 +26,7 @@ def orbit(
 ) -> tuple[Floats, Floats]:
     """The states at the times, along a new first axis, and the last u, given the first."""
     dynamics, starts = dynamics.simplest, np.atleast_2d(u)
-    stepper, alike = _stepper(dynamics, len(starts)), _staying_alike(dynamics, starts)
+    stepper, alike = _stepper(dynamics), _staying_alike(dynamics, starts)
     if dynamics.time == "discrete":
         states, ends = stepper.iterate(starts, np.diff(times, prepend=0).astype(np.int64), alike)
     else:
@@ -37,28 +35,20 @@ def orbit(
         for first in range(0, len(starts), stepper.batch):
             some = slice(first, first + stepper.batch)
             path[:, some] = _flow(stepper, starts[some], alike[some], times, tolerance)
-        states, ends = dynamics.project(path), path[-1]
+        # The solver's own rounding would part the players in an orbit that goes on from here.
+        states = dynamics.space.mirrored(dynamics.project(path), alike)
+        ends = dynamics.space.mirrored(path[-1], alike)
     return states.reshape(len(times), *u.shape), ends.reshape(u.shape)
 
 
-def _stepper(dynamics: Dynamics, orbits: int) -> Stepper:
-    if not _worth_compiling(dynamics, orbits):
+def _stepper(dynamics: Dynamics) -> Stepper:
+    payoffs, space = dynamics.payoffs, dynamics.space
+    terms = payoffs.terms if payoffs and payoffs.matrix is None else 0
+    if space.large or terms * space.size > _MOST_PRODUCTS:
         return Stepper(dynamics)
     from gamenoise.numeric.deterministic.motion.compiled import CompiledStepper  # loads Numba
 
     return CompiledStepper(dynamics)
-
-
-def _worth_compiling(dynamics: Dynamics, orbits: int) -> bool:
-    payoffs, size = dynamics.payoffs, dynamics.space.size
-    if dynamics.space.large:
-        return False
-    if payoffs is not None and payoffs.matrix is None and payoffs.terms * size > _FEW_PRODUCTS:
-        return False
-    if isinstance(dynamics, Learners):
-        products = orbits * dynamics.payoffs.terms * size
-        return orbits == 1 or (orbits <= _FEW_ORBITS and products <= _FEW_PRODUCTS)
-    return dynamics.time == "continuous" or orbits <= _FEW_POPULATIONS
 
 
 def _staying_alike(dynamics: Dynamics, starts: Floats) -> Array:

@@ -46,10 +46,4 @@ class Stepper:
         dynamics = self.dynamics
         if not alike.any():
             return dynamics.advance
-        first = np.arange(dynamics.space.size) % dynamics.space.shape[0]
-
-        def advance(u: Floats, x: Floats) -> Floats:
-            advanced = dynamics.advance(u, x)
-            return np.where(alike[:, np.newaxis], advanced.take(first, axis=-1), advanced)
-
-        return advance
+        return lambda u, x: dynamics.space.mirrored(dynamics.advance(u, x), alike)

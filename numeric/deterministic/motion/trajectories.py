@@ -44,7 +44,7 @@ def trajectory(
     a map, and 1000 equal intervals of a flow. Orbits are followed in logarithms, so that a rare
     strategy comes back when it should.
     """
-    dynamics = dynamics_of(model, time)
+    dynamics = dynamics_of(model, time).simplest
     starts = read_states(start, model.shape)
     flow = dynamics.time == "continuous"
     span = read_span(model, duration, "duration", flow)
@@ -55,7 +55,7 @@ def trajectory(
     times = record_times(span, interval, 32 * starts.size)
     states = orbit(dynamics, dynamics.lift(starts), times)[0]
     states[0] = starts
-    return Trajectory(model, times, np.moveaxis(states, 0, -2))
+    return Trajectory(model, times, states.swapaxes(0, -2))
 
 
 def velocity(model: Process, states: Value, time: Time | None = None) -> Floats:

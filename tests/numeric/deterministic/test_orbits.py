@@ -1,3 +1,5 @@
+from itertools import product
+
 import networkx
 import numpy as np
 import pytest
@@ -10,8 +12,9 @@ from gamenoise.errors import InputError, LimitError
 from gamenoise.numeric.deterministic.equations.calculation import OPERATIONS
 from gamenoise.numeric.deterministic.equations.models import dynamics_of
 from gamenoise.numeric.deterministic.motion.compiled import CompiledStepper
-from gamenoise.numeric.deterministic.motion.kernels import Code
+from gamenoise.numeric.deterministic.motion.instructions import Code
 from gamenoise.numeric.deterministic.motion.stepper import Stepper
+from gamenoise.processes.rules import Rule, no_ceiling
 
 CYCLE = np.array([[0.0, -1, 1], [1, 0, -1], [-1, 1, 0]])
 
@@ -76,6 +79,14 @@ def test_a_symmetric_orbit_stays_symmetric():
         assert numeric.at(model, end[:7], time).stability == "unstable"
 
 
+def test_a_symmetric_flow_stays_on_its_saddle_from_piece_to_piece():
+    model = Learning(Game.symmetric(-np.diag([1, 2, 3])), 0.1, 30)
+    end = numeric.trajectory(model, [0.5, 0.3, 0.2], 10, "continuous").states[-1]
+    assert (end[:3] == end[3:]).all()
+    exponents = numeric.lyapunov_exponents(model, [0.5, 0.3, 0.2], 100, "continuous")
+    assert_allclose(exponents, numeric.at(model, end, "continuous").eigenvalues.real, atol=0.01)
+
+
 def test_generations():
     model = WrightFisher(games.prisoners_dilemma(), selection=0.5)
     assert numeric.trajectory(model, [0.5, 0.5], 1).states[1, 0] == pytest.approx(1.25 / 3.25)
@@ -94,6 +105,27 @@ def test_the_rarest_mutants_take_over_on_time(mutation):
     model = Evolution(Game.symmetric([[1, 1], [0, 0]]), selection=1, mutation=mutation)
     end = numeric.trajectory(model, [0, 1], -np.log(mutation)).states[-1]
     assert_allclose(end, [0.5, 0.5], rtol=1e-6)
+
+
+def test_the_replicator_flow_is_exact_at_any_selection():
+    strong, weak = (
+        numeric.trajectory(Evolution(Game.symmetric(CYCLE), selection=w), [0.5, 0.3, 0.2], 10 / w)
+        for w in (0.5, 1e-13)
+    )
+    assert_allclose(weak.states, strong.states, atol=1e-8)
+
+
+@pytest.mark.parametrize("rule", ["local", "fermi", "moran"])
+@pytest.mark.parametrize("mutation", [0, 1e-30])
+def test_rates_on_arrays_sum_to_the_transitions_however_rare(rule, mutation):
+    matrix = np.random.default_rng(0).permutation(36).reshape(6, 6) / 36
+    model = Evolution(Game.symmetric(matrix), rule, selection=0.5, mutation=mutation)
+    rare = [sympy.Rational(k, 10**20) for k in range(5)]
+    state, change = np.array([*rare, 1 - sum(rare)]), np.zeros(6, object)
+    for source, target, rate in model.transitions(state):
+        change[[source, target]] += -rate, rate
+    wanted = [float(entry.evalf(30)) for entry in change]
+    assert_allclose(numeric.velocity(model, state.astype(float)), wanted, rtol=1e-12)
 
 
 def test_an_epidemic_grows_from_any_seed():
@@ -123,6 +155,10 @@ def test_a_strategy_may_be_written_as_one_less_the_others():
     assert (found.states[1, :, 2] == 0).all()
 
 
+def _own_switch(x, p, p_i, p_j, w):
+    return (2 + sympy.tanh(w * (p_i - p_j))) * sympy.sqrt(1 + p_j) / sympy.log(2 + x.dot(p))
+
+
 def _models():
     rng = np.random.default_rng(0)
     three, matrix = Game.from_arrays(*rng.random((3, 2, 3, 2))), rng.random((11, 11))
@@ -134,7 +170,10 @@ def _models():
     }
     yield Evolution.from_rates(list("ABC"), every_function)
     yield Evolution(Game.symmetric(matrix), "fermi", selection=3, mutation=0.1)
+    yield Evolution(Game.symmetric(matrix), "fermi", selection=1e4)
     yield Evolution(Game.symmetric(matrix), "moran", selection=0.5)
+    yield Evolution(Game.bimatrix(*rng.random((2, 2, 9))), "moran", None, 0.5, 0.1, populations=2)
+    yield Evolution(Game.symmetric(matrix), Rule("own", _own_switch, no_ceiling), selection=0.5)
     yield Evolution(three, "local", selection=0.5, mutation=0.1, populations=3)
     yield Evolution(games.public_goods(5, 3), "fermi", selection=1)
     yield WrightFisher(three, selection=0.5, populations=3)
@@ -146,9 +185,10 @@ def _models():
 
 @pytest.mark.parametrize("model", list(_models()), ids=lambda model: model.name)
 def test_compiled_steps_are_those_of_numpy(model):
-    for time in {model.time, "continuous"}:
-        dynamics, alike = dynamics_of(model, time), np.zeros(3, bool)
-        x = dynamics.space.random(np.random.default_rng(0), 3)
+    # One orbit, and a pack of them with some more, are laid out differently.
+    for time, orbits in product({model.time, "continuous"}, (1, 11)):
+        dynamics, alike = dynamics_of(model, time), np.zeros(orbits, bool)
+        x = dynamics.space.random(np.random.default_rng(0), orbits)
         x[0, 0] = 0
         u = dynamics.lift(dynamics.space.normalised(x))
         steppers = CompiledStepper(dynamics), Stepper(dynamics)
@@ -242,8 +282,9 @@ def test_refusals():
         numeric.trajectory(model, [[[0.5, 0.5]] * 2, [[0.5, 0.6]] * 2], 2)
     with pytest.raises(LimitError, match="every="):
         numeric.trajectory(model, [0.5, 0.5], 1e12)
+    weak = Evolution(Game.symmetric(CYCLE), "fermi", selection=1e-13)
     with pytest.raises(LimitError, match="rates cancel"):
-        numeric.trajectory(Evolution(Game.symmetric(CYCLE), selection=1e-13), [0.5, 0.3, 0.2], 1e14)
+        numeric.trajectory(weak, [0.5, 0.3, 0.2], 1e14)
     with pytest.raises(InputError, match="function asin"):
         numeric.velocity(
             Evolution.from_rates(list("AB"), {("A", "B"): sympy.asin(sympy.Symbol("A"))}), [1, 0]
