@@ -7,12 +7,14 @@ from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import mpmath
+from mpmath.ctx_mp import MPContext
 
 # A float where one can hold the value, and an mpmath number beyond.
 Number: TypeAlias = float | mpmath.mpf
 
 FLOAT_BITS = sys.float_info.mant_dig
 
+_new_context: Any = MPContext
 _this_thread = threading.local()
 
 
@@ -36,6 +38,6 @@ def working_precision(bits: int) -> Iterator[Any]:
     block as a float, a SymPy number, or through `float_if_it_fits`.
     """
     if not hasattr(_this_thread, "context"):
-        _this_thread.context = mpmath.MPContext()
+        _this_thread.context = _new_context()
     with _this_thread.context.workprec(bits):
         yield _this_thread.context

@@ -115,18 +115,8 @@ def fixation_probability(model: Process, mutant: int | str, resident: int | str)
     contest = Contest.of(model, mutant, resident)
     if isinstance(model, GenerationProcess) and model.size.is_number:
         return _per_generation(contest, 1)
-    if not model.size.is_number:
-        return sympy.Pow(_weight_sum(contest, sympy.S.Zero, model.size), -1)
-    # The ratio would not show a count at which both rates vanish.
-    if 0 in contest.at_counts(contest.rates[0], _PROBABILITY_LIMIT):
-        return sympy.S.Zero
-    ratios = contest.at_counts(contest.ratio, _PROBABILITY_LIMIT)
-    if all(ratio.is_Rational for ratio in ratios):
-        # Horner's rule never adds two long fractions, whose common factors are slow to find.
-        total = reduce(lambda rest, ratio: 1 + ratio * rest, reversed(ratios), sympy.S.One)
-    else:
-        total = sympy.Add(*_weights(ratios))
-    return sympy.Pow(total, -1)
+    probability: sympy.Expr = 1 / _total_weight(contest)
+    return probability
 
 
 def fixation_time(
@@ -162,6 +152,20 @@ def fixation_time(
     )
     time: sympy.Expr = sympy.Add(*stays) / tails[0]
     return time
+
+
+def _total_weight(contest: Contest) -> Any:
+    """The sum of W_k over k < N."""
+    if not contest.model.size.is_number:
+        return _weight_sum(contest, sympy.S.Zero, contest.model.size)
+    # The ratio would not show a count at which both rates vanish.
+    if 0 in contest.at_counts(contest.rates[0], _PROBABILITY_LIMIT):
+        return sympy.oo
+    ratios = contest.at_counts(contest.ratio, _PROBABILITY_LIMIT)
+    if not all(ratio.is_Rational for ratio in ratios):
+        return sympy.Add(*_weights(ratios))
+    # Horner's rule never adds two long fractions, whose common factors are slow to find.
+    return reduce(lambda rest, ratio: 1 + ratio * rest, reversed(ratios), sympy.S.One)
 
 
 def _weights(ratios: list[sympy.Expr]) -> list[sympy.Expr]:

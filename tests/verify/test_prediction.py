@@ -141,15 +141,28 @@ def test_orbits_of_very_different_durations_get_a_caveat():
     B = [[-0.14, -0.89, 0.72], [-0.06, 0.63, -0.19], [0.14, -0.38, -0.1]]
     # Most runs take 70 updates, and a third of them over 1000.
     assert "noise still" in escape(Learning(Game.bimatrix(A, B), 0, 1, 14), Fixation()).caveat
+
+
+def test_a_close_pass_of_the_edge_that_some_runs_survive():
     A, B = [[0.23, -0.05], [-1.05, 0.25]], [[-0.35, -0.2], [0.29, 0.17]]
     model = WrightFisher(Game.bimatrix(A, B), 1070, 0.1, populations=2)
-    assert escape(model, Extinction(), [[0.494, 0.506], [0.668, 0.332]]).caveat
+    region, start = Extinction(), [[0.494, 0.506], [0.668, 0.332]]
+    runs = numeric.passage_time(model, region, start, runs=8000, seed=0, workers=1)
+    assert escape(model, region, start).value == pytest.approx(runs.mean, abs=4 * runs.stderr)
 
 
 def test_a_region_far_smaller_than_a_step_is_left_at_once():
     assert escape(Learning(HAWK_DOVE, 0.05, 0.1, 100), Ball(1e-9)).value == pytest.approx(
         1, abs=0.01
     )
+
+
+def test_a_fairly_rare_extinction_is_resolved():
+    game = Game.symmetric([[-0.6, 0.9, -0.3], [-0.2, -0.5, 0.7], [0.8, -0.3, -0.5]])
+    model = Evolution(game, "fermi", 100, 1)
+    exact = numeric.passage_time(model, Extinction(), [1 / 3] * 3, "exact").mean
+    assert exact > 3000
+    assert escape(model, Extinction(), [1 / 3] * 3).value == pytest.approx(exact, rel=0.1)
 
 
 def test_an_absorbed_start_is_refused():

@@ -68,7 +68,9 @@ METHODS = (
 )
 LAST_RESORTS = (
     Method(sampled_linear, lambda problem: problem.edge.radial),
-    Method(extrapolated, lambda problem: _diffuses_to_edge(problem) and problem.linear.rate < 0),
+    Method(
+        extrapolated, lambda problem: _diffuses_to_edge(problem) and problem.barrier_to_edge > 0
+    ),
 )
 
 

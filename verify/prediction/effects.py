@@ -49,6 +49,7 @@ LAST_GENERATION = Effect(0.2, _GENERATIONS)
 # The first-order correction of a linear time.
 FIRST_ORDER = Effect(0.6, _NONLINEAR)
 SECOND_ORDER = Effect(1.2, _NONLINEAR)
+BENT_PATHS = Effect(0.15, _NONLINEAR)
 RARE_BATCHES = Effect(0.3, "the way out takes batches that are far from Gaussian")
 SPREAD = Effect(0.03, _NEAR_EDGE)
 UNBOUNDED_SPREAD = Effect(0.1, _NEAR_EDGE)
@@ -71,7 +72,7 @@ UNEVEN_OVERSHOOT = Effect(0.12, _COARSE)
 STRAYING = Effect(0.2, _NEAR_EDGE)
 
 # Galerkin, over the whole simplices. Thin layers at their faces make the convergence slow.
-TRUNCATION_AT_FACES = Effect(2, _TRUNCATED)
+TRUNCATION_AT_FACES = Effect(2.5, _TRUNCATED)
 LAST_JUMPS = Effect(0.1, _COARSE)
 LAST_DRAWS = Effect(0.2, _COARSE)
 SELECTION_IN_A_JUMP = Effect(0.025, _COARSE)

@@ -76,6 +76,16 @@ class Problem:
         return bool(growing.sum() > len(self.reach))
 
     @cached_property
+    def barrier_to_edge(self) -> float:
+        """The linear theory's barrier to the nearest face, if the start is near a stable point."""
+        if self.linear.rate >= 0:
+            return 0.0
+        to_rest = np.linalg.lstsq(self.linear.jacobian, self.motion.drift(self.start))[0]
+        if abs(to_rest).max() > self.rarest / 2:
+            return 0.0
+        return 0.5 / self.motion.relative_spread(self.start, self.linear.stationary) ** 2
+
+    @cached_property
     def reach(self) -> Floats:
         """P, for which a change z of the independent coordinates has left when `|P z| > 1`.
 

@@ -23,8 +23,7 @@ _MISFIT = 0.25
 
 def extrapolated(problem: Problem) -> Estimate | None:
     """For a population without mutation that starts near a stable point."""
-    barrier = 0.5 / problem.motion.relative_spread(problem.start, problem.linear.stationary) ** 2
-    sizes = np.round(problem.unit * _BARRIERS / barrier)
+    sizes = np.round(problem.unit * _BARRIERS / problem.barrier_to_edge)
     if not _FEWEST <= sizes[0] < sizes[1] < problem.unit:
         return None
     model = untied(problem.model)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamenoise.table import Floats
+from gamenoise.table import Array, Floats
 from gamenoise.verify.prediction import effects
 from gamenoise.verify.prediction.effects import Estimate
 from gamenoise.verify.prediction.methods import nodes
@@ -17,33 +17,38 @@ from gamenoise.verify.prediction.methods.trial_functions import trial_functions
 from gamenoise.verify.prediction.problem import Problem
 
 _METHOD = "a Galerkin solution of the backward Fokker-Planck equation"
-_HIGHEST_DEGREE = 20
 # The answer is checked against one with this share of the degree.
 _ROUGH_NEAR_START, _ROUGH_OVER_SIMPLICES = 0.8, 0.7
-# Two answers further apart than this say nothing about the truth, which may be further still.
-_WIDEST_RATIO = 0.6
-# More functions are no use once truncation is below this, or this share of the whole error.
-_CONVERGED, _MINOR_SHARE = 0.01, 1 / 6
+# Two answers whose logarithms are further apart say nothing about the truth, which may be further
+# still. Behind a barrier that is this high to the edge, they must be closer.
+_WIDEST_GAP, _HIGH_BARRIER, _WIDEST_GAP_BEHIND_IT = 0.5, 3, 0.15
+# More functions are no use once truncation has less than this share of the whole error.
+_MINOR_SHARE = 1 / 6
 
 
 class _Resolution(NamedTuple):
-    """The most points and functions."""
+    """The most points, functions and degree, and the truncation error at which to stop there."""
 
     points: int
     functions: int
+    degree: int
+    enough: float
 
 
-_RESOLUTIONS = _Resolution(2048, 100), _Resolution(8192, 340)
+_RESOLUTIONS = [_Resolution(2048, 100, 20, 0.01), _Resolution(8192, 340, 20, 0.04)]
+# Gauss points in a plane are so few that a higher barrier can be resolved there.
+_IN_A_PLANE = _Resolution(2048, 703, 36, math.inf)
 
 
 def galerkin(problem: Problem) -> Estimate | None:
     """For any region that noise crosses about as fast as the drift does."""
     truncation = effects.TRUNCATION if problem.edge.radial else effects.TRUNCATION_AT_FACES
-    for resolution in _RESOLUTIONS:
+    is_plane = problem.dimension == 2 and not problem.edge.radial
+    for resolution in [*_RESOLUTIONS, _IN_A_PLANE] if is_plane else _RESOLUTIONS:
         found = _approximation(problem, resolution, truncation)
         if found:
             unresolved = truncation.weight * found.sizes[truncation]
-            if unresolved < max(_CONVERGED, _MINOR_SHARE * found.error):
+            if unresolved < max(resolution.enough, _MINOR_SHARE * found.error):
                 break
     return found
 
@@ -51,7 +56,7 @@ def galerkin(problem: Problem) -> Estimate | None:
 def _approximation(
     problem: Problem, resolution: _Resolution, truncation: effects.Effect
 ) -> Estimate | None:
-    degree, radial = _degree(problem.dimension, resolution.functions), problem.edge.radial
+    degree, radial = _degree(problem.dimension, resolution), problem.edge.radial
     if radial:
         z, weights = nodes.around_start(problem, resolution.points)
         if len(z) < resolution.points / 8:
@@ -61,7 +66,7 @@ def _approximation(
         z, weights = nodes.over_simplices(problem, per_axis)
     time, rough = _fine_and_rough(problem, z, weights, degree)
     early = 0.0 if radial or problem.motion.discrete else _last_individual(problem)
-    if not (time > early and _WIDEST_RATIO < rough / time < 1 / _WIDEST_RATIO):
+    if not (time > early and rough > 0 and _is_credible(problem, time, rough)):
         return None
     log_time = math.log(time)
     sizes = (_effects_near_start if radial else _effects_at_edge)(problem, log_time)
@@ -69,10 +74,19 @@ def _approximation(
     return Estimate(math.log(time - early), _METHOD, sizes)
 
 
-def _degree(dimension: int, functions: int) -> int:
-    """The highest degree that has no more polynomials than this; fewer in many dimensions."""
-    room = functions * min(1, 6 / dimension)
-    fitting = [n for n in range(_HIGHEST_DEGREE + 1) if math.comb(n + dimension, n) <= room]
+def _is_credible(problem: Problem, time: float, rough: float) -> bool:
+    """Polynomials that do not resolve a barrier give short times, which may happen to agree."""
+    gap = abs(math.log(time / rough))
+    if problem.edge.radial or problem.barrier_to_edge < _HIGH_BARRIER:
+        return gap < _WIDEST_GAP
+    is_long = problem.barrier(math.log(time)) > problem.barrier_to_edge / 2
+    return is_long and gap < _WIDEST_GAP_BEHIND_IT
+
+
+def _degree(dimension: int, resolution: _Resolution) -> int:
+    """The highest degree that the resolution has room for, which is less in many dimensions."""
+    room = resolution.functions * min(1, 6 / dimension)
+    fitting = [n for n in range(resolution.degree + 1) if math.comb(n + dimension, n) <= room]
     return max(1, *fitting)
 
 
@@ -109,7 +123,7 @@ def _effects_near_start(problem: Problem, log_time: float) -> effects.Sizes:
     sizes = problem.step_effects(log_time)
     if motion.discrete:
         # The overshoot is that of the noise at the start, which differs near the simplex's edge.
-        extent = np.linalg.pinv(reach.T @ reach, hermitian=True)
+        extent: Array = np.linalg.pinv(reach.T @ reach, hermitian=True)
         nearness = min(motion.relative_spread(problem.start, extent), 1)
         sizes[effects.UNEVEN_OVERSHOOT] = elasticity * problem.coarseness * nearness**2
     else:

@@ -53,7 +53,7 @@ def over_simplices(problem: Problem, per_axis: int) -> tuple[Floats, Floats]:
     shares = iter(np.meshgrid(*((1 + points) / 2 for points, _ in rules), indexing="ij"))
     columns = []
     for strategies in shape:
-        left = 1.0
+        left = np.ones(per_axis ** len(rules))
         for _ in range(strategies - 1):
             columns.append(left * next(shares).ravel())
             left = left - columns[-1]

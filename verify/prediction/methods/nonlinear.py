@@ -23,6 +23,8 @@ _PATHS = 24
 # The way out of a stable point takes about so many relaxation times, however long the wait.
 _ASCENT = 6
 _LONGEST_LOG_TIME = 200
+# Up to this barrier runs leave by all ways, and not along the likeliest.
+_LOW_BARRIER = 2
 # The points on a path: the usual number, and those in the time scale of the fastest mode.
 _USUAL_NODES, _NODES_PER_TURN = 60, 3
 # How many entries of noise matrices may be worked out along all paths.
@@ -50,6 +52,9 @@ def corrected(problem: Problem, linear: Estimate) -> Estimate:
     if not math.isfinite(gain + second_order):
         gain, second_order = 0.0, math.inf
     sizes = {**linear.sizes, effects.FIRST_ORDER: abs(gain), effects.SECOND_ORDER: second_order}
+    # The way over a high barrier may bend, even where its first-order correction cancels.
+    barrier = problem.barrier(linear.log_time)
+    sizes[effects.BENT_PATHS] = min(barrier * spread**2, 1) * max(barrier - _LOW_BARRIER, 0)
     if problem.grows_unbounded:
         sizes[effects.UNBOUNDED_GROWTH] = spread**2
     else:
@@ -58,7 +63,7 @@ def corrected(problem: Problem, linear: Estimate) -> Estimate:
         sizes[effect] = spread**2 * min(elasticity, 2)
     if isinstance(problem.model, Learning):
         # Their Hamiltonian takes a batch as Gaussian, which needs a small action in each round.
-        barrier, rounds = problem.barrier(linear.log_time), problem.model.floats("N").min()
+        rounds = problem.model.floats("N").min()
         per_round = barrier * min(2 * abs(problem.linear.rate), 1) / rounds
         sizes[effects.RARE_BATCHES] = barrier * min(per_round, 1)
     method = f"{linear.method}, corrected to first order for nonlinearity"
