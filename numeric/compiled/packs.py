@@ -267,6 +267,18 @@ def store(_: Any, array: Any, start: Any, pack: Any) -> Any:
     return (types.void(array, types.intp, pack), emit) if pack == _common(array.dtype) else None
 
 
+@_instruction
+def prefetch(_: Any, array: Any, start: Any) -> Any:
+    """Have the processor fetch a pack that is going to be written, while it does other work."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = _address(context, builder, array, values[0], values[1], ir.IntType(8))
+        for_writing, keep_close, is_data = map(ir.IntType(32), (1, 3, 1))
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_writing, keep_close, is_data)
+
+    return types.void(array, types.intp), emit
+
+
 def _can_compress(context: Any) -> bool:
     _, _, features = context.codegen().magic_tuple()
     return "+avx512f" in features

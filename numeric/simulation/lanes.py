@@ -16,6 +16,7 @@ from gamenoise.numeric.compiled.packs import (
     load,
     lowest_flag,
     padded,
+    prefetch,
     rows,
     store,
 )
@@ -186,9 +187,12 @@ def _attend(lanes: Lanes, lane: int, stop: Stop, runs: Runs) -> bool:
 
 @inlined
 def _begin(lanes: Lanes, lane: int, runs: Runs, run: int) -> None:
-    state = runs.states[run]
+    state = runs.states[run] if runs.clocks[run] else runs.starts[min(run, len(runs.starts) - 1)]
     for k in range(len(state)):
         lanes.values[_place(lanes, k, lane)] = state[k]
+    # Short runs end in no order, and would each wait for the memory that takes their last state.
+    for k in range(0, len(state), PACK):
+        prefetch(runs.states[run], k)
     lanes.runs[lane], lanes.absorbed[lane] = run, 0
     lanes.clocks[lane], lanes.until[lane] = runs.clocks[run], runs.marks[runs.marked[run]]
     lanes.streams[lane] = runs.streams[run]

@@ -21,8 +21,10 @@ class Runs(NamedTuple):
     gauge where the run ended. At each of the times `marks` a run copies the start of its state
     to `frames[run, mark]`; `marked` counts these, and at the last mark the run ends.
     Of a STOPPED run only the flat state is up to date, not what else the engine remembers.
+    While its clock is 0 a run is at its row of `starts`, or at the only one.
     """
 
+    starts: Floats
     states: Floats
     clocks: Floats
     gauges: Floats
@@ -40,15 +42,16 @@ def new_runs(
     recorded: int = 0,
     copies: int = 1,
 ) -> Runs:
-    """So many `copies` of a state or of each in a stack, recording their first `recorded` entries.
+    """A run from each row of `states`, or `copies` from one state, recording the first entries.
 
     A single mark is a time limit.
     """
-    marks, states = np.array(marks, float, ndmin=1), states.reshape(-1, states.shape[-1])
+    marks, states = np.array(marks, float, ndmin=1), np.array(states, float, order="C", ndmin=2)
     count = len(states) * copies
     require_room(count, states.shape[1] + len(marks) * recorded)
     return Runs(
-        states=states.repeat(copies, axis=0),
+        starts=states,
+        states=np.empty((count, states.shape[1])),
         clocks=np.zeros(count),
         gauges=np.zeros(count),
         outcomes=np.zeros(count, np.int64),  # all RUNNING
