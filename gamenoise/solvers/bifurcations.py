@@ -104,6 +104,8 @@ class Watcher(ABC):
         floor = split + rounding
         growing = growth > floor
         if self.discrete:
+            # The growth of a map is a logarithm, which huge terms do not blur.
+            growing |= abs(1 + values) > 1 + 2 * floor
             # A map spirals out of its flow's centre, however slowly.
             growing |= (values.real > -rounding) & (abs(values.imag) > 10 * floor)
         order = np.argsort(-growth)[: 1 if self.sparse else None]
@@ -249,7 +251,7 @@ class Watcher(ABC):
         for low, high, level in ((0, 1, 0.0), (-20, 21, 0.0), (-1, 2, first.floor)):
             if excess(low, level) * excess(high, level) < 0:
                 return at(brentq(excess, low, high, (level,), _LOCATED, maxiter=200, disp=False))
-        return at(0.5)
+        return min(first, second, key=lambda end: abs(end.growth[mode]))
 
 
 def without_repeats(curves: Curves, crossings: list[Crossing]) -> list[Crossing]:

@@ -10,6 +10,8 @@ from gamenoise.table import Array, Floats
 ROUNDING = 2e-16
 # A value below this share of its terms is zero.
 _TOLERANCE = 1e-12
+# However large the unknowns, a value above this share is not zero.
+_COARSEST = 1e-5
 _ITERATIONS, _SHORTENINGS = 60, 6
 
 
@@ -49,7 +51,7 @@ def newton(
             goes_on[stuck] = False
             active = active[goes_on[active]]
         # Large log-odds are rounded coarsely, and so are the probabilities that come from them.
-        grain = 10 * ROUNDING * abs(y).max(-1, initial=0)
+        grain = np.minimum(10 * ROUNDING * abs(y).max(-1, initial=0), _COARSEST)
         allowed, left = scale * (_TOLERANCE + grain), abs(values).max(-1, initial=0)
         steep = (left > allowed) & (abs(last_steps).max(-1, initial=0) <= grain)
         if steep.any():

@@ -17,8 +17,8 @@ def is_monotone(slopes: Floats, ratios: Floats, shape: Shape) -> bool:
     the symmetric part of the slopes enters the right side, and in a zero-sum game that is 0.
     """
     owner = owners(shape)
-    pull = ratios * (1 - _MARGIN)
-    symmetric = (slopes + slopes.T) / 2 / np.sqrt(np.outer(pull[owner], pull[owner]))
+    roots = np.sqrt(ratios * (1 - _MARGIN))[owner]
+    symmetric = (slopes + slopes.T) / 2 / roots / roots[:, np.newaxis]
     centring = np.eye(len(owner)) - (owner[:, np.newaxis] == owner) / np.array(shape)[owner]
     if np.linalg.eigvalsh(centring @ symmetric @ centring)[-1] < 2:
         return True

@@ -133,5 +133,6 @@ def _schedule(
     # A keyword is never negative, and one that is 0 starts just above.
     origin = present or 1 / sympy.Rational(REACH)
     low = -reach if present else 0
-    high = math.log(keyword.high / origin) if keyword.high else low + 2 * reach
+    # A step beyond the bound shows a threshold that lies on it.
+    high = math.log(keyword.high / origin) + _STRIDE if keyword.high else low + 2 * reach
     return origin * sympy.exp(time), low, high

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from gamenoise import Evolution, Game, Learning, numeric, symbolic
+from gamenoise import Evolution, Game, Learning, games, numeric, symbolic
 from gamenoise.solvers.uniqueness import is_monotone
 
 
@@ -30,3 +30,8 @@ def test_monotonicity_stops_before_coordination_has_several_points(strategies, c
     slopes, shape = np.kron([[0, 1], [1, 0]], np.eye(strategies)), (strategies,) * 2
     assert is_monotone(slopes, np.full(2, 0.501), shape)
     assert not is_monotone(slopes, np.full(2, 0.999 * critical), shape)
+
+
+def test_a_pitchfork_on_the_bound_of_a_parameter_is_listed_once():
+    point = symbolic.derive(Learning(games.hawk_dove(), beta=4)).at()
+    assert thresholds([point], "alpha") == [(pytest.approx(1, rel=1e-9), "pitchfork")]

@@ -86,8 +86,9 @@ class FlowCurves(Curves):
         """Without the traces that Newton's method leaves of a neutral strategy that is absent."""
         flow, x = self.flows(place[-1]), self.state(place)
         absent = flow.invariant & ~flow.logit & (abs(x) < _TRACE)
-        traces: Floats = np.linalg.pinv(self.space.embedding[absent]) @ x[absent]
-        return place - np.append(traces, 0)
+        traces = np.linalg.pinv(self.space.embedding[absent]) @ x[absent]
+        moved: Floats = place - np.append(traces, 0)
+        return moved
 
     def _kept_on_face(self, flow: Dynamics, x: Floats, drift: Floats) -> tuple[Floats, Floats]:
         """The Jacobian and the drift if absent strategies decayed; neutral, they are singular."""

@@ -69,7 +69,7 @@ def _is_monotone(flow: Learners) -> bool:
         return False
     centring = np.eye(space.size) - space.siblings * space.uniform
     slopes = centring @ scale_rows(flow.beta / flow.alpha, matrix) @ centring
-    weights, sizes = np.ones(space.size), np.sqrt(space.sums((slopes**2).sum(-1)))
+    weights, sizes = np.ones(space.size), space.largest(abs(slopes).max(-1))
     if len(space.shape) == 2 and sizes.all():
         weights = 1 / sizes  # these make the game zero-sum, if any do
     firsts = offsets(space.shape)[:-1]

@@ -318,3 +318,8 @@ def test_a_jacobian_that_vanishes_whole_is_a_branch_point(scale):
     game = Game.symmetric(scale * (1 + np.eye(3)))
     centre = numeric.at(Evolution(game, "fermi", selection=3 / scale, mutation=0.1), THIRD)
     assert summary(centre.critical("mutation")) == [("branch point", 0.25)]
+
+
+def test_a_very_unstable_map_has_no_further_bifurcations():
+    found = numeric.branches(Learning(games.hawk_dove(), 0.01), "beta", (0, 1e20), principal=True)
+    assert summary(found.bifurcations) == [("pitchfork", 0.04), ("flip", 7.96)]

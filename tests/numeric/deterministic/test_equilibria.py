@@ -194,3 +194,8 @@ def test_a_steep_rule_has_its_point_where_the_payoffs_meet():
 def test_sharp_choice_makes_no_family_of_a_tie():
     A, B = [[-1, -1, 2], [0, -2, 1], [-1, -1, 2]], [[0, -1, 0], [-1, -1, -2], [0, -1, 0]]
     assert numeric.fixed_points(Learning(Game.bimatrix(A, B), 0.1, 1e5)).families == ()
+
+
+def test_huge_log_odds_do_not_pass_for_fixed_points():
+    points = numeric.fixed_points(Learning(Game.symmetric([[4, 0], [3, 2]]), 1e-18, 1))
+    assert firsts(points) == pytest.approx([1, 2 / 3, 0])
