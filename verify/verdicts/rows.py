@@ -60,7 +60,8 @@ def _row(study: Study, quantity: Quantity, finding: Finding) -> Row:
 def _history(study: Study, quantity: Quantity, finding: Finding) -> str:
     """How the error changes with N."""
     measured = study.measured(quantity)
-    if finding.limit and study.smaller and (below := study.sampler.errors(study.smaller, quantity)):
+    is_placed = finding.limit and finding.verdict == "agree"
+    if is_placed and study.smaller and (below := study.sampler.errors(study.smaller, quantity)):
         measured.insert(0, (study.smaller, below))
     steps = [
         _percent(errors) + (f" at N = {experiment.size}" if experiment.size else "")
