@@ -12,7 +12,6 @@ from gamenoise.numeric.deterministic.equations.payoffs import Payoffs
 from gamenoise.numeric.deterministic.equations.simplices import Simplices
 from gamenoise.numeric.deterministic.zeros.curved_faces import CurvedFaces, Supports
 from gamenoise.numeric.deterministic.zeros.solutions import PRESENT, SINGULAR, Family, Solutions
-from gamenoise.solvers.families import deepest
 from gamenoise.solvers.newton import shortest_solution
 from gamenoise.states import Shape
 from gamenoise.table import Floats
@@ -97,10 +96,15 @@ def _new_inside(family: Family, support: Supports, known: list[Family]) -> list[
     """The family through its most central state, unless it misses its face or is known."""
     if any(_is_part(family, other) for other in known if other.support[support].all()):
         return []
-    along, least = deepest(family.flat[support], family.directions[:, support])
-    if least < _TOUCHING:
+    from scipy.optimize import linprog
+
+    # The unknowns are the way along the family and the least share, which is to be largest.
+    limits = np.column_stack((-family.directions.T[support], np.ones(support.sum())))
+    least = np.eye(family.dimension + 1)[-1]
+    best = linprog(-least, limits, family.flat[support], bounds=(None, None)).x
+    if best is None or best[-1] < _TOUCHING:
         return []
-    return [replace(family, flat=family.flat + along @ family.directions)]
+    return [replace(family, flat=family.flat + best[:-1] @ family.directions)]
 
 
 def _is_part(family: Family, other: Family) -> bool:
