@@ -60,6 +60,10 @@ def _fits_polynomials(problem: Problem) -> bool:
     return is_near or _diffuses_to_edge(problem)
 
 
+def _climbs_to_edge(problem: Problem) -> bool:
+    return _diffuses_to_edge(problem) and problem.barrier_to_edge > 0
+
+
 METHODS = (
     Method(wkb_quadrature, _two_strategies),
     Method(closed_form, _diffuses_near_start),
@@ -68,9 +72,7 @@ METHODS = (
 )
 LAST_RESORTS = (
     Method(sampled_linear, lambda problem: problem.edge.radial),
-    Method(
-        extrapolated, lambda problem: _diffuses_to_edge(problem) and problem.barrier_to_edge > 0
-    ),
+    Method(extrapolated, _climbs_to_edge),
 )
 
 

@@ -35,7 +35,7 @@ class _Resolution(NamedTuple):
     enough: float
 
 
-_RESOLUTIONS = [_Resolution(2048, 100, 20, 0.01), _Resolution(8192, 340, 20, 0.04)]
+_RESOLUTIONS = [_Resolution(2048, 100, 20, 0.02), _Resolution(8192, 340, 20, 0.04)]
 # Gauss points in a plane are so few that a higher barrier can be resolved there.
 _IN_A_PLANE = _Resolution(2048, 703, 36, math.inf)
 
