@@ -123,7 +123,7 @@ class Learning(Process):
 
     def _is_keyword(self, name: str) -> bool:
         # r is a common symbol, and stays one unless the model was given an r of its own.
-        if name == "r" and "r" not in self.given and any("r" in t.names for t in self._tables):
+        if name == "r" and "r" not in self.given and any("r" in t.names for t in self.tables):
             return False
         return super()._is_keyword(name)
 

@@ -83,9 +83,14 @@ class Process(ABC):
         return np.array([x for own in self.variables for x in (*own, 1 - sympy.Add(*own))], object)
 
     @property
+    def tables(self) -> list[Table]:
+        """Those of the keywords as given, and of the payoffs."""
+        return [*self.given.values(), *([self.game.table] if self.game else [])]
+
+    @property
     def names(self) -> list[str]:
         """Everything that `subs` and `free` accept."""
-        return list(dict.fromkeys([*self.parameters, *(n for t in self._tables for n in t.names)]))
+        return list(dict.fromkeys([*self.parameters, *(n for t in self.tables for n in t.names)]))
 
     @cached_property
     def symbols(self) -> dict[str, sympy.Symbol]:
@@ -96,7 +101,7 @@ class Process(ABC):
     @cached_property
     def values(self) -> dict[str, sympy.Expr]:
         """The number behind each name that has one. Per-player keywords are left out."""
-        valued = (item for table in self._tables for item in table.values.items())
+        valued = (item for table in self.tables for item in table.values.items())
         found = {name: value for name, value in valued if not self._is_keyword(name)}
         for name in self.given.keys() & self.parameters.keys():
             table = self.table(name)
@@ -200,10 +205,6 @@ class Process(ABC):
             )
         return self.subs({name: sympy.Symbol(name)})
 
-    @property
-    def _tables(self) -> list[Table]:
-        return [*self.given.values(), *([self.game.table] if self.game else [])]
-
     def _is_keyword(self, name: str) -> bool:
         return name in self.parameters
 
@@ -220,7 +221,7 @@ class Process(ABC):
         return tuple(table.exact) if table.shape else table.first
 
     def _check(self) -> None:
-        if any(table.symbols for table in self._tables):
+        if any(table.symbols for table in self.tables):
             self._check_symbols()
         for name in self.given:
             if name in self.parameters:

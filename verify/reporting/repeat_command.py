@@ -54,8 +54,7 @@ def model_source(model: Process) -> str:
         assert model.game is not None
         game = _Code(_game_source(model.game))
         source = _call(type(model).__name__, game, **given, **model.options)
-    tables = [*model.given.values(), *([model.game.table] if model.game else [])]
-    values = {name: value for table in tables for name, value in table.values.items()}
+    values = {name: value for table in model.tables for name, value in table.values.items()}
     return f"{source}.{_call('subs', values)}" if values else source
 
 

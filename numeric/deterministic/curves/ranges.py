@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import sympy
 
 from gamenoise.errors import InputError, UndefinedError
 from gamenoise.expressions import Value
@@ -32,6 +33,11 @@ def read_range(model: Process, name: str, span: Value) -> tuple[float, float]:
     for end in span:
         model.subs({name: end})
     low, high = ends.floats.tolist()
+    if inside := [pole for pole in _poles(model, name) if low < pole < high]:
+        raise InputError(
+            f"The model divides by 0 at {name} = {inside[0]:.6g}, so no branch passes there. "
+            "Take the ranges on either side one at a time."
+        )
     return low, high
 
 
@@ -49,6 +55,9 @@ def natural_range(model: Process, name: str, value: float) -> tuple[float, float
                 level = float(entry.subs(symbol, 0))
                 least, most = sorted((end - level) / float(slope) for end in ends)
                 low, high = max(low, least), min(high, most)
+    for pole in _poles(model, name):
+        near = pole + (value - pole) / _REACH
+        low, high = (max(low, near), high) if pole < value else (low, min(high, near))
     return low, high
 
 
@@ -66,6 +75,20 @@ def usable_range(flows: Varying, low: float, high: float, unit: float) -> tuple[
         _beside(flows, low, high, unit) if _degenerates(flows(low), inner) else low,
         _beside(flows, high, low, unit) if _degenerates(flows(high), inner) else high,
     )
+
+
+def _poles(model: Process, name: str) -> list[float]:
+    """The values of a free parameter at which a denominator that is polynomial in it vanishes."""
+    symbol = model.symbols[name]
+    entries = {e for table in model.tables if name in table.symbols for e in table.exact.flat}
+    powers = {power for entry in entries - {symbol} for power in entry.atoms(sympy.Pow)}
+    denominators = {p.base for p in powers if p.exp.is_negative and p.free_symbols == {symbol}}
+    return [
+        float(root)
+        for denominator in denominators
+        if denominator.is_polynomial(symbol)
+        for root in sympy.Poly(denominator, symbol, domain=sympy.RR).real_roots()
+    ]
 
 
 def _beside(flows: Varying, end: float, other: float, unit: float) -> float:

@@ -323,3 +323,12 @@ def test_a_jacobian_that_vanishes_whole_is_a_branch_point(scale):
 def test_a_very_unstable_map_has_no_further_bifurcations():
     found = numeric.branches(Learning(games.hawk_dove(), 0.01), "beta", (0, 1e20), principal=True)
     assert summary(found.bifurcations) == [("pitchfork", 0.04), ("flip", 7.96)]
+
+
+def test_no_branch_is_followed_through_a_pole():
+    model = Learning(Game.symmetric([["1/(k - 2)", 0], [0, 1]]), alpha=0.1, beta=0.1).subs(k=3)
+    with pytest.raises(GameNoiseError, match="divides by 0 at k = 2"):
+        numeric.branches(model, "k", (1, 3))
+    # The pitchfork just below the pole belongs to another branch.
+    assert len(numeric.branches(model, "k", (1, 1.99)).bifurcations) == 1
+    assert numeric.fixed_points(model)[0].critical("k") == []
