@@ -327,7 +327,7 @@ def test_a_very_unstable_map_has_no_further_bifurcations():
 
 def test_no_branch_is_followed_through_a_pole():
     model = Learning(Game.symmetric([["1/(k - 2)", 0], [0, 1]]), alpha=0.1, beta=0.1).subs(k=3)
-    with pytest.raises(GameNoiseError, match="divides by 0 at k = 2"):
+    with pytest.raises(InputError, match="divides by 0 at k = 2"):
         numeric.branches(model, "k", (1, 3))
     # The pitchfork just below the pole belongs to another branch.
     assert len(numeric.branches(model, "k", (1, 1.99)).bifurcations) == 1
