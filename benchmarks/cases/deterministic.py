@@ -13,7 +13,7 @@ from scipy.optimize import root
 from scipy.special import softmax
 
 from benchmarks.harness import Case, Peer
-from gamenoise import Evolution, Game, Learning, games, numeric
+from gamenoise import Evolution, Game, Learning, WrightFisher, games, numeric
 
 CYCLE = np.array([[0.0, -1, 1], [1, 0, -1], [-1, 1, 0]])
 
@@ -49,13 +49,24 @@ def _orbits(rng):
         partial(numeric.velocity, crowd, np.ones(30) / 30),
         repeat=False,
     )
-    for size, count, steps in ((3, 1, 20_000), (3, 1000, 500), (100, 1, 5000)):
+    maps = (3, 1, 20_000), (3, 1000, 500), (100, 1, 5000), (100, 16, 500), (400, 1, 500)
+    for size, count, steps in maps:
         A, B = rng.normal(size=(2, size, size))
         starts = rng.dirichlet(np.ones(size), (count, 2))
         yield Case(
             f"Learning map, {size}x{size}: {count} x {steps} updates",
             lambda A=A, B=B, s=starts, n=steps: numeric.trajectory(_learning(A, B), s, n),
             [Peer("NumPy loop", lambda A=A, B=B, s=starts, n=steps: _iterate(A, B, s, n))],
+            ratio=2 if count > 1 else 1,
+        )
+    for size, count in ((10, 1), (10, 1000), (30, 200)):
+        A, starts = rng.random((size, size)), rng.dirichlet(np.ones(size), count)
+        model = WrightFisher(Game.symmetric(A), selection=0.5, mutation=0.01)
+        yield Case(
+            f"Wright-Fisher map, {size} strategies: {count} x 1000 generations",
+            partial(numeric.trajectory, model, starts, 1000),
+            [Peer("NumPy loop", partial(_generations, A, starts, 1000))],
+            ratio=2 if count > 1 else 1,
         )
 
 
@@ -69,17 +80,21 @@ def _flows_of_populations(rng):
             f"Orbits of {name}, {model.shape[0]} strategies: {count}",
             partial(numeric.trajectory, model, starts, 100, every=1),
             [Peer("odeint", lambda: [odeint(flow, x, times) for x in some], len(some) / count)],
-            ratio=2 if count > 5 and model.shape[0] <= 10 else 1,
+            ratio=2 if count > 5 else 1,
         )
 
-    for size, count in ((3, 200), (10, 1), (10, 5), (10, 200), (30, 1)):
+    for size, count in ((3, 200), (10, 1), (10, 5), (10, 200), (30, 1), (30, 200), (100, 1)):
         A = rng.normal(size=(size, size))
         model = Evolution(Game.symmetric(A), "fermi", selection=1, mutation=0.01)
         yield case("the Fermi rule with mutation", model, partial(_fermi, A), count)
-    for count in (1, 200):
-        A = rng.random((10, 10))
+    for size, count in ((10, 1), (10, 200), (100, 1), (100, 200)):
+        A = rng.random((size, size))
         model = Evolution(Game.symmetric(A), "moran", selection=0.5)
         yield case("the Moran rule", model, partial(_moran, A), count)
+    for size, count in ((10, 1), (100, 1), (100, 200)):
+        A = rng.normal(size=(size, size))
+        model = Evolution(Game.symmetric(A), selection=0.1)
+        yield case("the local rule", model, partial(_replicator, A / 10), count)
     rates = {(a, b): f"{a}*{b}*exp({a} - {c}) + {a}/100" for a, b, c in ("RPS", "PSR", "SRP")}
     for count in (1, 200):
         yield case("user rates with exp", Evolution.from_rates(list("RPS"), rates), _cyclic, count)
@@ -95,6 +110,20 @@ def _moran(A, x, _):
     return x * (fitness / (x @ fitness) - 1)
 
 
+def _replicator(A, x, _):
+    p = A @ x
+    return x * (p - x @ p)
+
+
+def _generations(A, x, steps):
+    kept = np.empty((steps, *x.shape))
+    for step in range(steps):
+        weights = x * (0.5 + 0.5 * x @ A.T)
+        shares = weights / weights.sum(1, keepdims=True)
+        kept[step] = x = 0.99 * shares + 0.01 / (len(A) - 1) * (1 - shares)
+    return kept
+
+
 def _cyclic(x, _):
     leaving = x * x[[1, 2, 0]] * np.exp(x - x[[2, 0, 1]]) + x / 100
     return leaving[[2, 0, 1]] - leaving
@@ -107,6 +136,10 @@ def _points(rng):
         lambda: numeric.fixed_points(Evolution(Game.symmetric(A), "fermi", selection=1)),
         [Peer("EGTtools", lambda: find_roots(lambda x: replicator_equation(x, A), 8, 100))],
         seconds=0.02,
+    )
+    mutants = Evolution(Game.symmetric(A[:3, :3]), "fermi", selection=1, mutation=0.01)
+    yield Case(
+        "All fixed points with mutation, 3 strategies", partial(numeric.fixed_points, mutants)
     )
     for size in (2, 10, 30):
         A, B = rng.normal(size=(2, size, size))

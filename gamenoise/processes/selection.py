@@ -119,11 +119,11 @@ class Selection(Population):
             # The general way takes the cube of the strategies for each state, too much for many.
             return self._in_pairs(table[:, form.others.argmax(0)], state)
         if self.self_interaction:
-            return _weighted_sums(table, _draw_chances(form, state, 0)[..., np.newaxis, :])
+            return _weighted_sums(table, draw_chances(form, state, 0)[..., np.newaxis, :])
         size = self.size if state.dtype == object else float(self.size)
         own = np.eye(form.strategies, dtype=int)
         rest = (state[..., np.newaxis, :] * size - own) / (size - 1)
-        return _weighted_sums(table, _draw_chances(form, rest, 1 / (size - 1)))
+        return _weighted_sums(table, draw_chances(form, rest, 1 / (size - 1)))
 
     def among(self, kept: Sequence[int]) -> Self:
         """The model of one population that has only these strategies, in their old order."""
@@ -192,7 +192,7 @@ class Selection(Population):
         return min(map(self.selection_ceiling, *(split(a, self.shape) for a in (states, payoffs))))
 
 
-def _draw_chances(form: Group, shares: Array, depletion: Any) -> Array:
+def draw_chances(form: Group, shares: Array, depletion: Any) -> Array:
     """The chance of each composition of co-players, if a draw takes `depletion` from its share."""
     draws = form.size - 1
     runs = [shares * 0 + 1]

@@ -105,7 +105,7 @@ class Calculation:
         if part.is_number:
             self.numbers.append(np.float64(part))
             return len(self.numbers) - 1
-        if isinstance(part, sympy.re):  # SymPy writes abs(exp(x)) with it, but x is real
+        if isinstance(part, sympy.re):  # SymPy's own abs(exp(x)) has it, but x is real
             return self._slot(part.args[0])
         if part.is_Add:
             return self._difference(part.args)

@@ -98,9 +98,12 @@ class Learners(Dynamics):
         change = self.response(x)
         odds = space.embedding.T @ change
         if self._all_forget and not space.large:
-            weighted = odds * x[..., np.newaxis, :]
-            weighted -= space.sums(weighted) * x[..., np.newaxis, :]
-            return weighted.take(space.free, axis=-1) - space.diagonal(self.alpha[space.free])
+            means = odds @ (x[..., np.newaxis] * space.membership)
+            slopes = means.repeat(np.subtract(space.shape, 1), axis=-1)
+            np.subtract(odds[..., space.free], slopes, out=slopes)
+            slopes *= x[..., np.newaxis, space.free]
+            np.einsum("...ii->...i", slopes)[...] -= self.alpha[space.free]
+            return slopes
         if not self._all_forget:
             inside = self.logit[space.free]
             plain = self._replication(x, change)[..., space.free, :]

@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 
 from gamenoise.forms import BestShot, Form, Group, NormalForm, Pairwise
 from gamenoise.graphs import Neighbours
 from gamenoise.numeric.deterministic.equations.derivatives import directional
 from gamenoise.numeric.deterministic.equations.simplices import Matrix, Simplices, dense
+from gamenoise.processes.selection import draw_chances
 from gamenoise.states import offsets
 from gamenoise.table import Array, Floats, Integers
 
@@ -84,9 +85,8 @@ class Payoffs:
             return Polynomial.linear(self.matrix.T)
         if self.pooled:
             assert isinstance(self.form, Group)
-            others = self.form.others
-            ways = special.factorial(self.form.size - 1) / special.factorial(others).prod(-1)
-            return Polynomial(others, (ways * self.table).T)
+            ways = np.rint(draw_chances(self.form, np.ones(self.space.size), 0))
+            return Polynomial(self.form.others, (ways * self.table).T)
         shape = self.space.shape
         actions = np.indices(shape).reshape(len(shape), -1).T + offsets(shape)[:-1]
         pure = np.eye(self.space.size, dtype=np.int64)[actions].sum(1)
@@ -98,7 +98,8 @@ class Payoffs:
         if self.matrix is None or self.space.large:
             return None
         last = offsets(self.space.shape)[1:] - 1
-        gaps: Array = self.matrix - self.matrix[last[self.space.owner]]
+        gaps: Array = self.matrix[last[self.space.owner]]
+        np.subtract(self.matrix, gaps, out=gaps)
         return gaps
 
     @cached_property

@@ -171,9 +171,11 @@ def _with_totals(rate: sympy.Expr, members: list[Side], source: Side, target: Si
     as_vector = {a: b for member in members for a, b in zip(member, target, strict=True)}
     totals = {}
     for total in rate.atoms(sympy.Add):
+        if len(total.args) != len(members) or total.has(*source):
+            continue
         term = total.args[0].xreplace(as_vector)
         terms = (term.xreplace(dict(zip(target, member, strict=True))) for member in members)
-        if not total.has(*source) and set(terms) == set(total.args):
+        if set(terms) == set(total.args):
             totals[total] = term + Others(term)
     on_arrays: sympy.Expr = rate.xreplace(totals)
     return on_arrays
@@ -198,10 +200,10 @@ def _net_gains(rate: sympy.Expr, source: Side, target: Side, count: int) -> Iter
         if joint == 1:
             yield arriving * others(leaving) - leaving * others(arriving)
         else:
-            joint = joint.replace(sympy.exp, lambda power: _split_exp(power, source, target))
+            matrix = joint.replace(sympy.exp, lambda power: _split_exp(power, source, target))
             common, vector = arriving.as_independent(*target, as_Add=False)
-            arrivals = vector * OverSources(column, joint)
-            yield common * (arrivals - leaving * OverTargets(vector, joint))
+            arrivals = vector * OverSources(column, matrix)
+            yield common * (arrivals - leaving * OverTargets(vector, matrix))
 
 
 def _split_exp(power: sympy.Expr, source: Side, target: Side) -> Any:

@@ -83,12 +83,14 @@ class Simplices:
         return identity[:, self.free] - identity[:, self.reference]
 
     @cached_property
+    def membership(self) -> Matrix:
+        """1 at `[entry, player]` where the entry is the player's."""
+        return self.diagonal(np.ones(len(self.shape)))[self.owner]
+
+    @cached_property
     def siblings(self) -> Matrix:
         """1 where two entries belong to one player."""
-        if not self.large:
-            return (self.owner[:, np.newaxis] == self.owner).astype(float)
-        member = sparse.csr_array((np.ones(self.size), (np.arange(self.size), self.owner)))
-        return member @ member.T
+        return self.membership @ self.membership.T
 
     def sums(self, values: Array) -> Array:
         """For each entry, the sum over its player's entries."""

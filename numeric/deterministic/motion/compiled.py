@@ -28,7 +28,8 @@ from gamenoise.table import Array, Floats, Integers
 # though enough of each for the loading of the pack not to matter.
 _MOST_STEPS, _LEAST_STEPS = 10_000, 100
 # Orbits of a flow that are followed together share the cost of a call, but also the shortest step.
-_BATCH_ENTRIES = 100
+# A batch has about so many pairs of strategies in all, and at least a pack of orbits.
+_BATCH_PAIRS = 3000
 _ENTRY_POINTS: dict[Any, Callable[..., None]] = {}
 
 
@@ -37,7 +38,7 @@ class CompiledStepper(Stepper):
 
     def __init__(self, dynamics: Dynamics) -> None:
         super().__init__(dynamics)
-        self.batch = padded(max(1, _BATCH_ENTRIES // dynamics.space.size))
+        self.batch = padded(max(1, _BATCH_PAIRS // dynamics.space.size**2))
         if isinstance(dynamics, Learners):
             self._system: tuple[Players, Any] = _of_learners(dynamics)
         else:
@@ -80,14 +81,11 @@ def _entry_point(kernel: Any, *example: Any) -> Callable[..., None]:
 
 
 def _of_learners(learners: Learners) -> tuple[Players, Reinforcement]:
-    size, beta, forgone = learners.space.size, learners.beta, learners.forgone
+    beta, forgone = learners.beta, learners.forgone
+    gaps = learners.payoffs.gaps if learners.in_full else None
+    payoffs = learners.payoffs.polynomial if gaps is None else Polynomial.linear(gaps.T)
     retained = (learners.time == "discrete") - learners.alpha
-    if learners.gain is None:
-        payoffs = learners.payoffs.polynomial
-        rule = Reinforcement(beta * forgone, beta * (1 - forgone), retained)
-    else:
-        payoffs = Polynomial.linear(learners.gain)
-        rule = Reinforcement(np.ones(size), np.zeros(size), retained)
+    rule = Reinforcement(beta * forgone, beta * (1 - forgone), retained)
     return _players(learners, payoffs), rule
 
 

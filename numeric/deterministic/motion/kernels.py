@@ -16,8 +16,8 @@ from gamenoise.numeric.deterministic.equations.populations import RARE
 from gamenoise.numeric.deterministic.motion.instructions import carry_out, carry_out_in_lanes
 from gamenoise.table import Array, Floats, Integers
 
-# The rows of the players' memory.
-ROWS = U, X, PAYOFFS, ADVANCED, MONOMIALS = range(5)
+# The rows of the players' memory. To advance is to write the next u, or du/dt, over u.
+ROWS = U, X, PAYOFFS, MONOMIALS = range(4)
 # So many rows of weights are added to the payoffs in one pass over them.
 TOGETHER = 4
 
@@ -154,38 +154,41 @@ def _factor(monomials: Floats, row: int, alone: bool) -> Pack:
 @inlined
 def _learn(players: Players, rule: Reinforcement, lanes: int) -> None:
     starts, memory = players.starts, players.memory
-    u, x, payoffs, advanced = memory[U], memory[X], memory[PAYOFFS], memory[ADVANCED]
+    u, x, pushes = memory[U], memory[X], memory[PAYOFFS]
     _pay(players, lanes)
     for player in range(len(starts) - 1):
         own, mean = range(starts[player], starts[player + 1]), spread(0.0)
         for k in own:
-            push = (rule.always[k] + rule.played[k] * _get(x, k)) * _get(payoffs, k)
-            _put(advanced, k, push)
+            push = (rule.always[k] + rule.played[k] * _get(x, k)) * _get(pushes, k)
+            _put(pushes, k, push)
             mean += _get(x, k) * push
         for k in own:
-            _put(advanced, k, _get(advanced, k) - mean + rule.retained[k] * _get(u, k))
+            _put(u, k, _get(pushes, k) - mean + rule.retained[k] * _get(u, k))
 
 
 @inlined
 def _evolve(players: Players, rule: Reproduction, lanes: int) -> None:
     size, logarithmic, memory = players.starts[-1], players.logarithmic, players.memory
-    u, x, advanced = memory[U], memory[X], memory[ADVANCED]
+    u, x, results = memory[U], memory[X], memory[PAYOFFS]
     for k in range(size):
         if logarithmic[k]:
             _put(x, k, larger(spread(RARE), _get(x, k)))
     _pay(players, lanes)
-    _follow_rules(rule, x, memory[PAYOFFS], advanced, lanes)
+    _follow_rules(rule, x, memory[PAYOFFS], lanes)
     for k in range(size):
-        before, after = _get(x, k), _get(advanced, k)
+        before, after = _get(x, k), _get(results, k)
         if not rule.discrete:
             change = after if rule.jumps else after - before
-            _put(advanced, k, change / before if logarithmic[k] else change)
+            _put(u, k, change / before if logarithmic[k] else change)
         elif logarithmic[k]:
-            _put(advanced, k, _get(u, k) + log_ratio(larger(RARE * before, after), before))
+            _put(u, k, _get(u, k) + log_ratio(larger(RARE * before, after), before))
+        else:
+            _put(u, k, after)
 
 
 @inlined
-def _follow_rules(rule: Reproduction, x: Floats, payoffs: Floats, out: Floats, lanes: int) -> None:
+def _follow_rules(rule: Reproduction, x: Floats, payoffs: Floats, lanes: int) -> None:
+    """Their results take the place of the payoffs."""
     size, memory = len(rule.results), rule.memory
     if rule.arrays:
         vector = memory[2 * size * PACK :]
@@ -196,24 +199,24 @@ def _follow_rules(rule: Reproduction, x: Floats, payoffs: Floats, out: Floats, l
                 _put(memory, size + k, spread(payoffs[_at(k, lane)]))
             carry_out(rule.instructions, memory)
             for k in range(size):
-                out[_at(k, lane)] = memory[rule.results[k]]
+                payoffs[_at(k, lane)] = memory[rule.results[k]]
     else:
         for k in range(size):
             _put(memory, k, _get(x, k))
             _put(memory, size + k, _get(payoffs, k))
         carry_out_in_lanes(rule.instructions, memory, lanes)
         for k in range(size):
-            _put(out, k, load(memory, rule.results[k]))
+            _put(payoffs, k, load(memory, rule.results[k]))
 
 
 @inlined
 def _mirror(players: Players, alike: Array) -> None:
     """In the lanes that are marked, give every player the entries of the first."""
-    count, advanced = players.starts[1], players.memory[ADVANCED]
+    count, u = players.starts[1], players.memory[U]
     for lane in range(len(alike)):
         if alike[lane]:
             for k in range(count, players.starts[-1]):
-                advanced[_at(k, lane)] = advanced[_at(k - count, lane)]
+                u[_at(k, lane)] = u[_at(k - count, lane)]
 
 
 class Kernels(NamedTuple):
@@ -228,18 +231,18 @@ def _kernels(advance: Callable[..., None]) -> Kernels:
         flat: Floats, out: Floats, gone: Floats, alike: Array, players: Players, rule: Any
     ) -> None:
         """du/dt of orbits that are laid end to end. `gone` is -inf for an absent strategy."""
-        size, u, advanced = players.starts[-1], players.memory[U], players.memory[ADVANCED]
+        size, u, x = players.starts[-1], players.memory[U], players.memory[X]
         for first in range(0, len(alike), PACK):
             lanes = min(PACK, len(alike) - first)
             for lane in range(lanes):
                 own, absent = flat[(first + lane) * size :], gone[(first + lane) * size :]
                 for k in range(size):
-                    u[_at(k, lane)], advanced[_at(k, lane)] = own[k], own[k] + absent[k]
-            _project(players, advanced)
+                    u[_at(k, lane)], x[_at(k, lane)] = own[k], own[k] + absent[k]
+            _project(players, x)
             advance(players, rule, lanes)
             _mirror(players, alike[first : first + lanes])
             for lane in range(lanes):
-                _unpack(advanced, lane, out[(first + lane) * size :][:size])
+                _unpack(u, lane, out[(first + lane) * size :][:size])
 
     def steps(
         ends: Floats,
@@ -251,8 +254,7 @@ def _kernels(advance: Callable[..., None]) -> Kernels:
         rule: Any,
     ) -> None:
         """Move the rows of `ends` on by each of the counts, and fill `states[orbit, kept:]`."""
-        size, memory = players.starts[-1], players.memory
-        u, x, advanced = memory[U], memory[X], memory[ADVANCED]
+        size, u, x = players.starts[-1], players.memory[U], players.memory[X]
         for first in range(0, len(alike), PACK):
             lanes = min(PACK, len(alike) - first)
             for lane in range(lanes):
@@ -263,8 +265,6 @@ def _kernels(advance: Callable[..., None]) -> Kernels:
                 for _ in range(counts[later]):
                     advance(players, rule, lanes)
                     _mirror(players, alike[first : first + lanes])
-                    for k in range(size):
-                        _put(u, k, _get(advanced, k))
                     _project(players, u)
                 for lane in range(lanes):
                     _unpack(x, lane, states[first + lane, kept + later])

@@ -59,7 +59,7 @@ def layout_of(rules: Rules, size: int) -> Layout:
             places[slot] = _Place(zero + PACK * len(numbers))
             numbers.append(number or 0.0)
     instructions, end = _instructions(calculation, places, zero + PACK * len(numbers))
-    results = np.full(size, zero)
+    results = np.full(size, zero)  # for strategies that no transition touches
     for (start, _, count), slot in zip(rules.parts, calculation.results, strict=True):
         first, *_, step = places[slot].matrix
         results[start : start + count] = first + step * np.arange(count)
@@ -77,7 +77,7 @@ def _instructions(calculation: Calculation, places: dict[int, _Place], end: int)
         code, a, b = Code[operation], places[operands[0]], places[operands[-1]]
         is_sum = operation in SUMS
         shape = rows, columns = 1 if is_sum else max(a.rows, b.rows), max(a.columns, b.columns)
-        if not is_sum:  # which cannot be written over its terms
+        if not is_sum:  # a sum cannot be written over its terms
             for old in set(spent) - given:
                 vacant[places[old].rows, places[old].columns].append(places[old])
         if not vacant[shape]:

@@ -31,13 +31,13 @@ def orbit(
         states, ends = stepper.iterate(starts, np.diff(times, prepend=0).astype(np.int64), alike)
     else:
         _require_visible(dynamics, times[-1])
-        path = np.empty((len(times), *starts.shape))
+        states, ends = np.empty((len(times), *starts.shape)), np.empty(starts.shape)
         for first in range(0, len(starts), stepper.batch):
             some = slice(first, first + stepper.batch)
-            path[:, some] = _flow(stepper, starts[some], alike[some], times, tolerance)
+            path = _flow(stepper, starts[some], alike[some], times, tolerance)
+            states[:, some], ends[some] = dynamics.project(path), path[-1]
         # The solver's own rounding would part the players in an orbit that goes on from here.
-        states = dynamics.space.mirrored(dynamics.project(path), alike)
-        ends = dynamics.space.mirrored(path[-1], alike)
+        states, ends = (dynamics.space.mirrored(rows, alike) for rows in (states, ends))
     return states.reshape(len(times), *u.shape), ends.reshape(u.shape)
 
 

@@ -166,7 +166,7 @@ def _models():
     every_function = {
         ("A", "B"): "A*(abs(exp(B)) + log(1 + B) + sqrt(B) + sin(B) + cos(A) + atan(B) + 2**B)",
         ("B", "C"): "B*(sinh(A) + cosh(C) + tanh(A) + min(A, C) + max(A, C) + abs(A - C))",
-        ("C", "A"): sympy.Symbol("C") * sympy.tan(a) / (1 + a) ** 2,
+        ("C", "A"): sympy.Symbol("C") * abs(sympy.exp(a)) * sympy.tan(a) / (1 + a) ** 2,
     }
     yield Evolution.from_rates(list("ABC"), every_function)
     yield Evolution(Game.symmetric(matrix), "fermi", selection=3, mutation=0.1)
