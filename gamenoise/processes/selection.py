@@ -208,10 +208,8 @@ def draw_chances(form: Group, shares: Array, depletion: Any) -> Array:
 
 def _weighted_sums(table: Array, chances: Array) -> Array:
     """Over the last axis."""
-    if chances.dtype != object:
-        sums: Array = np.vecdot(table, chances)
-        return sums
-    # NumPy would add the terms one by one, and SymPy would sort the whole sum each time.
-    return np.vectorize(lambda terms: sympy.Add(*terms), [object], signature="(n)->()")(
-        table * chances
-    )
+    # NumPy would add exact terms one by one, and SymPy would sort the whole sum each time.
+    at_once = np.vectorize(lambda terms: sympy.Add(*terms), [object], signature="(n)->()")
+    exact = chances.dtype == object
+    sums: Array = at_once(table * chances) if exact else np.vecdot(table, chances)
+    return sums
