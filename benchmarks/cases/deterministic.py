@@ -83,7 +83,16 @@ def _flows_of_populations(rng):
             ratio=2 if count > 5 else 1,
         )
 
-    for size, count in ((3, 200), (10, 1), (10, 5), (10, 200), (30, 1), (30, 200), (100, 1)):
+    for size, count in (
+        (3, 200),
+        (10, 1),
+        (10, 5),
+        (10, 200),
+        (30, 1),
+        (30, 200),
+        (100, 1),
+        (100, 200),
+    ):
         A = rng.normal(size=(size, size))
         model = Evolution(Game.symmetric(A), "fermi", selection=1, mutation=0.01)
         yield case("the Fermi rule with mutation", model, partial(_fermi, A), count)
