@@ -2,11 +2,13 @@
 
 Every method gives a time and the size of each effect that it leaves out, which `effects.py` turns
 into an estimate of its error. The methods that apply are tried in order until one is good enough,
-and the last resorts only if the answer would carry a caveat. The smallest error wins.
+and the last resorts only if the answer would carry a caveat. The smallest error wins, and is raised
+if another fair answer is further off than both errors explain.
 """
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from gamenoise.errors import LimitError, UndefinedError
@@ -15,7 +17,7 @@ from gamenoise.processes.population import Population
 from gamenoise.processes.process import Process
 from gamenoise.regions import Region
 from gamenoise.table import Floats
-from gamenoise.verify.prediction.effects import Estimate
+from gamenoise.verify.prediction.effects import DISAGREEMENT, Estimate
 from gamenoise.verify.prediction.methods.closed_form import closed_form
 from gamenoise.verify.prediction.methods.extrapolation import extrapolated
 from gamenoise.verify.prediction.methods.galerkin import galerkin
@@ -29,6 +31,8 @@ GOOD_ENOUGH = 0.02
 MAX_DIMENSION = 300
 # Polynomials are affordable in so many coordinates: near the start, and over the whole simplices.
 MAX_GALERKIN_NEAR, MAX_GALERKIN_WHOLE = 24, 4
+# An answer with a larger error than this casts no doubt on a better one.
+_FAIR = 0.2
 # An answer says nothing if the error of ln(time) exceeds both this and so many times ln(time).
 _HOPELESS_ERROR, _HOPELESS_RATIO = 30, 10
 
@@ -99,13 +103,23 @@ def predict_escape(model: Process, region: Region, start: Floats) -> Prediction:
 
 
 def _best_estimate(problem: Problem) -> Estimate | None:
-    best, error = None, math.inf
+    answers, error = [], math.inf
     for methods, enough in ((METHODS, GOOD_ENOUGH), (LAST_RESORTS, TRUSTED)):
         for method in methods:
-            found = method.solve(problem) if error > enough and method.applies(problem) else None
-            if found and found.error < error:
-                best, error = found, found.error
-    return best
+            if error > enough and method.applies(problem) and (found := method.solve(problem)):
+                answers.append(found)
+                error = min(error, found.error)
+    if math.isinf(error):
+        return None
+    best = min(answers, key=lambda answer: answer.error)
+    unexplained = max(
+        abs(other.log_time - best.log_time) - other.error - best.error
+        for other in answers
+        if other is best or other.error < _FAIR
+    )
+    if unexplained <= 0:
+        return best
+    return replace(best, sizes={**best.sizes, DISAGREEMENT: unexplained})
 
 
 def _require_tractable(problem: Problem) -> None:

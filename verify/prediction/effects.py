@@ -76,7 +76,7 @@ TRUNCATION_AT_FACES = Effect(2.5, _TRUNCATED)
 LAST_JUMPS = Effect(0.1, _COARSE)
 LAST_DRAWS = Effect(0.2, _COARSE)
 SELECTION_IN_A_JUMP = Effect(0.025, _COARSE)
-SELECTION_IN_A_GENERATION = Effect(0.08, _GENERATIONS)
+SELECTION_IN_A_GENERATION = Effect(0.12, _GENERATIONS)
 
 # Sampling.
 SAMPLING_ERROR = Effect(1.5, "few sampled paths leave the region")
@@ -85,6 +85,7 @@ MISSED_EXITS = Effect(0.5, "the modes have very different speeds")
 EXTRAPOLATION = Effect(
     1, "the exponent of this rare event is extrapolated from smaller populations"
 )
+DISAGREEMENT = Effect(1, "another approximation gives a different time")
 
 
 @dataclass(frozen=True)
