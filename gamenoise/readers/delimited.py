@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
 
+import numpy as np
+
 from gamenoise.errors import InputError
 from gamenoise.readers.cells import rejoined
 from gamenoise.readers.sheets import Row, Sheet, trimmed
@@ -13,15 +15,18 @@ from gamenoise.readers.sheets import Row, Sheet, trimmed
 # In order of preference: a file with tabs or semicolons may well have commas in its cells.
 _SEPARATORS = "\t;,"
 _QUOTED = re.compile(r'"[^"]*"')
-# Among many single spaces, a pattern finds these twice as fast as `in` does.
-_TWO_SPACES = re.compile("  ")
+_TWO_SPACES = int.from_bytes(b"  ")
 _LINES_SAMPLED = 200
 
 
 def read_sheet(text: str) -> Sheet:
     """The rows of a payoff table. Pairs typed as (3,3) or [3,3] need no quotes."""
     separator, lines = _find_separator(_lines(text)), _lines(text)
-    rows = (_row(number, line, lines, separator) for number, line in enumerate(lines, start=1))
+    lined_up = separator == " " and _has_two_spaces(text)
+    rows = (
+        _row(number, _single_spaced(line) if lined_up else line, lines, separator)
+        for number, line in enumerate(lines, start=1)
+    )
     return Sheet([row for row in rows if row.width], separator)
 
 
@@ -48,7 +53,7 @@ def _lines(text: str) -> Iterator[str]:
 def _row(number: int, line: str, following: Iterator[str], separator: str) -> Row:
     """The row that starts on `line`, and goes on in the `following` lines if a quote is open."""
     if separator == " ":
-        line = _single_spaced(line)
+        line = line.lstrip(" ")
     head, tail = _head_and_tail(line, separator)
     if '"' in head:
         lines = [head] if tail else map("{}\n".format, chain([head], following))
@@ -74,9 +79,16 @@ def _head_and_tail(line: str, separator: str) -> tuple[str, str]:
 def _single_spaced(line: str) -> str:
     """Columns may be lined up with spaces. Those within quotes are left as they are."""
     quoted, quote, rest = line.rpartition('"')
-    while _TWO_SPACES.search(rest):
+    while _has_two_spaces(rest):
         rest = rest.replace("  ", " ")
-    return (quoted + quote + rest).lstrip(" ")
+    return quoted + quote + rest
+
+
+def _has_two_spaces(text: str) -> bool:
+    """`"  " in text`, which takes ten times as long among many single spaces."""
+    encoded = text.encode()
+    pairs = np.ndarray(max(len(encoded) - 1, 0), np.uint16, encoded, strides=1)
+    return bool((pairs[::2] == _TWO_SPACES).any() or (pairs[1::2] == _TWO_SPACES).any())
 
 
 def _records(lines: Iterable[str], separator: str, first_number: int) -> Iterator[list[str]]:

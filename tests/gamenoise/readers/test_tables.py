@@ -143,6 +143,11 @@ def test_paths_and_limits(saved, tmp_path, monkeypatch):
         read_game(saved(PAIRS))
 
 
+@pytest.mark.parametrize("text", ["3  0\n5 1", " 3  0\n 5 1", "3 0\n5    1", " 3 0\n 5 1"])
+def test_extra_spaces_are_found_wherever_they_stand(saved, text):
+    assert read_game(saved(text)) == Game.symmetric([[3, 0], [5, 1]])
+
+
 def test_workbooks(saved):
     numbers = [["Title"], [], [None, None, "C", "D"], [None, "C", 3, 0], [None, "D", 5.0, "1"]]
     pairs = [[None, "C", "D"], ["C", "3,3", "0,5"], ["D", "5,0", "1,1"]]
