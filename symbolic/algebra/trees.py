@@ -96,6 +96,12 @@ def symbols_in(*expressions: sympy.Basic) -> set[sympy.Symbol]:
     return {leaf for leaf in leaves(*expressions) if leaf.is_Symbol}
 
 
+def denominators(*expressions: sympy.Basic) -> set[Any]:
+    """What some expressions divide by, if it holds a symbol."""
+    found = (p for e in expressions for p in e.atoms(sympy.Pow) if p.exp.is_negative)
+    return {p.base for p in found if not p.base.is_number}
+
+
 def is_inequality(condition: Any) -> bool:
     """Whether a condition is one of <, <=, > and >=."""
     return isinstance(condition, sympy.Lt | sympy.Le | sympy.Gt | sympy.Ge)

@@ -10,8 +10,8 @@ from gamenoise.symbolic.algebra.budget import OverBudgetError
 from gamenoise.symbolic.algebra.implicit import Root
 from gamenoise.symbolic.algebra.polynomials import Poly, Ring, tidy
 from gamenoise.symbolic.algebra.radicals import radicands, roots
-from gamenoise.symbolic.algebra.signs import equation
-from gamenoise.symbolic.algebra.trees import powers
+from gamenoise.symbolic.algebra.signs import Signs, equation
+from gamenoise.symbolic.algebra.trees import denominators, powers
 
 # A value, and the conditions under which it is a real solution. They may hold the symbol.
 Zero: TypeAlias = tuple[Any, list[Boolean]]
@@ -37,6 +37,23 @@ def zeros(factor: sympy.Expr, symbol: sympy.Symbol) -> list[Zero]:
     return [(symbol, [equation(factor)])]
 
 
+def special_zeros(factor: sympy.Expr, symbol: sympy.Symbol, signs: Signs) -> list[Zero]:
+    """Those that remain where `zeros` divides by 0, as the polynomial loses its highest power."""
+    ring = Ring([factor], [symbol])
+    *lower, leading = ring.coefficients(ring.quotient(factor)[0], 0)
+    if len(lower) < 2 or leading.is_constant() or any(g.has(symbol) for g in ring.generators[1:]):
+        return []
+    divisors = denominators(*(value for value, _ in zeros(factor, symbol)))
+    if (is_lost := signs.zero(sympy.Mul(*divisors))) is sympy.false:
+        return []
+    rest = sympy.Add(*(ring.expression(c) * symbol**k for k, c in enumerate(lower)))
+    return [
+        (value, [is_lost, *needs])
+        for base in _factors(rest, symbol)
+        for value, needs in zeros(base, symbol) + special_zeros(base, symbol, signs)
+    ]
+
+
 def modulo(expression: sympy.Expr, factor: sympy.Expr, symbol: sympy.Symbol) -> sympy.Expr:
     """An expression of lower degree in the symbol that is the same where the factor vanishes."""
     with suppress(OverBudgetError):
@@ -49,8 +66,11 @@ def modulo(expression: sympy.Expr, factor: sympy.Expr, symbol: sympy.Symbol) -> 
 
 
 def _of_product(product: sympy.Expr, symbol: sympy.Symbol) -> list[Zero]:
-    bases = [base for base, power in powers(tidy([product])[0]) if power > 0 and base.has(symbol)]
-    return [zero for base in bases for zero in zeros(base, symbol)]
+    return [zero for base in _factors(product, symbol) for zero in zeros(base, symbol)]
+
+
+def _factors(product: sympy.Expr, symbol: sympy.Symbol) -> list[sympy.Expr]:
+    return [base for base, power in powers(tidy([product])[0]) if power > 0 and base.has(symbol)]
 
 
 def _squared(ring: Ring, coefficients: list[Poly], radicand: Any, symbol: Any) -> list[Zero]:

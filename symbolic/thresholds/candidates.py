@@ -14,7 +14,7 @@ from gamenoise.symbolic.algebra.polynomials import tidy
 from gamenoise.symbolic.algebra.radicals import radicands
 from gamenoise.symbolic.algebra.signs import Signs, equation
 from gamenoise.symbolic.algebra.trees import is_inequality, powers, replacer, room
-from gamenoise.symbolic.algebra.zeros import Zero, modulo, zeros
+from gamenoise.symbolic.algebra.zeros import Zero, modulo, special_zeros, zeros
 from gamenoise.symbolic.linear.margins import Margin
 
 if TYPE_CHECKING:
@@ -58,10 +58,12 @@ class Freed:
             rivals = [other for other in margins if other is not margin]
             for factor in self._vanishing_factors(margin):
                 not_crossed = self._not_crossed(rivals, factor)
-                for value, is_zero in self._zeros(factor):
+                cases = [(value, is_zero, not_crossed) for value, is_zero in self._zeros(factor)]
+                cases += [(v, [], [*needs, *not_crossed]) for v, needs in self._special(factor)]
+                for value, is_zero, further in cases:
                     budget.check()
                     defining = self._weakened([*is_zero, self.point.conditions], value)
-                    conditions = {*defining, *self._weakened(not_crossed, value)} - {sympy.true}
+                    conditions = {*defining, *self._weakened(further, value)} - {sympy.true}
                     if sympy.false not in conditions and not self._is_switch(factor, value):
                         equations = frozenset(c for c in defining if c.is_Equality)
                         yield Candidate(value, margin, factor, frozenset(conditions), equations)
@@ -109,6 +111,9 @@ class Freed:
         if self.point.implicit and not all(root.is_number for root in roots):
             return [(self.parameter, [equation(factor)])]
         return found
+
+    def _special(self, factor: sympy.Expr) -> list[Zero]:
+        return [] if self.point.implicit else special_zeros(factor, self.parameter, self.signs)
 
     def _is_switch(self, factor: sympy.Expr, value: sympy.Expr) -> bool:
         """Whether the value only turns all motion off at the end of a range, as beta = 0 may."""

@@ -15,7 +15,13 @@ from gamenoise.symbolic.algebra.decimals import DIGITS
 from gamenoise.symbolic.algebra.polynomials import tidy
 from gamenoise.symbolic.algebra.radicals import radicands
 from gamenoise.symbolic.algebra.signs import Signs
-from gamenoise.symbolic.algebra.trees import is_inequality, replacer, room, symbols_in
+from gamenoise.symbolic.algebra.trees import (
+    denominators,
+    is_inequality,
+    replacer,
+    room,
+    symbols_in,
+)
 from gamenoise.symbolic.algebra.zeros import zeros
 from gamenoise.symbolic.dynamics.base import column
 from gamenoise.symbolic.thresholds.bifurcations import Threshold, rotating_kind, stationary_kind
@@ -61,16 +67,28 @@ def exact_thresholds(point: "Point", parameter: sympy.Symbol) -> list[Threshold]
 def _threshold(freed: Freed, formula: _Formula) -> Threshold:
     point, value = freed.point, formula.value
     state = split(column(freed.at(point.flat, value)), point.model.shape)
+    conditions = freed.signs.conjunction({*formula.conditions, *freed.in_range(value)})
     return Threshold(
         freed.parameter,
         value,
         formula.kind,
         formula.frequency,
-        freed.signs.conjunction({*formula.conditions, *freed.in_range(value)}),
+        _guarded(conditions, value, freed.signs),
         tuple(map(tuple, state)),
         point.implicit or value == freed.parameter,
         formula.doubtful,
     )
+
+
+def _guarded(conditions: Boolean, value: sympy.Expr, signs: Signs) -> Boolean:
+    """Also that nothing is divided by 0. With that, `subs` gives False and compares no NaN."""
+    parts: set[Any] = set(sympy.And.make_args(conditions))
+    own = {base for base in denominators(value) if signs.zero(base) is not sympy.false}
+    for base in own | denominators(conditions):
+        weak = [c for c in parts if is_inequality(c) and room(c) in (base, -base)]
+        strict = [signs.positive(room(c)) for c in weak] or [signs.positive(base**2)]
+        parts = parts.difference(weak).union(strict)
+    return sympy.And(*parts)
 
 
 def _merged(first: _Formula, second: _Formula, signs: Signs) -> _Formula | None:

@@ -10,7 +10,7 @@ from gamenoise.symbolic.algebra.budget import SECONDS, Budget, OverBudgetError
 from gamenoise.symbolic.algebra.implicit import Root
 from gamenoise.symbolic.algebra.sampling import sample
 from gamenoise.symbolic.algebra.satisfiability import example
-from gamenoise.symbolic.algebra.trees import is_inequality, symbols_in
+from gamenoise.symbolic.algebra.trees import denominators, is_inequality, symbols_in
 from gamenoise.symbolic.thresholds.candidates import Candidate, Freed
 
 Values: TypeAlias = dict[sympy.Symbol, sympy.Expr]
@@ -45,6 +45,7 @@ def _special_values(
     freed: Freed, candidate: Candidate, needs: list[Any], kept: Collection[Candidate]
 ) -> Values | None:
     """Values at which only this candidate gives its value, or None if there are provably none."""
+    needs = [*needs, *(sympy.Ne(base, 0) for base in denominators(candidate.value))]
     values = example(needs)
     if values is not None and kept:
         covered = sympy.Or(*(_gives(freed, other) for other in kept))

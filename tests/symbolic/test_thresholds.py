@@ -249,3 +249,26 @@ def test_a_point_that_rests_at_special_payoffs_stays_put_as_beta_changes():
     values = {"b": 1, "c": 2}
     found = [t.value.subs(values) for t in centre.critical("beta") if t.conditions.subs(values)]
     assert found == [4 * alpha]
+
+
+def holding(thresholds, values):
+    return sorted(float(t.value.subs(values)) for t in thresholds if t.conditions.subs(values))
+
+
+@pytest.mark.parametrize("time", ["discrete", "continuous"])
+def test_conditions_are_false_where_the_formula_divides_by_zero(time):
+    thresholds = first_point(Learning(CYCLE), time).critical("beta")
+    assert holding(thresholds, {"w": 0, "l": 0, "alpha": 0.1}) == []
+    expected = [(3 * 0.19) ** 0.5] if time == "discrete" else []
+    assert holding(thresholds, {"w": 1, "l": 1, "alpha": 0.1}) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("a", [2, sympy.Rational(2001, 1000)])
+def test_a_threshold_is_kept_where_its_polynomial_loses_its_degree(a):
+    """At a = 2 one mode does not depend on beta."""
+    game = Game.symmetric([[0, 0, "a - 2"], [-2, "a", 0], ["a", -2, 0]])
+    centre = symbolic.derive(Learning(game, alpha=0.4), "continuous").at(["1/3"] * 3)
+    payoffs = np.array([[0, 0, a - 2], [-2, a, 0], [a, -2, 0]], float)
+    rates = np.linalg.eigvals((np.eye(3) / 3 - 1 / 9) @ payoffs)
+    expected = 0.4 / abs(rates.real).max()
+    assert holding(centre.critical("beta"), {"a": a}) == pytest.approx([expected])
