@@ -11,6 +11,7 @@ from gamenoise.processes.process import Process
 from gamenoise.symbolic.algebra.budget import Budget
 from gamenoise.symbolic.algebra.decimals import is_rounded
 from gamenoise.symbolic.algebra.identities import vanishes
+from gamenoise.symbolic.algebra.implicit import is_implicit
 from gamenoise.symbolic.algebra.trees import replacer, symbols_in
 from gamenoise.symbolic.dynamics.base import column
 from gamenoise.symbolic.rest.faces import Face, imbalance
@@ -18,7 +19,7 @@ from gamenoise.symbolic.rest.solutions import solve_face
 from gamenoise.symbolic.thresholds.bifurcations import Threshold
 from gamenoise.symbolic.thresholds.exact import exact_thresholds
 from gamenoise.symbolic.thresholds.followed import followed_thresholds
-from gamenoise.symbolic.thresholds.implicit import implicit_thresholds
+from gamenoise.symbolic.thresholds.implicit import damped_thresholds, implicit_thresholds
 from gamenoise.symbolic.typesetting.notebook import Typeset
 
 if TYPE_CHECKING:
@@ -54,6 +55,9 @@ def critical(point: "Point", name: str) -> Thresholds:
         found = _followed(moving if present is None else point, theory, parameter, present)
     elif found is None:
         found = implicit_thresholds(moving, parameter)
+    elif any(threshold.doubtful and is_implicit(threshold.value) for threshold in found):
+        # One implicit value says more than a list of roots, of which any might be the threshold.
+        found = damped_thresholds(moving, parameter) or found
     found = [threshold for threshold in found if _is_allowed(theory.model, threshold)]
     if all(threshold.value.is_number for threshold in found):
         found.sort(key=lambda threshold: float(threshold.value))

@@ -19,13 +19,18 @@ if TYPE_CHECKING:
 
 def implicit_thresholds(point: "Point", parameter: sympy.Symbol) -> list[Threshold]:
     """From eigenvalues, if the parameter only damps every mode alike; else as equations."""
+    return damped_thresholds(point, parameter) or _equations(point, parameter)
+
+
+def damped_thresholds(point: "Point", parameter: sympy.Symbol) -> list[Threshold] | None:
+    """The ends of the stable range, if the parameter only damps every mode alike."""
     drift = point.drift_jacobian
     pace = tidy([-differentiator(parameter)(drift[0, 0])])[0]
     rest = tidy_matrix(drift + pace * parameter * sympy.eye(drift.rows))
     stays = not point.implicit and parameter not in symbols_in(*point.flat, *rest.flat(), pace)
     if stays and point.theory.signs.usual(pace) == 1:
         return list(_damped(point, parameter, pace, rest))
-    return _equations(point, parameter)
+    return None
 
 
 def _damped(

@@ -272,3 +272,16 @@ def test_a_threshold_is_kept_where_its_polynomial_loses_its_degree(a):
     rates = np.linalg.eigvals((np.eye(3) / 3 - 1 / 9) @ payoffs)
     expected = 0.4 / abs(rates.real).max()
     assert holding(centre.critical("beta"), {"a": a}) == pytest.approx([expected])
+
+
+def test_one_implicit_value_replaces_a_list_of_doubtful_roots():
+    """Rock-paper-scissors in which each player has a payoff of their own for a tie."""
+    cycle = np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0]])
+    ties = [sympy.Symbol(name) * np.eye(3, dtype=int) for name in "ef"]
+    game = Game.bimatrix(cycle + ties[0], ties[1] - cycle)
+    thresholds = symbolic.derive(Learning(game, beta=0.5)).at(["1/3"] * 3).critical("alpha")
+    assert not any(threshold.doubtful for threshold in thresholds)
+    for e, f in (0.5, -0.25), (1, 1), (2, 0):
+        rate = 0.5 / 3 * np.sqrt((e + 3**0.5 * 1j) * (f + 3**0.5 * 1j))
+        expected = 1 + rate.real - np.sqrt(1 - rate.imag**2)
+        assert holding(thresholds, {"e": e, "f": f}) == pytest.approx([expected])
