@@ -18,9 +18,9 @@ READABLE_LENGTH = 3_000
 MAX_PRODUCTS = 5_000_000
 # Symbols and numbers in the conditions of one proof.
 PROOF_LENGTH = 1_500
-# Z3's own count of its steps in one proof. A step can take long, so there is a deadline too.
+# Z3's own count of its steps in one proof. Some take 200 times as long as others, so a proof
+# also ends after SECONDS.
 PROOF_STEPS = 500_000
-PROOF_MILLISECONDS = 1_000
 
 
 class OverBudgetError(Exception):

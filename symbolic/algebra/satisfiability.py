@@ -2,19 +2,17 @@
 
 import math
 import operator
-from collections.abc import Iterable
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from itertools import accumulate
 from typing import Any
 
 import sympy
 
-from gamenoise.symbolic.algebra.budget import (
-    PROOF_LENGTH,
-    PROOF_MILLISECONDS,
-    PROOF_STEPS,
-    OverBudgetError,
-)
+from gamenoise.symbolic.algebra.budget import PROOF_LENGTH, PROOF_STEPS, SECONDS, OverBudgetError
 from gamenoise.symbolic.algebra.decimals import DIGITS
 from gamenoise.symbolic.algebra.implicit import Root
 from gamenoise.symbolic.algebra.trees import length
@@ -58,13 +56,14 @@ class _Problem:
         # A context of its own keeps threads, and earlier problems, from changing the answer.
         self.z3, self.context = z3, z3.Context()
         self.solver = z3.Tactic("qfnra-nlsat", self.context).solver()
-        self.solver.set(rlimit=PROOF_STEPS, timeout=PROOF_MILLISECONDS, ctrl_c=False)
+        self.solver.set(rlimit=PROOF_STEPS, ctrl_c=False)
         self.symbols: list[sympy.Symbol] = []
         self.term, self.domain = cache(self._term), cache(self._domain)
 
     def solved(self, conditions: Iterable[Any]) -> dict[sympy.Symbol, sympy.Expr] | None:
         self.solver.add([self._condition(condition) for condition in conditions])
-        answer = self.solver.check()
+        with _deadline(self.solver.interrupt):
+            answer = self.solver.check()
         if answer == self.z3.unknown:
             raise OverBudgetError
         if answer == self.z3.unsat:
@@ -168,6 +167,25 @@ class _Problem:
             inner = self.term(node.args[0])
             return [(value > 0) == (inner > 1), (value < 0) == (inner < 1)]
         return []
+
+
+@contextmanager
+def _deadline(interrupt: Callable[[], None]) -> Iterator[None]:
+    """Interrupt after SECONDS of processor time. Z3's own timeout would count a busy machine's."""
+    end, done = time.process_time() + SECONDS, threading.Event()
+
+    def watch() -> None:
+        while not done.wait(max(end - time.process_time(), SECONDS / 100)):
+            if time.process_time() >= end:
+                interrupt()
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()
 
 
 def _horner(coefficients: list[Any], value: Any) -> list[Any]:

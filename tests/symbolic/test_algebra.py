@@ -6,6 +6,8 @@ from sympy import Abs, Max, Rational, exp, log, sqrt
 from sympy.abc import a, b
 
 from gamenoise import Evolution, symbolic
+from gamenoise.symbolic.algebra import satisfiability
+from gamenoise.symbolic.algebra.budget import OverBudgetError
 from gamenoise.symbolic.algebra.identities import vanishes
 from gamenoise.symbolic.algebra.satisfiability import example
 
@@ -58,3 +60,13 @@ def test_a_very_slow_mode_is_not_marginal(sign, verdict):
     rates = {("B", "A"): "B", ("A", "C"): f"A*C*(1 {sign} exp(-200))", ("C", "A"): "A*C"}
     corner = symbolic.derive(Evolution.from_rates(["A", "B", "C"], rates)).at([1, 0, 0])
     assert corner.stability == verdict
+
+
+def test_a_proof_ends_when_its_processor_time_is_spent(monkeypatch):
+    monkeypatch.setattr(satisfiability, "SECONDS", 0.02)
+    monkeypatch.setattr(satisfiability, "PROOF_STEPS", 10**9)
+    x = sympy.symbols("x:6")
+    sums = [sum((k + 2) * v**n * x[k - 1] for k, v in enumerate(x)) for n in range(2, 8)]
+    with pytest.raises(OverBudgetError):
+        example([sympy.Eq(total, n) for n, total in enumerate(sums, 1)])
+    assert example([a**2 < 0, b > 0]) is None
