@@ -45,13 +45,26 @@ class ComplexSqrt(sympy.Function):
     def _eval_evalf(self, prec: int) -> Any:
         return self.func(sympy.N(self.args[0], prec_to_dps(prec)))
 
+    def _eval_nseries(self, x: Any, n: Any, logx: Any, cdir: Any = 0) -> Any:
+        return self._plain._eval_nseries(x, n, logx, cdir)
+
+    def _eval_as_leading_term(self, x: Any, logx: Any, cdir: Any) -> Any:
+        return self._plain._eval_as_leading_term(x, logx=logx, cdir=cdir)
+
+    def _eval_rewrite_as_tractable(self, radicand: Any, **hints: Any) -> Any:
+        return sympy.sqrt(radicand)
+
+    def _eval_subs(self, old: Any, new: Any) -> Any:
+        return new if old == self._plain else super()._eval_subs(old, new)
+
     def as_real_imag(self, deep: bool = True, **hints: Any) -> Any:
         return self._plain.as_real_imag(deep, **hints)
 
     def _printed(self, printer: Any) -> Any:
         return printer._print(self._plain)
 
-    _sympystr = _pretty = _ccode = _fcode = _mcode = _octave = _julia = _printed
+    _sympystr = _pretty = _mpmathcode = _ccode = _fcode = _mcode = _octave = _julia = _printed
+    _mathml_content = _mathml_presentation = _sympyrepr = _printed
 
     def _pythoncode(self, printer: Any) -> str:
         return f"(({printer._print(self.args[0])})**0.5)"

@@ -3,6 +3,7 @@
 import itertools
 import pickle
 
+import mpmath
 import networkx
 import numpy as np
 import pytest
@@ -238,3 +239,14 @@ def test_the_mean_shift_does_not_depend_on_where_a_rare_strategy_stands(loss):
         return float(point.mean_shift[order.index(0)])
 
     assert shift([0, 1, 2]) == pytest.approx(shift([2, 0, 1]), rel=1e-10, abs=0)
+
+
+def test_an_eigenvalue_that_may_rotate_has_limits_series_and_all_digits():
+    game = Game.bimatrix([["a", 0], [0, "a"]], [[1, 0], [0, 1]])
+    point = symbolic.derive(Learning(game, 0, 2), "continuous").at([0.5, 0.5])
+    a, root = sympy.Symbol("a"), point.eigenvalues[0]
+    assert sympy.limit(root, a, 0) == 0
+    assert sympy.series(sympy.sin(root), a, 0, 1).removeO() == sympy.sqrt(a)
+    assert root.subs(sympy.sqrt(a), 3) == 3
+    with mpmath.workdps(40):
+        assert sympy.lambdify(a, root, "mpmath")(2) == mpmath.sqrt(2)
