@@ -16,8 +16,11 @@ from gamenoise.symbolic.algebra.satisfiability import example, is_impossible
 from gamenoise.symbolic.algebra.trees import leaves, replacer, symbols_in
 
 # With these, being 0 about one point says nothing of other points.
-_PIECEWISE = (sympy.Abs, sympy.Max, sympy.Min, sympy.sign, sympy.Heaviside, sympy.Piecewise)
+_STEPS = (sympy.sign, sympy.Heaviside, sympy.floor, sympy.ceiling)
+_PIECEWISE = (sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise, *_STEPS)
 _HYPERBOLIC = (sympy.sinh, sympy.cosh, sympy.tanh)
+# The most digits that are added to keep a term such as exp(-1000) beside 1.
+_MOST_DIGITS = 5_000
 
 
 def vanishes(expression: sympy.Expr) -> bool:
@@ -83,6 +86,8 @@ def _is_zero(number: Any) -> bool:
     parts = number.atoms(sympy.Function, sympy.Pow)
     parts = [part for part in parts if not (part.is_Pow and part.exp.is_Integer)]
     longest = max((x.q.bit_length() // 3 for x in leaves(number) if x.is_Rational), default=0)
+    decades = (abs(part.exp.evalf()) / math.log(10) for part in number.atoms(sympy.exp))
+    longest += int(min(max((d for d in decades if d.is_Float), default=0), _MOST_DIGITS))
     coarse, fine = (
         abs(number.xreplace({part: part.evalf(digits) for part in parts}).evalf(digits))
         for digits in (longest + 2 * DIGITS, longest + 4 * DIGITS)
