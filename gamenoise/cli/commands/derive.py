@@ -43,6 +43,7 @@ def derive(
     from gamenoise.cli.printing import terminal
     from gamenoise.cli.printing.derivations import derivation_data
     from gamenoise.cli.reading import models, places
+    from gamenoise.json_data import json_data
     from gamenoise.regions import Radial
     from gamenoise.symbolic.typesetting.formats import tex
 
@@ -62,7 +63,7 @@ def derive(
         for name, form in zip(FILES, (tex, html), strict=True):
             outputs.write(out / name, form.document(derivation.document))
     if as_json:
-        terminal.show_json(derivation_data(derivation))
+        terminal.show_json(json_data(derivation_data(derivation), model.symbols))
     elif latex:
         click.echo(tex.snippet(derivation.document.blocks))
     else:

@@ -209,3 +209,9 @@ def test_no_command_overwrites_a_file_of_the_user(tmp_path, command, name):
     (tmp_path / name).write_text("mine")
     assert name in data(f"{command} hawk-dove {LEARNING} --out .", status=2)["error"]
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "mine")]
+
+
+def test_json_tells_a_payoff_named_i_from_the_imaginary_unit():
+    (centre, *_) = data("derive [[0,-I,I],[I,0,-I],[-I,I,0]] --rule local --selection 1")["points"]
+    values = [complex(sympy.sympify(text, {"I": 3})) for text in centre["eigenvalues"]]
+    assert sorted(values, key=np.imag) == pytest.approx([-(3**0.5) * 1j, 3**0.5 * 1j])
