@@ -40,7 +40,8 @@ class _Walk:
         if id(value) in self.ancestors:
             return "recursion"
         self.ancestors.add(id(value))
-        text = f"{type(value).__name__}({self._content(value)})"
+        kind = Table if isinstance(value, Table) else type(value)
+        text = f"{kind.__name__}({self._content(value)})"
         self.ancestors.remove(id(value))
         return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
 

@@ -182,6 +182,12 @@ def test_a_model_is_known_by_its_meaning():
     assert len({digest(half), *others}) == 4
 
 
+def test_a_game_from_a_file_is_known_as_the_same_game_typed(tmp_path):
+    (tmp_path / "game.csv").write_text(",C,D\nC,0.5,1\nD,2,3")
+    typed = Game.symmetric([[0.5, 1], [2, 3]], ["C", "D"])
+    assert fingerprint(gamenoise.read_game(tmp_path / "game.csv")) == fingerprint(typed)
+
+
 def test_a_function_is_known_by_its_data_frames_and_classes():
     def using(frame, factor):
         class Scaled:
