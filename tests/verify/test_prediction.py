@@ -165,6 +165,13 @@ def test_a_fairly_rare_extinction_is_resolved():
     assert escape(model, Extinction(), [1 / 3] * 3).value == pytest.approx(exact, rel=0.1)
 
 
+def test_runs_that_grow_along_a_slab_get_a_caveat():
+    game = Game.bimatrix([[-0.28, 0.2], [0.27, -0.2]], [[-0.2, -0.18], [0.09, 0.08]])
+    # Half of the runs first head for a corner that lies inside, and the mean is 780.
+    prediction = escape(Learning(game, 0, 0.3, 471), Slab(0.15, [[2, 0], [4, 1]]))
+    assert "edge of the simplex" in prediction.caveat
+
+
 def test_an_absorbed_start_is_refused():
     with pytest.raises(GameNoiseError, match="Nothing moves"):
         escape(Evolution(HAWK_DOVE, "fermi", 100, 1), Ball(0.1), [1, 0])

@@ -52,7 +52,7 @@ SECOND_ORDER = Effect(1.2, _NONLINEAR)
 BENT_PATHS = Effect(0.15, _NONLINEAR)
 RARE_BATCHES = Effect(0.3, "the way out takes batches that are far from Gaussian")
 SPREAD = Effect(0.03, _NEAR_EDGE)
-UNBOUNDED_SPREAD = Effect(0.1, _NEAR_EDGE)
+UNBOUNDED_SPREAD = Effect(0.2, _NEAR_EDGE)
 UNBOUNDED_GROWTH = Effect(0.35, _NEAR_EDGE)
 
 # Matching.

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 import scipy.special
 
-from gamenoise.numeric.deterministic.linear.growth import rates
 from gamenoise.numeric.deterministic.linear.locating import boundary
 from gamenoise.numeric.simulation.families import starting_point
 from gamenoise.processes.population import JumpProcess, Population
@@ -68,12 +67,6 @@ class Problem:
     def ends_at_edge(self) -> bool:
         """Whether a run ends when the last individual of a strategy is lost for good."""
         return self.absorbing and not self.edge.radial and self.edge.limit == 0
-
-    @property
-    def grows_unbounded(self) -> bool:
-        """Whether more modes grow than a radial region bounds, so that runs which stay stray."""
-        growing = rates(self.linear.eigenvalues, self.linear.time) > 0
-        return bool(growing.sum() > len(self.reach))
 
     @cached_property
     def barrier_to_edge(self) -> float:

@@ -129,8 +129,8 @@ def _effects_near_start(problem: Problem, log_time: float) -> effects.Sizes:
     else:
         # A diffusion has the wrong barriers for jumps. Without a barrier the elasticity is 2.
         sizes[effects.BARRIER_OF_JUMPS] = max(elasticity**3 - 2**3, 0) * problem.coarseness**2
-    if problem.grows_unbounded:
-        # The points follow the linear process, which does not know where such runs end up.
+    if problem.linear.rate > 0 and len(reach) < problem.dimension:
+        # Runs may grow along a slab, to where the linear process has put no points.
         with np.errstate(all="ignore"):
             covariance = problem.linear.span(math.exp(log_time)).spread
             spread = motion.relative_spread(problem.start, covariance)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.special
 
+from gamenoise.numeric.deterministic.linear.growth import rates
 from gamenoise.processes.learning import Learning
 from gamenoise.table import Floats
 from gamenoise.verify.prediction import effects
@@ -55,7 +56,8 @@ def corrected(problem: Problem, linear: Estimate) -> Estimate:
     # The way over a high barrier may bend, even where its first-order correction cancels.
     barrier = problem.barrier(linear.log_time)
     sizes[effects.BENT_PATHS] = min(barrier * spread**2, 1) * max(barrier - _LOW_BARRIER, 0)
-    if problem.grows_unbounded:
+    # With more growing modes than the region bounds, the runs that stay are those that stray.
+    if (rates(problem.linear.eigenvalues, problem.linear.time) > 0).sum() > len(problem.reach):
         sizes[effects.UNBOUNDED_GROWTH] = spread**2
     else:
         is_bounded = len(problem.reach) == problem.dimension
