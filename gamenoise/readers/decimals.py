@@ -60,7 +60,9 @@ def _replaced(numerals: bytes, old: str, new: str) -> bytes:
     if old == new:
         return numerals
     codes = np.frombuffer(numerals, np.uint8)
-    return (codes ^ (codes == ord(old)) * np.uint8(ord(old) ^ ord(new))).tobytes()
+    changes = (codes == ord(old)) * np.uint8(ord(old) ^ ord(new))
+    replaced: bytes = (codes ^ changes).tobytes()
+    return replaced
 
 
 def _parsed(numerals: bytes) -> Floats | None:

@@ -19,7 +19,7 @@ class DeferredTable(Table):
         vars(self).update(floats=floats, names={}, values={}, _read_template=read_template)
 
     @cached_property
-    def template(self) -> Array:  # type: ignore[override]
+    def template(self) -> Array:
         return Table(self._read_template()).template
 
     @property
