@@ -76,5 +76,6 @@ NAMESPACE: dict[str, object] = {
     **{f.__name__: f for f in (dot, exp, log, power, sqrt, larger, smaller)},
     **{f.__name__: f for f in (load, spread, store, where, flags)},
     "absolute": absolute,
+    "inf": math.inf,
     **SCALAR,
 }

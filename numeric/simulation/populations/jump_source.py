@@ -32,7 +32,8 @@ def generated(k, counts, clocks, untils, tallies, draws, spare, width, row, spac
                 total, lowest = {total}, smaller(lowest, {lowest})
                 choice = load(draws, event * spacing + lane) * total
                 wait = load(draws, event * spacing + lane + {WAITS})
-                jump = wait < (until - clock) * total
+                # A run stays where its rate is infinite or NaN, so that this is noticed.
+                jump = (wait < (until - clock) * total) & (total < inf)
                 used = where(clock < until, used + 1.0, used)
                 waited = where(total > 0.0, until, clock)
                 clock = where(jump, smaller(clock + wait / total, until), waited)

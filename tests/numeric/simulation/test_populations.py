@@ -154,6 +154,14 @@ def test_a_rate_that_is_undefined_between_the_probes_is_refused():
         numeric.simulate(model, [0.5, 0.5], 1, seed=0)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_run_does_not_slip_through_an_infinite_rate(seed):
+    rates = {("A", "B"): "A/(A - 1/2)**2/100", ("B", "A"): "B"}
+    model = Evolution.from_rates(["A", "B"], rates, N=8)
+    with pytest.raises(InputError, match="finite"):
+        numeric.simulate(model, [0.25, 0.75], 50, every=50, seed=seed)
+
+
 def test_one_structure_serves_every_value():
     other = Evolution(Game.symmetric([[1, 0.2], [0.4, 0.9]]), N=77, selection=0.3, mutation=0.1)
     assert formulas(other) is formulas(HAWK_DOVE)
