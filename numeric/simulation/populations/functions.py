@@ -52,6 +52,17 @@ def power(base: Pack, exponent: Pack) -> Pack:
 
 
 @inlined
+def minimum(a: Pack, b: Pack) -> Pack:
+    """Keeps a NaN in either place, which `smaller` does only in the second."""
+    return where(a == a, smaller(a, b), a)
+
+
+@inlined
+def maximum(a: Pack, b: Pack) -> Pack:
+    return where(a == a, larger(a, b), a)
+
+
+@inlined
 def dot(counts: Floats, row: int, lane: int, weights: Floats, start: int, length: int) -> Pack:
     total = spread(0.0)
     for k in range(length):
@@ -73,8 +84,8 @@ def _entry_by_entry(function: Callable[[float], float]) -> Callable[[Pack, Float
 SCALAR = {name: _entry_by_entry(getattr(math, name)) for name in ("sin", "cos", "tan", "atan")}
 
 NAMESPACE: dict[str, object] = {
-    **{f.__name__: f for f in (dot, exp, log, power, sqrt, larger, smaller)},
-    **{f.__name__: f for f in (load, spread, store, where, flags)},
+    **{f.__name__: f for f in (dot, exp, log, power, sqrt, minimum, maximum)},
+    **{f.__name__: f for f in (load, spread, store, where, flags, larger, smaller)},
     "absolute": absolute,
     "inf": math.inf,
     **SCALAR,

@@ -48,7 +48,7 @@ def generated(k, counts, clocks, untils, tallies, draws, spare, width, row, spac
 def jump_source(rules: Formulas, program: Program) -> str:
     """Where the next event would come after `until`, the clock stops there and nothing happens."""
     tape, sums = program.tape, _running_sums(rules, program)
-    lowest = tape.fold("Min", program.results)
+    lowest = tape.fold("smaller", program.results)
     counts = [f"n{s} = load(counts, {s} * row + lane)" for s in range(len(rules.frequencies))]
     moves = _moves_written_out if tape.written_out else _moves_in_a_loop
     return _TEMPLATE.format(
@@ -71,7 +71,7 @@ def _running_sums(rules: Formulas, program: Program) -> list[int]:
         rules.moves, rules.values, program.results, strict=True
     ):
         # In this order a NaN is kept, and spoils the total, where it is noticed.
-        rate = tape.add("Max", tape.constant(0), result)
+        rate = tape.add("larger", tape.constant(0), result)
         terms = map(sympy.Mul.make_args, sympy.Add.make_args(formula))
         if not all(rules.frequencies[source] in factors for factors in terms):
             # Rounding must not let an individual go that is not there.

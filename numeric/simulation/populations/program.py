@@ -74,7 +74,7 @@ class Program:
             return self.tape.constant(self._recipe.amount(value))
         if value in self._frequencies:
             share = self._linear({value: _ROUNDED_UP})
-            return self.tape.add("Min", share, self.tape.constant(1))
+            return self.tape.add("smaller", share, self.tape.constant(1))
         if (form := self._affine(value)) is not None:
             return self._linear(form)
         if value.is_Add:

@@ -147,8 +147,13 @@ def test_a_rate_that_turns_negative_between_the_probes_is_refused():
             numeric.passage_time(model, Ball(0.1), [0.5, 0.5], method)
 
 
-def test_a_rate_that_is_undefined_between_the_probes_is_refused():
-    rates = {("A", "B"): "A*exp(-sqrt((A - 0.5)**2*1e8 - 1))", ("B", "A"): "B"}
+# SymPy puts the longer argument last.
+LONGER = "2 + sin(3*A)*cos(5*A) + sqrt(1 + A)*exp(-A) + log(2 + A)"
+
+
+@pytest.mark.parametrize("form", ["exp(-{})", f"min({{}}, {LONGER})", f"max({{}}, {LONGER})"])
+def test_a_rate_that_is_undefined_between_the_probes_is_refused(form):
+    rates = {("A", "B"): "A*" + form.format("sqrt((A - 0.5)**2*1e8 - 1)"), ("B", "A"): "B"}
     model = Evolution.from_rates(["A", "B"], rates, N=4000)
     with pytest.raises(InputError, match="finite"):
         numeric.simulate(model, [0.5, 0.5], 1, seed=0)
