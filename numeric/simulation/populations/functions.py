@@ -34,7 +34,8 @@ def exp(x: Pack) -> Pack:
 @inlined
 def log(x: Pack) -> Pack:
     at_most_zero = where(x > -_ROUNDING, -math.inf, math.nan)
-    return where(x > 0.0, elementary.log_ratio(x, spread(1.0)), at_most_zero)
+    positive = where(x < math.inf, elementary.log_ratio(x, spread(1.0)), x)
+    return where(x > 0.0, positive, at_most_zero)
 
 
 @inlined
@@ -49,6 +50,12 @@ def power(base: Pack, exponent: Pack) -> Pack:
     size = exp(exponent * log(where(is_whole, absolute(base), base)))
     signed = where(is_whole & (base < 0.0) & negated(is_even), 0.0 - size, size)
     return where(exponent == 0.0, 1.0, signed)
+
+
+@inlined
+def finite(x: Pack) -> Pack:
+    """NaN in place of an infinity."""
+    return where(absolute(x) < math.inf, x, math.nan)
 
 
 @inlined
@@ -84,7 +91,7 @@ def _entry_by_entry(function: Callable[[float], float]) -> Callable[[Pack, Float
 SCALAR = {name: _entry_by_entry(getattr(math, name)) for name in ("sin", "cos", "tan", "atan")}
 
 NAMESPACE: dict[str, object] = {
-    **{f.__name__: f for f in (dot, exp, log, power, sqrt, minimum, maximum)},
+    **{f.__name__: f for f in (dot, exp, log, power, sqrt, finite, minimum, maximum)},
     **{f.__name__: f for f in (load, spread, store, where, flags, larger, smaller)},
     "absolute": absolute,
     "inf": math.inf,

@@ -45,8 +45,8 @@ _NEXT_EVENTS = np.arange(PACK, dtype=np.uint64) * _LEAP
 # A rate below this is negative by more than rounding.
 _NEGATIVE = -1e-9
 _BAD_RATE = (
-    "Rates must be finite and at least 0, but a run came to a state where one is not. "
-    "Change the rate or its parameters."
+    "Rates must be finite and at least 0, but a run came to a state where one is not, or where "
+    "a part of one is past 1e308. Change the rate or its parameters."
 )
 
 

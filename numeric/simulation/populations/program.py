@@ -167,11 +167,18 @@ class Program:
             return self._fold("Mul", (base ** (exponent // 2), base ** (exponent - exponent // 2)))
         if exponent == sympy.S.Half:
             return self.tape.add("sqrt", self._number(base))
-        return self._fold("Pow", (base, exponent))
+        return self.tape.add("Pow", self._in_range(base), self._number(exponent))
+
+    def _in_range(self, value: Any) -> int:
+        """A value that is undefined once it overflows, as its logarithm or power may be modest."""
+        number = self._number(value)
+        return self.tape.add("finite", number) if value.has(sympy.exp, *_HYPERBOLIC) else number
 
     def _function(self, value: Any) -> int:
         if value.func in _HYPERBOLIC:
             return self._number(_HYPERBOLIC[value.func](*value.args))
+        if value.func is sympy.log:
+            return self.tape.add("log", self._in_range(*value.args))
         name = value.func.__name__
         if name not in OPERATIONS:
             raise InputError(

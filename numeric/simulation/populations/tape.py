@@ -26,6 +26,7 @@ OPERATIONS = {
     "Min": "minimum({a}, {b})",
     "Max": "maximum({a}, {b})",
     "if positive": "where({a} > 0.0, {b}, 0.0)",
+    "finite": "finite({a})",
     "log": "log({a})",
     "Pow": "power({a}, {b})",
     "sqrt": "sqrt({a})",

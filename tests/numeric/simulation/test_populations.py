@@ -167,6 +167,19 @@ def test_a_run_does_not_slip_through_an_infinite_rate(seed):
         numeric.simulate(model, [0.25, 0.75], 50, every=50, seed=seed)
 
 
+def test_an_overflow_does_not_pass_for_a_number_under_a_power():
+    rates = {("A", "B"): "A/(1 + exp(b*A*B))**(1/b)", ("B", "A"): "B"}
+    model = Evolution.from_rates(["A", "B"], rates, N=10).subs(b=8000)
+    with pytest.raises(InputError, match="past 1e308"):
+        numeric.simulate(model, [0.5, 0.5], 1, seed=0)
+
+
+def test_a_small_power_of_infinity_is_infinite():
+    rates = {("B", "A"): "B/(1 + 1/abs(A - 1/4))**k"}
+    model = Evolution.from_rates(["A", "B"], rates, N=4).subs(k=0.001)
+    assert (numeric.simulate(model, [0.25, 0.75], 20, seed=0).states[0, :, 0] == 0.25).all()
+
+
 def test_one_structure_serves_every_value():
     other = Evolution(Game.symmetric([[1, 0.2], [0.4, 0.9]]), N=77, selection=0.3, mutation=0.1)
     assert formulas(other) is formulas(HAWK_DOVE)
