@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -31,18 +30,27 @@ def spliced(function: Function) -> Function:
 
 
 def kernel(function: Function, variant: str = "") -> Function:
-    """An entry point that releases the GIL and is cached on disk, under its name and `variant`."""
+    """An entry point that releases the GIL and is cached on disk, under its name and `variant`.
+
+    It may be made of this folder and of the subpackage of `numeric` that it is in.
+    """
+    subpackage = function.__module__.removeprefix("gamenoise.numeric.").partition(".")[0]
+    folders = subpackage, _HERE.name
+    sources = [_SOURCES_AT_IMPORT.get(folder, b"") for folder in folders]
     # Numba watches only the file of the entry point, so the name stands for all the others.
-    digest = _source_digest(Path(function.__code__.co_filename).parent)
+    digest = hashlib.sha256(b"".join(sources)).hexdigest()[:12]
     function.__qualname__ = f"{function.__name__}_{variant}_{digest}"
     dispatcher: Any = numba.njit(function, **_ENTRY_OPTIONS)
-    with suppress(RuntimeError):  # neither the install nor the user's cache folder is writable
-        dispatcher.enable_caching()
+    # After an edit or an upgrade, this process may hold some old modules and some new ones.
+    if sources == [_source(_HERE.parent / folder) for folder in folders]:
+        with suppress(RuntimeError):  # neither the install nor the user's cache folder is writable
+            dispatcher.enable_caching()
     return cast(Function, dispatcher)
 
 
-@cache
-def _source_digest(folder: Path) -> str:
-    """Of all that a kernel may be made of: the files below its own folder, and below this one."""
-    sources = sorted([*folder.rglob("*.py"), *Path(__file__).parent.rglob("*.py")])
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
+def _source(folder: Path) -> bytes:
+    return b"".join(path.read_bytes() for path in sorted(folder.rglob("*.py")))
+
+
+_HERE = Path(__file__).parent
+_SOURCES_AT_IMPORT = {folder.name: _source(folder) for folder in _HERE.parent.iterdir()}
