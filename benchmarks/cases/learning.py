@@ -77,8 +77,8 @@ def awkward_pairs(rng):
         yield pair(rng, size, N, runs, 600_000 // size // runs, ratio=1 if N > 100 else 2)
     yield pair(rng, 2, 1000, 1, 300_000, ratio=1)
     # The fixed cost of a call shows in short runs, so the baseline plays them in full.
-    for steps in 1000, 10_000:
-        yield pair(rng, 2, 100, 1, steps, ratio=1, share=1)
+    for N, steps in (100, 1000), (1000, 1000), (100_000, 1000), (100, 10_000):
+        yield pair(rng, 2, N, 1, steps, ratio=1, share=1)
     A, B = rng.normal(size=(2, 3, 3))
     game, baselines = Game.bimatrix(A, B), pair_baselines(A, B, 100, ENSEMBLE)
     model = Learning(game, [0.05, 0.08], [0.1, 0.2], [100, 30])

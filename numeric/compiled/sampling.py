@@ -3,7 +3,7 @@
 Few trials are drawn one by one, for a pack of cells at a time. Up to about a hundred are drawn cell
 by cell, many to a pack, as 16 bits nearly always decide a trial. More are shared out down a
 binary tree of the categories, with one binomial variate at each fork. The forks that the first
-try does not settle are queued, so that the costly tests always run on full packs.
+try does not settle are queued, so that the costly tests run on full packs where there are many.
 """
 
 import math
@@ -101,6 +101,7 @@ def new_sampler(
     forks = 0 if trials <= MOST_BY_DIGITS else categories // 2 * (cells + PACK)
     block = rows(3 * categories + 2, cells)
     block[-1, :cells] = trials
+    small, large = _new_queues(forks) if forks else _NO_QUEUES
     return Sampler(
         cells=cells,
         weights=rows(categories, cells) if weights is None else weights,
@@ -109,20 +110,21 @@ def new_sampler(
         counts=block[:categories],
         singly=singly,
         by_digits=by_digits,
-        uniforms=buffer(singly * PACK),
+        uniforms=buffer(singly * PACK) if singly else _NO_UNIFORMS,
         sums=block[categories : 2 * categories],
         chances=block[2 * categories : -2],
-        small=_new_queue(forks) if forks else _NO_QUEUE,
-        large=_new_queue(forks) if forks else _NO_QUEUE,
+        small=small,
+        large=large,
     )
 
 
-def _new_queue(room: int) -> _Queue:
-    block = rows(4, room)
-    return _Queue(block[0].view(np.int64), block[1], block[2], block[3].view(np.uint64))
+def _new_queues(room: int) -> list[_Queue]:
+    block = rows(8, room)
+    targets, counters = block.view(np.int64), block.view(np.uint64)
+    return [_Queue(targets[k], block[k + 1], block[k + 2], counters[k + 3]) for k in (0, 4)]
 
 
-_NO_QUEUE = _new_queue(0)
+_NO_QUEUES, _NO_UNIFORMS = _new_queues(0), buffer(0)
 
 
 @spliced
@@ -269,6 +271,7 @@ def _try_forks(sampler: Sampler, half: int, nodes: int, leap: np.uint64) -> tupl
     """Settle the forks of one level that are cheap to settle, and give the queues' lengths."""
     stride = sampler.counts.shape[1]
     small = large = 0
+    is_lone = sampler.cells <= PACK and nodes - half == 1
     for node in range(half, nodes):
         for cell in range(0, sampler.cells, PACK):
             at = node * stride + cell
@@ -276,7 +279,9 @@ def _try_forks(sampler: Sampler, half: int, nodes: int, leap: np.uint64) -> tupl
             counter = load(sampler.seeds, cell) + np.uint64(node) * STRIDE
             p, u, k = absolute(chance), uniform(counter), spread(0.0)
             targets, is_large = entries() + at, n * p >= binomial.LARGE_MEAN
-            if flags(is_large):
+            if flags(is_large) and is_lone:
+                k = where(is_large, _settled(n, p, is_large, counter, leap), k)
+            elif flags(is_large):
                 candidate, squeezed, _ = binomial.proposed(n, p, u, uniform(counter + leap))
                 k, unsure = where(is_large, candidate, k), is_large & negated(squeezed)
                 large = _enqueue(sampler.large, large, unsure, targets, n, chance, counter)
@@ -286,6 +291,19 @@ def _try_forks(sampler: Sampler, half: int, nodes: int, leap: np.uint64) -> tupl
                 small = _enqueue(sampler.small, small, unsure, targets, n, chance, counter)
             store(sampler.counts, at, _passed(k, n, chance))
     return small, large
+
+
+@inlined
+def _settled(n: Pack, p: Pack, unsure: Pack, counter: Pack, leap: np.uint64) -> Pack:
+    """What the queue would make of these forks, for a pack that has no others to wait for."""
+    # Idle entries get numbers that are quick to test.
+    n, p, k = where(unsure, n, 1e6), where(unsure, p, 0.5), spread(0.0)
+    while True:
+        candidate, _, height = binomial.proposed(n, p, uniform(counter), uniform(counter + leap))
+        k, counter = where(unsure, candidate, k), counter + leap + leap
+        unsure &= negated(binomial.accepted(n, p, candidate, height))
+        if not flags(unsure):
+            return k
 
 
 @inlined

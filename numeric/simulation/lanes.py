@@ -62,7 +62,8 @@ def new_lanes(width: int, size: int) -> Lanes:
 
 def lanes_over(width: int, values: Floats, places: Integers) -> Lanes:
     """Lanes for states that are laid out as an engine likes."""
-    floats, words = rows(3, width), rows(3, width, np.int64)
+    floats = rows(6, width)
+    words = floats[3:].view(np.int64)
     words[2] = IDLE
     return Lanes(
         width=width,

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gamenoise.forms import NormalForm
 from gamenoise.numeric.compiled.compiling import inlined, spliced
+from gamenoise.numeric.compiled.elementary import first_entries
 from gamenoise.numeric.compiled.packs import PACK, load, spread, store, where
 from gamenoise.numeric.compiled.sampling import Sampler, multinomial, sampling_cost
 from gamenoise.numeric.compiled.streams import STRIDE, uniform
@@ -81,10 +82,25 @@ def _reward_by_counts(rule: PairRule, lanes: Lanes) -> None:
     counts, rewards = rule.sampler.counts, rule.learners.rewards
     deal_seeds(lanes, rule.sampler.seeds, 2)
     multinomial(rule.sampler)
+    if lanes.width == 1 and rule.first.shape == rule.second.shape:
+        _pay_lone_run(rule)
+        return
     for lane in range(0, lanes.width, PACK):
         pay(rule.first, counts, lanes.width + lane, rewards, lane)
     for lane in range(0, lanes.width, PACK):
         pay(rule.second, counts, lane, rewards, lanes.width + lane)
+
+
+@inlined
+def _pay_lone_run(rule: PairRule) -> None:
+    """`pay` for both players in one pack. Packs that overlap would each wait for the memory."""
+    counts, rewards, is_first = rule.sampler.counts, rule.learners.rewards, first_entries(1)
+    for own in range(len(rule.first)):
+        reward = spread(0.0)
+        for other in range(len(rule.second)):
+            payoff = where(is_first, rule.first[own, other], rule.second[own, other])
+            reward += payoff * where(is_first, counts[other, 1], counts[other, 0])
+        store(rewards, own * rewards.shape[1], reward)
 
 
 @inlined
