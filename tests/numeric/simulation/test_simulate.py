@@ -107,6 +107,13 @@ def test_a_player_may_have_one_strategy(others):
     np.testing.assert_allclose(end, [1, *special.softmax(payoffs[0])])
 
 
+@pytest.mark.parametrize("N", [129, 10**12])
+@pytest.mark.parametrize(("model", "start"), [(HAWK_DOVE, HALF), (CYCLE, THIRDS)])
+def test_a_lone_run_of_large_batches_is_the_first_of_many(model, start, N):
+    lone, many = (numeric.simulate(model.subs(N=N), start, 20_000, n, 10, seed=7) for n in (1, 9))
+    np.testing.assert_array_equal(lone.states[0], many.states[0])
+
+
 @pytest.mark.parametrize(("model", "start"), [(HAWK_DOVE, HALF), (CYCLE, THIRDS)])
 def test_a_seed_fixes_each_run_whatever_else_changes(model, start, monkeypatch):
     whole = numeric.simulate(model, start, 100, runs=301, seed=7, workers=1).states
