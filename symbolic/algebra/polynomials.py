@@ -148,12 +148,11 @@ class Ring:
         if poly.is_constant():
             return []
         if poly.total_degree() == 1:
-            content = reduce(fmpq.gcd, poly.coeffs(), fmpq(0))
-            return [(poly / (content if poly.leading_coefficient() > 0 else -content), 1)]
+            return [(_primitive(poly), 1)]
         # The entries of a matrix share most of their factors. FLINT's polynomials have no hash.
         key = str(poly / poly.leading_coefficient())
         if key not in self._factorings:
-            self._factorings[key] = [(factor, int(count)) for factor, count in poly.factor()[1]]
+            self._factorings[key] = _factors(poly)
         return self._factorings[key]
 
     def coefficients(self, poly: Poly, index: int) -> list[Poly]:
@@ -220,6 +219,20 @@ class Ring:
         self.budget.check(len(poly), limits.READABLE_TERMS)
         terms = (term.as_coeff_Mul() for term in sympy.Add.make_args(self.expanded(poly)))
         return sympy.Add(*(number.evalf(DIGITS) * rest for number, rest in terms))
+
+
+def _factors(poly: Poly) -> Factors:
+    """a + b x is irreducible if a and b share no factor, which is quicker to see than to factor."""
+    degrees = poly.degrees()
+    if 1 in degrees and poly.derivative(degrees.index(1)).gcd(poly).is_constant():
+        return [(_primitive(poly), 1)]
+    return [(factor, int(count)) for factor, count in poly.factor()[1]]
+
+
+def _primitive(poly: Poly) -> Poly:
+    """Its multiple with coprime whole coefficients, the leading one above 0."""
+    content = reduce(fmpq.gcd, poly.coeffs(), fmpq(0))
+    return poly / (content if poly.leading_coefficient() > 0 else -content)
 
 
 def _standard_form(node: Any) -> Any:

@@ -9,6 +9,7 @@ from gamenoise import Evolution, symbolic
 from gamenoise.symbolic.algebra import satisfiability
 from gamenoise.symbolic.algebra.budget import OverBudgetError
 from gamenoise.symbolic.algebra.identities import vanishes
+from gamenoise.symbolic.algebra.polynomials import Ring
 from gamenoise.symbolic.algebra.satisfiability import example
 
 
@@ -73,3 +74,12 @@ def test_a_proof_ends_when_its_processor_time_is_spent(monkeypatch):
     with pytest.raises(OverBudgetError):
         example([sympy.Eq(total, n) for n, total in enumerate(sums, 1)])
     assert example([a**2 < 0, b > 0]) is None
+
+
+@pytest.mark.parametrize(
+    "product", [(1 + a * b) * (b + 2), -2 * a * b**2 / 3 - 4, b * (a - b), (a + b**2) * (a - 3)]
+)
+def test_a_polynomial_that_is_linear_in_one_symbol_is_factored(product):
+    ring = Ring([expanded := product.expand()])
+    factors = [ring.expanded(factor) for factor, _ in ring.factors(ring.quotient(expanded)[0])]
+    assert set(factors) == {factor for factor, _ in sympy.factor_list(product)[1]}
