@@ -102,7 +102,10 @@ def _exports(rng):
     point = symbolic.derive(Learning(Game.symmetric([["R", "S"], ["T", "P"]]))).at()
     alpha, beta, x = sympy.symbols("alpha beta x")
     formulas = {
+        "a symbol over a number": beta / 4,
         "a single term": alpha * beta / 4,
+        "a 2x2 matrix of symbols": sympy.Matrix(2, 2, symbols[2:]),
+        "a 2x2 Jacobian": sympy.Matrix([[1 - alpha, -beta / 4], [-beta / 4, 1 - alpha]]),
         "a short formula": alpha * beta**2 / (2 * (alpha**2 - beta**2 * x)),
         "a covariance matrix in 8 symbols": point.covariance,
         "a fraction of 100 terms": polynomial(50) / polynomial(50),

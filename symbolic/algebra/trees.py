@@ -83,12 +83,14 @@ def length(expression: sympy.Basic) -> int:
 
 def leaves(*expressions: sympy.Basic) -> set[Any]:
     """The symbols and numbers in some expressions."""
-    seen, waiting = set(expressions), list(expressions)
-    while waiting:
-        fresh = set(waiting.pop().args) - seen
-        seen |= fresh
-        waiting.extend(fresh)
-    return {node for node in seen if not node.args}
+    found, seen, waiting = set(), set(), list(expressions)
+    for node in waiting:
+        if not (arguments := node.args):
+            found.add(node)
+        elif node not in seen:
+            seen.add(node)
+            waiting += arguments
+    return found
 
 
 def symbols_in(*expressions: sympy.Basic) -> set[sympy.Symbol]:

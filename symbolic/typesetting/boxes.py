@@ -69,10 +69,12 @@ class Bracket:
     opens: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Grid:
     rows: tuple[tuple["Box", ...], ...]
     align: Literal["center", "left"] = "center"
+    # As for a row.
+    width: float | None = field(default=None, init=False, compare=False, repr=False)
 
 
 Box: TypeAlias = Atom | Row | Fraction | Root | Scripts | Fenced | Bracket | Grid

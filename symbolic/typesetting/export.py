@@ -3,13 +3,17 @@
 from numbers import Real
 from typing import Any
 
+import sympy
+
 from gamenoise.errors import InputError
 from gamenoise.game import Game
 from gamenoise.processes.process import Process
-from gamenoise.symbolic.typesetting.blocks import Block, Document
+from gamenoise.symbolic.typesetting.blocks import Block, Display, Document, Equation
+from gamenoise.symbolic.typesetting.boxes import EMPTY
 from gamenoise.symbolic.typesetting.descriptions.models import title
 from gamenoise.symbolic.typesetting.descriptions.results import describe
 from gamenoise.symbolic.typesetting.formats import tex
+from gamenoise.symbolic.typesetting.layout.expressions import Layout
 from gamenoise.symbolic.typesetting.writer import Writer
 
 _NARROWEST = 200
@@ -37,9 +41,19 @@ def html(result: Any) -> str:
 
 
 def _blocks(result: Any) -> tuple[Block, ...]:
+    if _is_one_term(result):
+        # It has nothing to abbreviate or to explain, which would take longer than its layout.
+        return (Display((Equation(EMPTY, Layout()(result)),)),)
     out = Writer()
     describe(out, result)
     return tuple(out.blocks)
+
+
+def _is_one_term(result: Any) -> bool:
+    """Whether it is a product of numbers and symbols."""
+    if not isinstance(result, sympy.Expr):
+        return False
+    return result.is_Atom or (result.is_Mul and all(factor.is_Atom for factor in result.args))
 
 
 def _document(result: Any) -> Document:

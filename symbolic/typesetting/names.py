@@ -79,6 +79,7 @@ def _numbered(stem: str) -> Iterable[str]:
     return (f"{stem}_{number}" for number in count(1))
 
 
+@lru_cache(maxsize=4096)
 def _appearance(text: str) -> Box:
     """What a reader of the LaTeX sees, in which some characters are transliterated."""
     return _as_box(printable(text))

@@ -12,8 +12,11 @@ _WIDEST_MARGIN = 0.25
 def aligned(block: Display | MatrixDisplay, room: Room) -> list[Equation]:
     """One equation for each line. A line that continues another has an empty left side."""
     equations = block.equations if isinstance(block, Display) else matrix_equations(block, room)
-    margin = max(room.measure(equation.left) for equation in equations)
-    if margin + max(room.measure(equation.right) for equation in equations) <= room.width:
+    margin = widest = 0.0
+    for equation in equations:
+        margin = max(margin, room.measure(equation.left))
+        widest = max(widest, room.measure(equation.right))
+    if margin + widest <= room.width:
         return list(equations)
     if margin > _WIDEST_MARGIN * room.width:
         equations = [Equation(EMPTY, row(e.left, e.right)) for e in equations]

@@ -89,7 +89,10 @@ def points(box: Box | None) -> float:
         case Bracket():
             return _TALL_BRACKET
         case Grid(rows):
-            return sum(max(map(points, column)) + _COLUMN_GAP for column in zip(*rows, strict=True))
+            if box.width is None:
+                columns = zip(*rows, strict=True)
+                box.width = sum([max(map(points, column)) + _COLUMN_GAP for column in columns])
+            return box.width
 
 
 @lru_cache(maxsize=4096)

@@ -62,14 +62,14 @@ def _blocks(parts: Iterable[blocks.Block], room: Room, *, numbered: bool) -> str
 
 def _block(block: blocks.Block, room: Room, numbered: bool) -> str:
     match block:
+        case blocks.Display() | blocks.MatrixDisplay():
+            return _display(aligned(block, room))
         case blocks.Heading(text, level) if numbered:
             return f"\\{_SECTIONS[level]}{{{_words(text)}}}"
         case blocks.Heading(text):
             return rf"\paragraph*{{{_words(text)}.}}"
         case blocks.Paragraph(parts):
             return "".join(_words(p) if isinstance(p, str) else _inline(p, room) for p in parts)
-        case blocks.Display() | blocks.MatrixDisplay():
-            return _display(aligned(block, room))
         case blocks.Table():
             return "\n\n".join(map(_table, tables(block, room, _COLUMN_GAP, _TABLE_ROWS)))
         case blocks.Figure(file, _, caption):

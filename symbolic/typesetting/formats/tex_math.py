@@ -35,6 +35,8 @@ def formula(box: Box) -> str:
             return _atom(box)
         return formula(scientific(text)) if "e" in text else text
     match box:
+        case Row() if box is EMPTY:
+            return ""
         case Row():
             return " ".join(filter(None, map(formula, spaced(box.items))))
         case Scripts():

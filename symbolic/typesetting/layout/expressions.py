@@ -123,6 +123,8 @@ class Layout:
 
     def _placed(self, base: Any, exponent: Any) -> tuple[_Place, Box]:
         """A factor that has several levels of its own stands beside the fraction."""
+        if base.is_Symbol and exponent is sympy.S.One:
+            return "above", self.names.box(base)
         divides = exponent.is_Number and has_minus_sign(exponent) and base.is_commutative
         if divides and not isinstance(base, sympy.Sum):
             return "below", self._power(base, -exponent)
@@ -158,11 +160,13 @@ def _sum(terms: list[_Signed]) -> Box:
 
 
 def _product(factors: list[Box]) -> Box:
+    if len(factors) < 2:
+        return factors[0] if factors else _ONE
     items = factors[:1]
     for factor in factors[1:]:
         head = factor.base if isinstance(factor, Scripts) else factor
         items += _DOT if is_kind(head, "number") else TIMES, factor
-    return row(*items) if items else _ONE
+    return row(*items)
 
 
 def _unwrapped(box: Box) -> Box:

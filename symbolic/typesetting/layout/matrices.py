@@ -1,6 +1,7 @@
 """The entries of a matrix as boxes. A number stands alone there, and so can be one piece."""
 
 import math
+from itertools import takewhile
 from typing import Any
 
 import sympy
@@ -21,8 +22,8 @@ def stored_entries(matrix: Any) -> list[Any]:
 
 def number_entries(values: list[Any]) -> list[Box] | None:
     """None unless all are finite real numbers."""
-    texts = list(map(_text, values))
-    return [Atom("number", text) for text in texts] if all(texts) else None
+    texts = list(takewhile(bool, map(_text, values)))
+    return [Atom("number", text) for text in texts] if len(texts) == len(values) else None
 
 
 def entry(layout: Layout, value: Any) -> Box:

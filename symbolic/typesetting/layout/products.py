@@ -38,7 +38,9 @@ def arranged(product: Product, probabilities: Collection[str]) -> tuple[bool, Pr
     powers = list(product.powers)
     is_negative = _turn_differences(powers, has_minus_sign(product.number), probabilities)
     number = _lower_roots(powers, product.number)
-    return is_negative, Product(number, sorted(powers, key=_factor_order))
+    if len(powers) > 1:
+        powers.sort(key=_factor_order)
+    return is_negative, Product(number, powers)
 
 
 def term_order(product: Product) -> tuple[Any, ...]:

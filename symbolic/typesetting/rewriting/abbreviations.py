@@ -60,7 +60,8 @@ class Abbreviations:
         used = symbols_in(*expressions)
         self._names.reserve(used)
         known = {name: part for name, part in self.explained.items() if name in self._own}
-        short, new = self._with_new_names([_replaced(e, known) for e in expressions])
+        expressions = [_replaced(e, known) for e in expressions] if known else expressions
+        short, new = self._with_new_names(list(expressions))
         self._own.update(new)
         for name, part in self._offered.items():
             if name in used and self.explained.get(name) != part:
@@ -99,7 +100,7 @@ def _minus_signs(expression: Any, named: Meanings) -> tuple[bool, int]:
 
 def _most_repeated(expressions: Sequence[Any]) -> Any:
     """The sum whose name would save most, or None if no name is worth having."""
-    sums = [part for expression in expressions for part in _sums(expression)]
+    sums = [part for whole in expressions if not whole.is_Atom for part in _sums(whole)]
     if len(set(sums)) == len(sums):
         return None
     savings = {

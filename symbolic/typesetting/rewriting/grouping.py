@@ -38,7 +38,11 @@ def grouped(expression: Any) -> Any:
 def common_factor(entries: Sequence[Any]) -> tuple[Any, list[Any]]:
     """What all entries that are not 0 visibly share, and the entries without it."""
     orientations: set[Any] = set()
-    products = [_factors(entry, orientations) for entry in entries if entry is not sympy.S.Zero]
+    products: list[tuple[Any, Mapping[Any, int]]] = []
+    for entry in (entry for entry in entries if entry is not sympy.S.Zero):
+        products.append(_factors(entry, orientations))
+        if products[0][1].keys().isdisjoint(products[-1][1]):
+            return sympy.S.One, list(entries)
     numbers = [number for number, _ in products]
     if len(products) < 2 or not all(number.is_Rational for number in numbers):
         return sympy.S.One, list(entries)
