@@ -31,6 +31,7 @@ _BARE_NUMBERS = re.compile(
 _COMMENT = re.compile(
     r"^[ \t]*(?:#(?!N/A|[A-Z/0]+[!?])|%|```|sep=).*|[ \t]#\s.*| \{[^{}\n]*\}[ \t]*$", re.MULTILINE
 )
+_NOT_ZERO = re.compile(r"[-+]?[0.]*[1-9]")
 _MAYBE_NUMBER = re.compile(r"\n-?[0-9]")
 _SOURCE = re.compile(r"(source|src|from|start|head|ego)\w*|(node|vertex|id|v)[ _]?[1ai]|[ui]", re.I)
 _TARGET = re.compile(
@@ -143,7 +144,7 @@ def _without_weights(rows: Rows, start: int) -> Rows:
 
 
 def _is_weight(cell: str) -> bool:
-    return bool(NUMBER.fullmatch(cell)) and float(cell.partition("/")[0]) != 0
+    return bool(NUMBER.fullmatch(cell) and _NOT_ZERO.match(cell))
 
 
 def _refuse_stray_text(rows: Rows, names: list[str]) -> None:

@@ -101,3 +101,9 @@ def test_a_graphml_edge_needs_listed_nodes(saved):
 def test_graphml_entities_are_not_expanded(saved):
     with pytest.raises(GameNoiseError, match="entities"):
         read_graph(saved('<!DOCTYPE g [<!ENTITY a "x">]><graphml>&a;</graphml>', ".graphml"))
+
+
+def test_a_weight_is_zero_by_its_digits_and_not_as_a_float(saved):
+    assert list(read_graph(saved("1 2 1e-400\n2 3 -.05")).edges) == [(1, 2), (2, 3)]
+    with pytest.raises(GameNoiseError, match="other than 0"):
+        read_graph(saved("1 2 1\n2 3 0.0e+01"))
