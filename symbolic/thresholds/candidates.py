@@ -59,11 +59,12 @@ class Freed:
             for factor in self._vanishing_factors(margin):
                 not_crossed = self._not_crossed(rivals, factor)
                 cases = [(value, is_zero, not_crossed) for value, is_zero in self._zeros(factor)]
-                cases += [(v, [], [*needs, *not_crossed]) for v, needs in self._special(factor)]
+                cases += [(v, [], [*own, *not_crossed]) for v, own in self._special(factor)]
                 for value, is_zero, further in cases:
                     budget.check()
                     defining = self._weakened([*is_zero, self.point.conditions], value)
-                    conditions = {*defining, *self._weakened(further, value)} - {sympy.true}
+                    needs = [*self._weakened(further, value), *self._in_simplex(value)]
+                    conditions = {*defining, *needs} - {sympy.true}
                     if sympy.false not in conditions and not self._is_switch(factor, value):
                         equations = frozenset(c for c in defining if c.is_Equality)
                         yield Candidate(value, margin, factor, frozenset(conditions), equations)
@@ -114,6 +115,13 @@ class Freed:
 
     def _special(self, factor: sympy.Expr) -> list[Zero]:
         return [] if self.point.implicit else special_zeros(factor, self.parameter, self.signs)
+
+    def _in_simplex(self, value: sympy.Expr) -> list[Boolean]:
+        """The point's own conditions compare probabilities, and say nothing once one is 0."""
+        state = self.at(self.point.flat, value)
+        if any(x.has(sympy.nan, sympy.zoo) for x in state):
+            return [sympy.false]
+        return list(map(self.signs.nonnegative, state))
 
     def _is_switch(self, factor: sympy.Expr, value: sympy.Expr) -> bool:
         """Whether the value only turns all motion off at the end of a range, as beta = 0 may."""

@@ -18,6 +18,7 @@ from gamenoise.symbolic.algebra.signs import Signs
 from gamenoise.symbolic.algebra.trees import (
     denominators,
     is_inequality,
+    powers,
     replacer,
     room,
     symbols_in,
@@ -66,24 +67,28 @@ def exact_thresholds(point: "Point", parameter: sympy.Symbol) -> list[Threshold]
 
 def _threshold(freed: Freed, formula: _Formula) -> Threshold:
     point, value = freed.point, formula.value
-    state = split(column(freed.at(point.flat, value)), point.model.shape)
+    flat = freed.at(point.flat, value)
     conditions = freed.signs.conjunction({*formula.conditions, *freed.in_range(value)})
     return Threshold(
         freed.parameter,
         value,
         formula.kind,
         formula.frequency,
-        _guarded(conditions, value, freed.signs),
-        tuple(map(tuple, state)),
+        _guarded(freed, conditions, [value, *flat]),
+        tuple(map(tuple, split(column(flat), point.model.shape))),
         point.implicit or value == freed.parameter,
         formula.doubtful,
     )
 
 
-def _guarded(conditions: Boolean, value: sympy.Expr, signs: Signs) -> Boolean:
+def _guarded(freed: Freed, conditions: Boolean, formulas: list[sympy.Expr]) -> Boolean:
     """Also that nothing is divided by 0. With that, `subs` gives False and compares no NaN."""
     parts: set[Any] = set(sympy.And.make_args(conditions))
-    own = {base for base in denominators(value) if signs.zero(base) is not sympy.false}
+    # If one of these is 0, the point is off its face whatever the parameter is.
+    shares = (base for x in freed.point.flat for base, _ in powers(x) if not base.is_number)
+    steady = {base for base in shares if not base.has(freed.parameter, *freed.point.unknowns)}
+    signs = freed.signs
+    own = {base for base in denominators(*formulas) | steady if signs.zero(base) is not sympy.false}
     for base in own | denominators(conditions):
         weak = [c for c in parts if is_inequality(c) and room(c) in (base, -base)]
         strict = [signs.positive(room(c)) for c in weak] or [signs.positive(base**2)]

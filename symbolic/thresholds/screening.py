@@ -73,16 +73,12 @@ def _ordinary_values(freed: Freed, candidate: Candidate, needs: list[Any]) -> Va
 def _needs(freed: Freed, candidate: Candidate) -> list[Any]:
     """All that must hold for the candidate to be a threshold."""
     value, point = candidate.value, freed.point
-    state = freed.at(point.flat, value)
-    if any(x.has(sympy.nan, sympy.zoo) for x in state):
-        return [sympy.false]
     # A sample at which a root is complex fails this.
     real = [sympy.Ge(value**2, 0, evaluate=False)] if value.has(Root) else []
     steady = [c for c in sympy.And.make_args(point.conditions) if not c.has(freed.parameter)]
     return [
         *candidate.conditions,
         *freed.in_range(value),
-        *map(freed.signs.nonnegative, state),
         *map(_above_zero, freed.other_ranges),
         *steady,
         *real,

@@ -285,3 +285,15 @@ def test_one_implicit_value_replaces_a_list_of_doubtful_roots():
         rate = 0.5 / 3 * np.sqrt((e + 3**0.5 * 1j) * (f + 3**0.5 * 1j))
         expected = 1 + rate.real - np.sqrt(1 - rate.imag**2)
         assert holding(thresholds, {"e": e, "f": f}) == pytest.approx([expected])
+
+
+def test_a_point_outside_the_simplex_has_no_threshold():
+    """At b = 1 the shares go as 2 a + 12, -2 a - 5 and 5 a + 16, so at a = -6 as 0, 7 and -14."""
+    game = Game.symmetric([["-a - 3", "-a - 3", 2], [0, 1, 1], [1, -3, "-b"]])
+    thresholds = first_point(Evolution(game, "fermi")).critical("a")
+    assert [holding(thresholds, {"b": b}) for b in (1, 3)] == [[-2.5], [-2.75]]
+
+
+def test_a_point_that_has_merged_with_a_corner_has_no_threshold():
+    thresholds = first_point(Evolution(Game.symmetric([["b", "a"], [0, 0]]), "fermi")).critical("a")
+    assert [holding(thresholds, {"b": b}) for b in (-1, 0, 1)] == [[0], [], [0]]
