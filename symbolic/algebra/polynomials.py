@@ -247,7 +247,8 @@ def _standard_form(node: Any) -> Any:
     argument = tidy(node.args)[0]
     if isinstance(node, sympy.exp) and argument.could_extract_minus_sign():
         inverse = sympy.exp(-argument)
-        return (inverse, -1) if isinstance(inverse, sympy.exp) else (node, 1)
+        is_power_of_e = isinstance(inverse, sympy.exp) or inverse is sympy.E
+        return (inverse, -1) if is_power_of_e else (node, 1)
     rebuilt = node.func(argument)
     return (rebuilt, 1) if rebuilt.func is node.func else rebuilt
 

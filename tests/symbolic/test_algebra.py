@@ -9,7 +9,7 @@ from gamenoise import Evolution, symbolic
 from gamenoise.symbolic.algebra import satisfiability
 from gamenoise.symbolic.algebra.budget import OverBudgetError
 from gamenoise.symbolic.algebra.identities import vanishes
-from gamenoise.symbolic.algebra.polynomials import Ring
+from gamenoise.symbolic.algebra.polynomials import Ring, tidy
 from gamenoise.symbolic.algebra.satisfiability import example
 
 
@@ -83,3 +83,7 @@ def test_a_polynomial_that_is_linear_in_one_symbol_is_factored(product):
     ring = Ring([expanded := product.expand()])
     factors = [ring.expanded(factor) for factor, _ in ring.factors(ring.quotient(expanded)[0])]
     assert set(factors) == {factor for factor, _ in sympy.factor_list(product)[1]}
+
+
+def test_an_exponent_that_cancels_to_minus_one_gives_a_number():
+    assert tidy([sympy.E * exp(1 / (a + 1) + a / (a + 1) - 2)]) == [1]
