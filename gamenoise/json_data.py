@@ -32,7 +32,7 @@ def json_data(value: Any, names: Collection[str] = ()) -> Any:
     if hasattr(value, "tolist"):
         return json_data(value.tolist(), names)
     if isinstance(value, sympy.Basic):
-        return str(_Printer(names).doprint(value))
+        return str(StrPrinter.doprint(_Printer(names), value))
     return value if value is None or isinstance(value, int | str) else str(value)
 
 
@@ -40,7 +40,7 @@ class _Printer(StrPrinter):
     """As `str`, but a constant is spelt out if its name is taken."""
 
     def __init__(self, names: Collection[str]) -> None:
-        super().__init__()
+        StrPrinter.__init__(self)
         self._names = names
 
     def _print(self, expr: Any, **options: Any) -> Any:

@@ -55,7 +55,7 @@ class ComplexSqrt(sympy.Function):
         return sympy.sqrt(radicand)
 
     def _eval_subs(self, old: Any, new: Any) -> Any:
-        return new if old == self._plain else super()._eval_subs(old, new)
+        return new if old == self._plain else sympy.Function._eval_subs(self, old, new)
 
     def as_real_imag(self, deep: bool = True, **hints: Any) -> Any:
         return self._plain.as_real_imag(deep, **hints)
