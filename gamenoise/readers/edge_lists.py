@@ -31,7 +31,8 @@ _BARE_NUMBERS = re.compile(
 _COMMENT = re.compile(
     r"^[ \t]*(?:#(?!N/A|[A-Z/0]+[!?])|%|```|sep=).*|[ \t]#\s.*| \{[^{}\n]*\}[ \t]*$", re.MULTILINE
 )
-_NOT_ZERO = re.compile(r"[-+]?[0.]*[1-9]")
+# A number other than 0.
+_WEIGHT = re.compile(rf"(?=[-+]?[0.]*[1-9]){NUMBER.pattern}")
 _MAYBE_NUMBER = re.compile(r"\n-?[0-9]")
 _SOURCE = re.compile(r"(source|src|from|start|head|ego)\w*|(node|vertex|id|v)[ _]?[1ai]|[ui]", re.I)
 _TARGET = re.compile(
@@ -133,18 +134,16 @@ def _without_weights(rows: Rows, start: int) -> Rows:
     widths = set(map(len, body))
     if max(widths, default=0) <= 2:
         return body
+    weighted = 2 not in widths
     for number, row in enumerate(body, start=start + 1):
-        if len(row) > 2 and not (2 not in widths and len(row) == 3 and _is_weight(row[2])):
+        if len(row) > 2 and not (weighted and len(row) == 3 and _WEIGHT.fullmatch(row[2])):
             raise InputError(
                 f"Each row must be two nodes, or each two nodes and a weight other than 0, and row "
                 f"{number} is {reprlib.repr(row)}. With more columns, add a header that names "
                 "source and target; start a title with #."
             )
-    return [row[:2] for row in body]
-
-
-def _is_weight(cell: str) -> bool:
-    return bool(NUMBER.fullmatch(cell) and _NOT_ZERO.match(cell))
+        del row[2:]
+    return body
 
 
 def _refuse_stray_text(rows: Rows, names: list[str]) -> None:
