@@ -134,9 +134,10 @@ def _without_weights(rows: Rows, start: int) -> Rows:
     widths = set(map(len, body))
     if max(widths, default=0) <= 2:
         return body
-    weighted = 2 not in widths
+    cells = {row[2] for row in body if len(row) == 3}
+    weights = set() if 2 in widths else set(filter(_WEIGHT.fullmatch, cells))
     for number, row in enumerate(body, start=start + 1):
-        if len(row) > 2 and not (weighted and len(row) == 3 and _WEIGHT.fullmatch(row[2])):
+        if len(row) > 2 and not (len(row) == 3 and row[2] in weights):
             raise InputError(
                 f"Each row must be two nodes, or each two nodes and a weight other than 0, and row "
                 f"{number} is {reprlib.repr(row)}. With more columns, add a header that names "
