@@ -68,9 +68,13 @@ def _commands(rng, folder):
     }.items():
         yield once(f"{name}, first use", text, 10)
         yield once(f"{name}, cached", text)
-    yield once("check, cached", f"check {game} {LEARNING}")
+    for name, text in {
+        "check": f"check {game} {LEARNING}",
+        "check, the Fermi rule": f"check {game} --rule fermi {EVOLUTION}",
+    }.items():
+        yield once(f"{name}, first use", text)
+        yield once(f"{name}, cached", text)
     yield once("check, a 100x100 game as JSON", f"check large.csv {LEARNING} --json")
-    yield once("check, the Fermi rule", f"check {game} --rule fermi {EVOLUTION}")
     yield once("sweep, 100 points", f"sweep {game} --beta 0.1 --vary alpha=0.01:1:100")
     fixation = "--rule fermi -N 100 --vary selection=0:1:100 --quantity fixation-probability"
     yield once("sweep, 100 fixation probabilities", f"sweep {game} {fixation}")

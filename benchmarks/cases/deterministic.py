@@ -43,10 +43,11 @@ def _orbits(rng):
             ratio,
         )
     yield from _flows_of_populations(rng)
-    crowd = Evolution(Game.symmetric(rng.normal(size=(30, 30))), "fermi", selection=1)
+    # Rules are kept for each number of strategies, so this is one that no other case has.
+    crowd = Evolution(Game.symmetric(rng.normal(size=(40, 40))), "fermi", selection=1)
     yield Case(
-        "The first call for a population of 30 strategies",
-        partial(numeric.velocity, crowd, np.ones(30) / 30),
+        "The first call for a population of 40 strategies",
+        partial(numeric.velocity, crowd, np.ones(40) / 40),
         repeat=False,
     )
     maps = (3, 1, 20_000), (3, 1000, 500), (100, 1, 5000), (100, 16, 500), (400, 1, 500)
